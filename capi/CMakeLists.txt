@@ -6,8 +6,7 @@ tilewright_library(TilewrightCAPI
     LaunchOnCopies.cpp
     Queries.cpp
     Turn.cpp
-    WrittenArguments.cpp
-    "${PROJECT_SOURCE_DIR}/tools/Backends.cpp")
+    WrittenArguments.cpp)
 
 # libtilewright.so is the whole compiler behind tilewright.h.
 get_property(libraries GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)

@@ -1,8 +1,8 @@
 #include "capi/Kernel.h"
 #include "capi/WrittenArguments.h"
-#include "core/driver/Compiler.h"
-#include "core/driver/IRInput.h"
-#include "core/launch/CommandLineValues.h"
+#include "core/compile/driver/Compiler.h"
+#include "core/compile/driver/IRInput.h"
+#include "core/execute/launchfile/CommandLineValues.h"
 #include "core/support/Error.h"
 #include "core/support/ShortageError.h"
 

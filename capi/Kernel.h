@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "backends/common/cpu/Execution/NativeTarget.h"
 #include "capi/tilewright.h"
-#include "core/native/NativeTarget.h"
 #include "dialects/tt/IR/Shortage.h"
 
 #include "llvm/ADT/BitVector.h"

@@ -1,8 +1,8 @@
 // Launches native code on the caller's memory, in the caller's process.
 
+#include "backends/common/cpu/Execution/NativeRun.h"
 #include "capi/Kernel.h"
 #include "capi/Turn.h"
-#include "core/native/NativeRun.h"
 #include "core/support/Cancellation.h"
 #include "core/support/Error.h"
 #include "runtime/Runtime.h"

@@ -1,11 +1,11 @@
 // The parts of the C API that only look things up.
 
+#include "backends/BuiltinTargets.h"
 #include "capi/Kernel.h"
 #include "core/Version.h"
-#include "core/driver/Compiler.h"
+#include "core/compile/driver/Compiler.h"
 #include "core/support/Error.h"
 #include "core/support/ShortageError.h"
-#include "tools/Backends.h"
 
 namespace tilewright::capi {
 namespace {

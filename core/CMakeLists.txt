@@ -1,12 +1,9 @@
 configure_file(Version.h.in Version.h @ONLY)
 
+# Each folder may use only those above it.
 add_subdirectory(support)
-add_subdirectory(launch)
-add_subdirectory(target)
-add_subdirectory(native)
 add_subdirectory(frontend)
 add_subdirectory(interpreter)
-add_subdirectory(cache)
-add_subdirectory(driver)
-add_subdirectory(compare)
-add_subdirectory(tune)
+add_subdirectory(compile)
+add_subdirectory(execute)
+add_subdirectory(evaluate)

@@ -1,1 +1,1 @@
-"""Differential fuzzing of the compiler. docs/testing.md describes the method."""
+"""Differential fuzzing of the compiler. docs/design/testing.md describes the method."""

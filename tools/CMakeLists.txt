@@ -1,9 +1,8 @@
 tilewright_executable(tilewright-opt
-  SOURCES tilewright-opt/Main.cpp Backends.cpp)
+  SOURCES tilewright-opt/Main.cpp)
 
 tilewright_executable(tilewright
   SOURCES
-    Backends.cpp
     tilewright/CompareCommand.cpp
     tilewright/CompileCommand.cpp
     tilewright/Flags.cpp

@@ -1,6 +1,6 @@
 tilewright_library(TilewrightAMDGPUChip SOURCES Chip.cpp)
 
-add_subdirectory(emulator)
+add_subdirectory(Emulator)
 add_subdirectory(IR)
 add_subdirectory(Transforms)
 add_subdirectory(Lowering)
@@ -12,4 +12,4 @@ tilewright_library(TilewrightAMDGPU
     TilewrightAMDGPULowering
     TilewrightAMDGTransforms
     TilewrightBundle
-    TilewrightTarget)
+    TilewrightExecute)

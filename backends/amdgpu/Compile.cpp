@@ -13,10 +13,10 @@
 #include "backends/amdgpu/Lowering/WaitStates.h"
 #include "backends/amdgpu/Transforms/Passes.h"
 #include "conversion/GPUToLLVM/SinkSharedLoads.h"
+#include "core/compile/codegen/CodeGen.h"
+#include "core/compile/codegen/Linker.h"
 #include "core/support/Error.h"
 #include "core/support/ShortageError.h"
-#include "core/target/CodeGen.h"
-#include "core/target/Linker.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/FitTiles.h"
 

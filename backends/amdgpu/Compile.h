@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/amdgpu/Chip.h"
-#include "core/target/Stage.h"
+#include "core/compile/Stage.h"
 
 namespace tilewright::amdgpu {
 

@@ -1,7 +1,7 @@
 #include "backends/amdgpu/Run.h"
 
 #include "backends/amdgpu/RunOnDevice.h"
-#include "backends/common/GpuStages.h"
+#include "backends/common/gpu/GpuStages.h"
 #include "conversion/GPUToLLVM/MessageSites.h"
 #include "core/support/Error.h"
 #include "runtime/gpu/Hip.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "backends/amdgpu/Chip.h"
-#include "backends/amdgpu/emulator/Emulator.h"
-#include "core/target/Target.h"
+#include "backends/amdgpu/Emulator/Emulator.h"
+#include "core/compile/Target.h"
 
 namespace tilewright::amdgpu {
 

@@ -1,6 +1,6 @@
 #include "backends/amdgpu/RunOnDevice.h"
 
-#include "backends/amdgpu/emulator/Abi.h"
+#include "backends/amdgpu/Emulator/Abi.h"
 #include "core/support/Cancellation.h"
 #include "core/support/Error.h"
 #include "runtime/gpu/Hip.h"

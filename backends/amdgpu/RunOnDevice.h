@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/target/Target.h"
+#include "core/compile/Target.h"
 
 namespace tilewright::amdgpu {
 

@@ -1,5 +1,8 @@
-add_subdirectory(runner)
+add_subdirectory(Runner)
 
 tilewright_library(TilewrightHost
-  SOURCES HostTarget.cpp
-  LINK TilewrightCpuTarget TilewrightHostRunner)
+  SOURCES
+    Profile.cpp
+    Run.cpp
+    Target.cpp
+  LINK TilewrightCpuTarget)

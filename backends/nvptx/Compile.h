@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backends/common/DeviceLibrary.h"
-#include "backends/common/GpuStages.h"
+#include "backends/common/gpu/DeviceLibrary.h"
+#include "backends/common/gpu/GpuStages.h"
 #include "backends/nvptx/Chip.h"
 
 namespace tilewright::nvptx {

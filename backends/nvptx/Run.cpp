@@ -1,8 +1,8 @@
 #include "backends/nvptx/Run.h"
 
-#include "backends/common/GpuStages.h"
+#include "backends/common/gpu/GpuStages.h"
 #include "backends/nvptx/Ptx.h"
-#include "core/launch/LaunchData.h"
+#include "core/execute/launchfile/LaunchData.h"
 #include "core/support/Cancellation.h"
 #include "core/support/Error.h"
 #include "core/support/ShortageError.h"

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "backends/nvptx/Chip.h"
-#include "core/target/Profile.h"
-#include "core/target/Target.h"
+#include "core/compile/Target.h"
+#include "core/execute/Profile.h"
 
 namespace tilewright::nvptx {
 

@@ -1,6 +1,10 @@
-add_subdirectory(runner)
-add_subdirectory(profile)
+add_subdirectory(Runner)
 
 tilewright_library(TilewrightRiscv
-  SOURCES RiscvTarget.cpp
-  LINK TilewrightCpuTarget TilewrightRiscvProfile TilewrightRiscvRunner)
+  SOURCES
+    CostModel/Beats.cpp
+    CostModel/QemuLog.cpp
+    Profile.cpp
+    Run.cpp
+    Target.cpp
+  LINK TilewrightCpuTarget)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measure the CPU targets, and print the tables of docs/performance.md.
+"""Measure the CPU targets, and print the tables of docs/reference/performance.md.
 
 riscv     beats and modelled cycles against intrinsics. Needs qemu-user, and for the baselines
           libc6-dev-riscv64-cross and libgcc-12-dev-riscv64-cross

@@ -1,6 +1,6 @@
 // The inline math functions. Each is straight-line code that is right for NaN,
-// infinities, signed zeros and denormals; docs/math.md gives the error bounds.
-// They take f32 or f64 unless they say otherwise.
+// infinities, signed zeros and denormals; docs/reference/math.md gives the
+// error bounds. They take f32 or f64 unless they say otherwise.
 
 #pragma once
 

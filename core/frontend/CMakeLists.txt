@@ -72,4 +72,4 @@ tilewright_library(TilewrightFrontend
     tensor/Promotion.cpp
     tensor/RangeLoop.cpp
     tensor/TensorBuilder.cpp
-  LINK TilewrightLaunch TilewrightSupport TilewrightTarget)
+  LINK TilewrightSupport)

@@ -1,8 +1,8 @@
 // From a Python file with `@triton.jit` functions to Triton IR.
 #pragma once
 
-#include "core/launch/Specialization.h"
-#include "core/target/TargetProperties.h"
+#include "core/support/Specialization.h"
+#include "core/support/TargetProperties.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"

@@ -1,5 +1,6 @@
 #include "core/frontend/KernelArguments.h"
 
+#include "core/compile/CompileOptions.h"
 #include "core/frontend/eval/Assignment.h"
 #include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Call.h"
@@ -10,7 +11,6 @@
 #include "core/frontend/eval/Unknown.h"
 #include "core/frontend/eval/Wrapper.h"
 #include "core/support/Spelling.h"
-#include "core/target/CompileOptions.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/SaveAndRestore.h"

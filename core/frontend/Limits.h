@@ -3,7 +3,8 @@
 #include <cstdint>
 
 /// What the frontend refuses, so that no input can exhaust the stack, the
-/// memory or the user's patience. docs/language.md lists these for users.
+/// memory or the user's patience. docs/reference/language.md lists these for
+/// users.
 namespace tilewright::frontend::limits {
 
 constexpr int64_t kFileBytes = int64_t{16} << 20;

@@ -1,6 +1,6 @@
 #include "core/interpreter/AddressSpace.h"
 
-#include "core/launch/Elements.h"
+#include "core/support/Elements.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

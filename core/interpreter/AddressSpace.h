@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/launch/KernelCall.h"
+#include "core/support/KernelCall.h"
 
 #include "llvm/ADT/ArrayRef.h"
 

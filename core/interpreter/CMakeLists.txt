@@ -5,10 +5,9 @@ tilewright_library(TilewrightInterpreter
     Dot.cpp
     Elementwise.cpp
     Interpreter.cpp
-    InterpreterTarget.cpp
     MathFunctions.cpp
     MemoryAccess.cpp
     Printing.cpp
     Rearrange.cpp
     Tile.cpp
-  LINK TilewrightTarget)
+  LINK TilewrightSupport)

@@ -1,12 +1,10 @@
 // Executes Triton IR one operation at a time: the oracle for every backend.
 #pragma once
 
-#include "core/launch/KernelCall.h"
+#include "core/support/KernelCall.h"
 #include "dialects/tt/IR/Dialect.h"
 
 namespace tilewright {
-
-class TargetRegistry;
 
 namespace interpreter {
 class Observer;
@@ -21,7 +19,5 @@ constexpr uint64_t kMaxWhileTrips = 20'000'000;
 llvm::Expected<uint64_t> interpret(tt::FuncOp kernel, KernelCall &call,
                                    llvm::raw_ostream &output,
                                    interpreter::Observer *observer = nullptr);
-
-void registerInterpreter(TargetRegistry &registry);
 
 } // namespace tilewright

@@ -2,9 +2,13 @@ tilewright_library(TilewrightSupport
   SOURCES
     Cancellation.cpp
     CrashReport.cpp
+    Elements.cpp
     Error.cpp
     Files.cpp
     FloatBits.cpp
     InputFiles.cpp
     OutputFiles.cpp
-    Spelling.cpp)
+    ScalarType.cpp
+    Specialization.cpp
+    Spelling.cpp
+  LINK TilewrightTT)

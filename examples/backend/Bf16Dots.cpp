@@ -1,9 +1,9 @@
 // A backend for an imagined machine whose matrix unit takes only bf16. It shows
 // what such a machine would do to a kernel's results.
 
-#include "core/driver/IRInput.h"
+#include "core/compile/Plugin.h"
+#include "core/compile/driver/IRInput.h"
 #include "core/interpreter/Interpreter.h"
-#include "core/target/Plugin.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 

@@ -18,17 +18,17 @@ endfunction()
 
 parser_fuzzer(python PythonFuzzer.cpp SOURCES core/frontend/python/*.cpp)
 parser_fuzzer(launch LaunchFuzzer.cpp
-  SOURCES core/launch/GridExpression.cpp core/launch/JsonReader.cpp
-          core/launch/LaunchFile.cpp
-  LINK TilewrightLaunch TilewrightNative)
+  SOURCES core/execute/launchfile/GridExpression.cpp core/execute/launchfile/JsonReader.cpp
+          core/execute/launchfile/LaunchFile.cpp
+  LINK TilewrightCpuExecution)
 parser_fuzzer(npy NpyFuzzer.cpp
-  SOURCES core/launch/Npy.cpp
-  LINK TilewrightLaunch)
+  SOURCES core/execute/launchfile/Npy.cpp
+  LINK TilewrightLaunchFile)
 parser_fuzzer(code-object CodeObjectFuzzer.cpp
-  SOURCES backends/amdgpu/emulator/CodeObject.cpp
+  SOURCES backends/amdgpu/Emulator/CodeObject.cpp
   LINK TilewrightAMDGPUEmulator)
 parser_fuzzer(cache CacheFuzzer.cpp
-  SOURCES core/cache/Cache.cpp core/launch/JsonReader.cpp core/tune/Outcome.cpp
-  LINK TilewrightLaunch)
+  SOURCES core/compile/Cache.cpp core/execute/launchfile/JsonReader.cpp core/evaluate/tune/Outcome.cpp
+  LINK TilewrightLaunchFile)
 parser_fuzzer(bundle BundleFuzzer.cpp
   SOURCES runtime/bundle/BundleFile.cpp runtime/bundle/Elements.cpp)

@@ -1,6 +1,6 @@
-#include "core/cache/Cache.h"
+#include "core/compile/Cache.h"
+#include "core/evaluate/tune/Outcome.h"
 #include "core/support/Files.h"
-#include "core/tune/Outcome.h"
 #include "fuzz/parsers/Harness.h"
 
 #include "llvm/Support/FileSystem.h"

@@ -1,4 +1,4 @@
-#include "backends/amdgpu/emulator/CodeObject.h"
+#include "backends/amdgpu/Emulator/CodeObject.h"
 #include "fuzz/parsers/Harness.h"
 
 /// The seeds are generated kernels, which all have this name.

@@ -1,5 +1,5 @@
-#include "core/launch/LaunchFile.h"
-#include "core/native/MemoryFile.h"
+#include "backends/common/cpu/Execution/MemoryFile.h"
+#include "core/execute/launchfile/LaunchFile.h"
 #include "fuzz/parsers/Harness.h"
 
 using namespace llvm;

@@ -1,4 +1,4 @@
-#include "core/launch/Npy.h"
+#include "core/execute/launchfile/Npy.h"
 #include "fuzz/parsers/Harness.h"
 
 using namespace llvm;

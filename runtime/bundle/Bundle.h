@@ -1,5 +1,5 @@
 // A bundle is one GPU launch with all that it needs: code, data and expected
-// results. docs/nvidia.md gives the file's format.
+// results. docs/design/nvidia.md gives the file's format.
 
 #pragma once
 

@@ -2,7 +2,7 @@
 
 #include "conversion/ExpandMath/Passes.h"
 #include "conversion/ExpandSmallFloats/Passes.h"
-#include "core/target/CodeGen.h"
+#include "core/compile/codegen/CodeGen.h"
 #include "dialects/tt/IR/Dialect.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"

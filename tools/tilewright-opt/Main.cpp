@@ -1,17 +1,17 @@
 // Runs chosen passes on an MLIR file, for tests and for debugging.
 
+#include "backends/BuiltinTargets.h"
 #include "backends/amdgpu/Transforms/Passes.h"
-#include "backends/common/CpuTarget.h"
+#include "backends/common/cpu/CpuTarget.h"
 #include "backends/nvptx/Transforms/Passes.h"
 #include "conversion/ExpandMath/Passes.h"
 #include "conversion/ExpandSmallFloats/Passes.h"
 #include "conversion/GPUToLLVM/Passes.h"
-#include "core/driver/Compiler.h"
+#include "core/compile/driver/Compiler.h"
 #include "core/support/Error.h"
 #include "core/support/Files.h"
 #include "core/support/InputFiles.h"
 #include "dialects/tt/Transforms/Passes.h"
-#include "tools/Backends.h"
 
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"

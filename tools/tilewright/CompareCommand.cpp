@@ -1,7 +1,7 @@
-#include "core/compare/Report.h"
+#include "core/evaluate/compare/Report.h"
+#include "core/evaluate/tune/Space.h"
 #include "core/support/Files.h"
 #include "core/support/InputFiles.h"
-#include "core/tune/Space.h"
 #include "tools/tilewright/Commands.h"
 
 #include "llvm/Support/Path.h"

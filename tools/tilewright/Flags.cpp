@@ -1,7 +1,7 @@
 #include "tools/tilewright/Flags.h"
 
 #include "core/Version.h"
-#include "core/launch/CommandLineValues.h"
+#include "core/execute/launchfile/CommandLineValues.h"
 #include "core/support/Error.h"
 #include "tools/tilewright/Inputs.h"
 #include "tools/tilewright/Messages.h"

@@ -1,9 +1,9 @@
 // The command line, parsed into plain data.
 #pragma once
 
-#include "core/cache/Cache.h"
-#include "core/target/Target.h"
-#include "core/tune/Space.h"
+#include "core/compile/Cache.h"
+#include "core/compile/Target.h"
+#include "core/evaluate/tune/Space.h"
 
 namespace tilewright {
 

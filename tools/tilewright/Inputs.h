@@ -1,8 +1,8 @@
 // The files that the flags name, and the compilation that they ask for.
 #pragma once
 
-#include "core/driver/Compiler.h"
-#include "core/launch/LaunchFile.h"
+#include "core/compile/driver/Compiler.h"
+#include "core/execute/launchfile/LaunchFile.h"
 #include "tools/tilewright/Flags.h"
 
 namespace tilewright {

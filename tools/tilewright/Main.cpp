@@ -1,8 +1,8 @@
+#include "backends/BuiltinTargets.h"
+#include "core/compile/Plugin.h"
 #include "core/support/CrashReport.h"
 #include "core/support/Error.h"
 #include "core/support/InputFiles.h"
-#include "core/target/Plugin.h"
-#include "tools/Backends.h"
 #include "tools/tilewright/Commands.h"
 
 #include "llvm/Support/Format.h"

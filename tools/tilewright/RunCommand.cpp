@@ -1,5 +1,5 @@
-#include "core/launch/LaunchData.h"
-#include "core/launch/Npy.h"
+#include "core/execute/launchfile/LaunchData.h"
+#include "core/execute/launchfile/Npy.h"
 #include "core/support/Error.h"
 #include "core/support/Files.h"
 #include "core/support/InputFiles.h"

@@ -1,8 +1,8 @@
-#include "core/compare/Report.h"
-#include "core/driver/DiagnosticRecorder.h"
-#include "core/launch/LaunchWriter.h"
+#include "core/compile/driver/DiagnosticRecorder.h"
+#include "core/evaluate/compare/Report.h"
+#include "core/evaluate/tune/Tuner.h"
+#include "core/execute/launchfile/LaunchWriter.h"
 #include "core/support/InputFiles.h"
-#include "core/tune/Tuner.h"
 #include "tools/tilewright/Commands.h"
 
 #include "llvm/Support/Format.h"

@@ -2,7 +2,7 @@
 
 #include "backends/amdgpu/Lowering/Interleaving.h"
 #include "conversion/GPUToLLVM/SinkSharedLoads.h"
-#include "core/target/CodeGen.h"
+#include "core/compile/codegen/CodeGen.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"

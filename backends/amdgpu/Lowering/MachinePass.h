@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/target/CodeGen.h"
+#include "core/compile/codegen/CodeGen.h"
 
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"

@@ -1,7 +1,7 @@
 #include "backends/amdgpu/Lowering/Hooks.h"
 
 #include "backends/amdgpu/IR/MatrixInstructions.h"
-#include "backends/common/DeviceLibrary.h"
+#include "backends/common/gpu/DeviceLibrary.h"
 
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 

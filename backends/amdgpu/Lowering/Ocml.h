@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backends/amdgpu/Chip.h"
-#include "backends/common/DeviceLibrary.h"
+#include "backends/common/gpu/DeviceLibrary.h"
 
 namespace tilewright::amdgpu {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/target/CodeGen.h"
+#include "core/compile/codegen/CodeGen.h"
 
 namespace tilewright::amdgpu {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/amdgpu/Chip.h"
-#include "core/target/CodeGen.h"
+#include "core/compile/codegen/CodeGen.h"
 
 namespace tilewright::amdgpu {
 

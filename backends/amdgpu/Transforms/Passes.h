@@ -4,7 +4,7 @@
 
 #include "backends/amdgpu/Chip.h"
 #include "backends/amdgpu/IR/Dialect.h"
-#include "backends/common/GpuStages.h"
+#include "backends/common/gpu/GpuStages.h"
 
 namespace tilewright::amdgpu {
 

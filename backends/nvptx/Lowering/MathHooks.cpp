@@ -2,7 +2,7 @@
 
 #include "backends/nvptx/Lowering/Hooks.h"
 
-#include "backends/common/DeviceLibrary.h"
+#include "backends/common/gpu/DeviceLibrary.h"
 #include "backends/nvptx/IR/MatrixInstructions.h"
 #include "dialects/ttg/IR/Dialect.h"
 

@@ -1,5 +1,5 @@
-// Holds every inline function to the bounds in docs/math.md, against the
-// interpreter's values. Each test records the largest error that it saw.
+// Holds every inline function to the bounds in docs/reference/math.md, against
+// the interpreter's values. Each test records the largest error that it saw.
 
 #include "core/interpreter/MathFunctions.h"
 #include "test/conversion/JitFunction.h"

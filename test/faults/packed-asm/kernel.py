@@ -1,5 +1,4 @@
-"""AMD inline assembly with two results, on pairs of halves. It runs on AMD targets; the others should refuse it with
-a message."""
+"""AMD inline assembly with two results, on pairs of halves. Other targets refuse it with a message."""
 
 import triton
 import triton.language as tl

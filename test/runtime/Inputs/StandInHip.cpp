@@ -3,9 +3,9 @@
 // STAND_IN_HIP_VERSION picks the release whose errors it imitates, and with
 // STAND_IN_HIP_IS_BROKEN no code loads.
 
-#include "backends/amdgpu/emulator/CodeObject.h"
-#include "backends/amdgpu/emulator/Emulator.h"
-#include "core/launch/KernelCall.h"
+#include "backends/amdgpu/Emulator/CodeObject.h"
+#include "backends/amdgpu/Emulator/Emulator.h"
+#include "core/support/KernelCall.h"
 
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/MathExtras.h"

@@ -1,6 +1,6 @@
 #include "runtime/bundle/Bundle.h"
 
-#include "core/launch/Elements.h"
+#include "core/support/Elements.h"
 #include "runtime/bundle/Elements.h"
 
 #include <gtest/gtest.h>

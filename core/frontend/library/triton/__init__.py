@@ -10,7 +10,7 @@ from _records import replace as aggregate_replace
 
 from .backends.compiler import GPUTarget
 
-# The release that docs/language.md compares with.
+# The release that docs/reference/language.md compares with.
 __version__ = "3.6.0"
 
 

@@ -1,0 +1,93 @@
+// Runs an AMD GPU code object on the host. docs/design/emulator.md is the
+// manual.
+#pragma once
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+namespace tilewright {
+struct KernelCall;
+} // namespace tilewright
+
+namespace tilewright::amdgpu {
+
+struct EmulatorOptions {
+  /// The chip that the code object must be built for; empty accepts any.
+  std::string chip;
+  /// LDS requested at launch, on top of what the code object states.
+  uint64_t dynamicLdsBytes = 0;
+  /// A launch is endless once this many instructions have run without any
+  /// program finishing.
+  uint64_t instructionLimit = 200'000'000;
+  /// Whether to fill in `EmulatorStatistics::timing`.
+  bool modelTiming = false;
+  /// If set, it receives the places where the code breaks a rule of the
+  /// hardware, such as a missing wait state. Otherwise the first is an error.
+  void (*warnOfBrokenRule)(llvm::Error) = nullptr;
+};
+
+/// The output of the timing model: an estimate, never a measurement.
+struct ModelledTiming {
+  /// Cycles that a fully occupied compute unit spends per program.
+  double cyclesPerProgram = 0;
+  /// Cycles that a program takes with a compute unit to itself.
+  double cyclesAlone = 0;
+  /// Programs that fit on a compute unit at once.
+  unsigned residentPrograms = 0;
+  /// Of the largest card with this chip.
+  unsigned computeUnits = 0;
+  /// The share of `cyclesPerProgram` in which each unit works, from 0 to 1.
+  std::map<std::string, double> utilization;
+};
+
+/// What a launch executed. Instructions are counted once per wave.
+struct EmulatorStatistics {
+  /// By mnemonic, without an encoding suffix such as `_e32`. A dual-issue
+  /// instruction counts once, under the name of its first half.
+  std::map<std::string, uint64_t> mnemonics;
+  std::map<std::string, uint64_t> classes;
+  /// LDS cycles added because lanes needed different words of one bank.
+  uint64_t ldsBankConflicts = 0;
+  /// Cache lines touched by vector memory instructions, summed over them.
+  uint64_t memoryTransactions = 0;
+  /// The bytes that one lane moves, summed over the instructions of a class.
+  std::map<std::string, uint64_t> bytesPerLane;
+  uint64_t matrixMultiplyAdds = 0;
+  /// The operations of other vector instructions, counting every lane.
+  uint64_t laneOperations = 0;
+  std::optional<ModelledTiming> timing;
+};
+
+/// What a code object shows without running.
+struct CodeSummary {
+  /// Both cover only the instructions that a branch can reach.
+  uint64_t instructions = 0;
+  uint64_t codeBytes = 0;
+  /// These are as the metadata states them.
+  uint64_t vectorRegisters = 0;
+  uint64_t scalarRegisters = 0;
+  uint64_t spilledRegisters = 0;
+  uint64_t ldsBytes = 0;
+  uint64_t scratchBytes = 0;
+  unsigned wavesPerProgram = 0;
+};
+
+llvm::Expected<CodeSummary> summarizeCode(llvm::StringRef codeObject,
+                                          llvm::StringRef kernelName);
+
+/// Runs `call` and updates its buffers in place, also when the launch fails
+/// midway: a kernel can leave a message in a buffer and then execute `s_trap`.
+///
+/// The arguments fill the explicit slots of the kernel's metadata in order.
+/// Pointer slots left over are null. A fault or a hazard is a `SourceError`
+/// when the code object has a line table.
+llvm::Expected<EmulatorStatistics> emulate(llvm::StringRef codeObject,
+                                           KernelCall &call,
+                                           const EmulatorOptions &options);
+
+} // namespace tilewright::amdgpu

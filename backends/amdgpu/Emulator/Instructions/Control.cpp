@@ -1,0 +1,258 @@
+// Branches, calls, waits, barriers and hardware registers.
+#include "backends/amdgpu/Emulator/Instructions/Builder.h"
+#include "backends/amdgpu/Emulator/Instructions/Families.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+
+namespace tilewright::amdgpu::emulator {
+
+using llvm::StringRef;
+
+static uint64_t branchTarget(Builder &builder) {
+  int64_t words = llvm::SignExtend64<16>(builder.immediate16());
+  return builder.info.target.emplace(builder.info.address + 4 + (4 * words));
+}
+
+static std::unique_ptr<Instruction> decodeBranch(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  if (name != "s_branch" && !name.consume_front("s_cbranch_"))
+    return nullptr;
+  uint64_t target = branchTarget(builder);
+  if (name == "s_branch")
+    return makeInstruction([=](Wave &wave) { wave.pc = target; });
+
+  RegisterRange tested = llvm::StringSwitch<RegisterRange>(name)
+                             .StartsWith("scc", {kScc, 1})
+                             .StartsWith("vcc", builder.maskRegisters(kVcc))
+                             .StartsWith("exec", builder.maskRegisters(kExec))
+                             .Default({});
+  if (tested.count == 0)
+    return nullptr;
+  builder.readImplicit(tested);
+  bool ifSet = name.ends_with("nz") || name.ends_with("1");
+  return makeInstruction([=](Wave &wave) {
+    if ((wave.readScalar(tested) != 0) == ifSet)
+      wave.pc = target;
+  });
+}
+
+/// Calls, returns and far branches.
+static std::unique_ptr<Instruction> decodeJump(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  uint64_t next = kImageAddress + builder.info.address + builder.info.size;
+  RegisterRange link;
+  Value target;
+  if (name == "s_setpc_b64")
+    target = builder.readUniform(0);
+  else if (name == "s_swappc_b64")
+    target = builder.readUniform(1);
+  else if (name == "s_call_b64")
+    target.constant = kImageAddress + branchTarget(builder);
+  else if (name == "s_getpc_b64")
+    target.constant = next;
+  else
+    return nullptr;
+  if (name != "s_setpc_b64")
+    link = builder.writeScalar(0);
+  return makeInstruction([=](Wave &wave) {
+    wave.pc = target.get(wave) - kImageAddress;
+    wave.writeScalar(link, next);
+  });
+}
+
+/// Scalar loads return in any order, so only a count of zero covers them.
+static void waitForScalarLoads(WaitCounts &counts, unsigned count) {
+  if (count == 0)
+    counts[Queue::Scalar] = 0;
+}
+
+/// Before RDNA 4, one counter serves LDS and scalar loads.
+static void waitForLgkm(WaitCounts &counts, unsigned count) {
+  counts[Queue::Lds] = count;
+  waitForScalarLoads(counts, count);
+}
+
+static WaitCounts parseWaitCounts(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  unsigned low = builder.immediate16() & 0x3f;
+  unsigned high = (builder.immediate16() >> 8) & 0x3f;
+  WaitCounts counts;
+  if (name == "s_waitcnt") {
+    counts[Queue::Load] = builder.integer("vmcnt", WaitCounts::kNoWait);
+    waitForLgkm(counts, builder.integer("lgkmcnt", WaitCounts::kNoWait));
+  } else if (name == "s_wait_idle") {
+    counts.fill(0);
+  } else if (name == "s_waitcnt_vmcnt" || name == "s_wait_loadcnt") {
+    counts[Queue::Load] = low;
+  } else if (name == "s_waitcnt_vscnt" || name == "s_wait_storecnt") {
+    counts[Queue::Store] = low;
+  } else if (name == "s_waitcnt_lgkmcnt") {
+    waitForLgkm(counts, low);
+  } else if (name == "s_wait_kmcnt") {
+    waitForScalarLoads(counts, low);
+  } else if (name.ends_with("_dscnt")) {
+    counts[Queue::Lds] = low;
+    if (name != "s_wait_dscnt")
+      counts[name.contains("load") ? Queue::Load : Queue::Store] = high;
+  }
+  return counts;
+}
+
+/// A field of zeros waits until its counter is zero.
+static AluWaits parseAluWaits(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  if (name != "s_wait_alu" && name != "s_waitcnt_depctr" &&
+      name != "s_wait_idle")
+    return {};
+  unsigned fields = name == "s_wait_idle" ? 0 : builder.immediate16();
+  return {.vectorResults = (fields & 0xf000) == 0,
+          .vectorAluWritesToScalars = (fields & 0xe00) == 0,
+          .vectorAluWritesToVcc = (fields & 2) == 0,
+          .scalarAluWrites = (fields & 1) == 0};
+}
+
+static std::unique_ptr<Instruction> decodeWait(Builder &builder) {
+  if (!builder.mnemonic().starts_with("s_wait"))
+    return nullptr;
+  WaitCounts counts = builder.info.waits = parseWaitCounts(builder);
+  // CDNA stalls rather than have more in flight, and LLVM relies on that.
+  constexpr uint8_t kMostCdnaLgkm = 15;
+  if (builder.hardware().isCdna())
+    counts[Queue::Lds] = std::min(counts[Queue::Lds], kMostCdnaLgkm);
+  builder.info.aluWaits = parseAluWaits(builder);
+  builder.ignoreAllModifiers();
+  return makeInstruction([=](Wave &wave) {
+    wave.scoreboard.wait(counts);
+    wave.lds.finishWrites(wave);
+  });
+}
+
+static std::unique_ptr<Instruction> decodeBarrier(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  if (name == "s_barrier")
+    return makeInstruction(
+        [](Wave &wave) { wave.state = Wave::State::AtBarrier; });
+  if (name != "s_barrier_signal" && name != "s_barrier_wait")
+    return nullptr;
+
+  const Operand &barrier = builder.operand(0);
+  if (barrier.isRegister() || uint16_t(barrier.bits) != UINT16_MAX)
+    builder.reject("only the workgroup's own barrier exists");
+  if (name == "s_barrier_signal")
+    return makeInstruction([](Wave &wave) { wave.signalledBarrier = true; });
+  return makeInstruction([](Wave &wave) {
+    if (std::exchange(wave.signalledBarrier, false))
+      wave.state = Wave::State::AtBarrier;
+    else
+      wave.fail("the wave waits for a barrier that it has not signalled");
+  });
+}
+
+static std::unique_ptr<Instruction> setModeField(unsigned offset,
+                                                 unsigned width, Value value) {
+  uint32_t mask = llvm::maskTrailingOnes<uint32_t>(width) << offset;
+  return makeInstruction([=](Wave &wave) {
+    wave.mode.bits =
+        (wave.mode.bits & ~mask) | ((value.get(wave) << offset) & mask);
+  });
+}
+
+static std::unique_ptr<Instruction> decodeModeAccess(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  unsigned immediate = builder.immediate16();
+  if (name == "s_round_mode" || name == "s_denorm_mode")
+    return setModeField(name == "s_round_mode" ? 0 : 4, 4,
+                        {.registers = {}, .constant = immediate});
+  if (!name.starts_with("s_setreg_") && name != "s_getreg_b32")
+    return nullptr;
+
+  constexpr unsigned kModeRegister = 1;
+  builder.modifier("hwreg");
+  if ((immediate & 0x3f) != kModeRegister)
+    builder.reject("of the hardware registers, only MODE is emulated");
+  unsigned offset = (immediate >> 6) & 0x1f;
+  unsigned width = (immediate >> 11) + 1;
+  if (name != "s_getreg_b32")
+    return setModeField(offset, width, builder.readUniform(0));
+  RegisterRange result = builder.writeScalar(0);
+  return makeInstruction([=](Wave &wave) {
+    wave.writeScalar(result, (wave.mode.bits >> offset) &
+                                 llvm::maskTrailingOnes<uint32_t>(width));
+  });
+}
+
+/// CDNA's way to index registers: M0 offsets the chosen vector operands.
+static std::unique_ptr<Instruction> decodeIndexMode(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  if (!name.consume_front("s_set_gpr_idx_"))
+    return nullptr;
+  Value index{.registers = {kM0, 1}, .constant = 0};
+  if (name == "on" || name == "idx")
+    index = builder.readUniform(0);
+  unsigned operands = 0;
+  StringRef chosen = builder.modifier("gpr_idx").value_or("");
+  for (auto [bit, operand] :
+       llvm::enumerate(std::array{"SRC0", "SRC1", "SRC2", "DST"}))
+    operands |= unsigned(chosen.contains(operand)) << bit;
+  bool keepsOperands = name == "idx";
+  return makeInstruction([=](Wave &wave) {
+    wave.scalars[kM0] = (wave.scalars[kM0] & ~0xffU) | (index.get(wave) & 0xff);
+    if (!keepsOperands)
+      wave.indexedOperands = operands;
+  });
+}
+
+static std::unique_ptr<Instruction> decodeEnd(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  if (name == "s_endpgm")
+    return makeInstruction(
+        [](Wave &wave) { wave.state = Wave::State::Finished; });
+  if (name == "s_trap" || name == "s_sethalt")
+    return makeInstruction([](Wave &wave) { wave.fail("the kernel trapped"); });
+  if (name == "s_code_end")
+    return makeInstruction(
+        [](Wave &wave) { wave.fail("the wave ran past the end of its code"); });
+  return nullptr;
+}
+
+/// Instructions that change only how fast the code runs.
+static std::unique_ptr<Instruction> decodeHint(Builder &builder) {
+  StringRef name = builder.mnemonic();
+  if (name == "s_nop")
+    builder.info.cost = (builder.immediate16() & 0xf) + 1;
+  else if (name == "s_setprio")
+    builder.info.priority = builder.immediate16() & 3;
+  else if (!name.contains("prefetch") &&
+           !llvm::is_contained({"v_nop", "s_delay_alu", "s_clause", "s_sleep",
+                                "s_sendmsg", "s_icache_inv", "s_dcache_inv",
+                                "s_dcache_wb", "s_version", "s_wakeup"},
+                               name))
+    return nullptr;
+  builder.ignoreAllModifiers();
+  return makeInstruction([](Wave &) {});
+}
+
+std::unique_ptr<Instruction> decodeControl(Builder &builder) {
+  using Decode = std::unique_ptr<Instruction> (*)(Builder &);
+  static constexpr std::array<std::pair<Decode, InstructionClass>, 8> kGroups =
+      {{
+          {decodeBranch, InstructionClass::Branch},
+          {decodeJump, InstructionClass::Branch},
+          {decodeEnd, InstructionClass::Branch},
+          {decodeWait, InstructionClass::Wait},
+          {decodeBarrier, InstructionClass::Barrier},
+          {decodeModeAccess, InstructionClass::ScalarAlu},
+          {decodeIndexMode, InstructionClass::ScalarAlu},
+          {decodeHint, InstructionClass::Nop},
+      }};
+  for (auto [decode, kind] : kGroups) {
+    if (std::unique_ptr<Instruction> instruction = decode(builder)) {
+      builder.info.kind = kind;
+      return instruction;
+    }
+  }
+  return nullptr;
+}
+
+} // namespace tilewright::amdgpu::emulator

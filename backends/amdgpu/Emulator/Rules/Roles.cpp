@@ -1,0 +1,173 @@
+#include "backends/amdgpu/Emulator/Rules/Roles.h"
+
+#include "backends/amdgpu/Emulator/Registers.h"
+#include "backends/amdgpu/Emulator/Syntax.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+namespace tilewright::amdgpu::emulator {
+
+using llvm::StringRef;
+
+static bool isVectorRange(RegisterRange range) {
+  return range.first >= kFirstVector;
+}
+
+static bool isScalarRange(RegisterRange range) { return range.first < kScc; }
+
+static Roles getScalarRoles(StringRef name) {
+  Roles roles = role::kScalarAlu;
+  if (name.starts_with("s_setreg"))
+    roles |= role::kSetReg;
+  if (name.starts_with("s_getreg"))
+    roles |= role::kGetReg;
+  if (name.starts_with("s_movrel") || name.starts_with("s_sendmsg"))
+    roles |= role::kReadsM0;
+  return roles;
+}
+
+/// Outside the packed encoding, the last bit of `op_sel` is the result's.
+static bool movesResult(const InstructionInfo &info) {
+  StringRef text = info.text;
+  StringRef selector = text.split("dst_sel:").second;
+  if (!selector.empty())
+    return !selector.starts_with("DWORD");
+  bool isPacked = text.starts_with("v_pk_") || text.starts_with("v_fma_mix") ||
+                  text.starts_with("v_dot");
+  return !isPacked &&
+         text.split("op_sel:[").second.split(']').first.ends_with("1");
+}
+
+ClassifiedInstruction::ClassifiedInstruction(const Instruction &instruction,
+                                             const Hardware &hardware)
+    : instruction(instruction) {
+  using enum InstructionClass;
+  const InstructionInfo &info = instruction.info;
+  StringRef name = info.mnemonic;
+  if (info.kind == Matrix)
+    classifyMatrix(hardware);
+  else if (name.starts_with("v_"))
+    classifyVectorAlu();
+  else if (name.starts_with("ds_"))
+    roles = role::kLds;
+  else if (name.starts_with("s_") && info.kind != ScalarLoad)
+    roles = getScalarRoles(name);
+  else if (info.kind >= GlobalLoad && info.kind <= Cache)
+    classifyVectorMemory();
+}
+
+/// The addend is the last operand, or the result of an instruction with three.
+void ClassifiedInstruction::findAddend() {
+  const InstructionInfo &info = instruction.info;
+  Statement statement = parseStatement(info.text);
+  if (!info.reads.empty() &&
+      (statement.operands.size() < 4 || statement.operands[3].isRegister()))
+    addend = info.reads.back();
+}
+
+void ClassifiedInstruction::classifyVectorAlu() {
+  const InstructionInfo &info = instruction.info;
+  StringRef name = info.mnemonic;
+  auto addIf = [&](bool holds, Roles added) { roles |= holds ? added : 0; };
+  roles = role::kVectorAlu | (info.kind == InstructionClass::Transcendental
+                                  ? role::kTranscendental
+                                  : role::kNotTranscendental);
+  addIf(name.starts_with("v_dot"), role::kDot);
+  addIf(StringRef(info.text).contains("_dpp "), role::kDpp);
+  addIf(name.starts_with("v_permlane"), role::kPermlane);
+  addIf(name.starts_with("v_read"), role::kReadLane);
+  addIf(name == "v_writelane_b32", role::kWriteLane);
+  addIf(name.starts_with("v_div_fmas"), role::kDivFmas);
+  addIf(movesResult(info), role::kMovesResult);
+  addIf(name.starts_with("v_cmpx") ||
+            llvm::any_of(info.writes,
+                         [](RegisterRange to) { return to.contains(kExec); }),
+        role::kWritesExec);
+  readsCarry = name.starts_with("v_addc_") || name.starts_with("v_subb");
+  if (is(role::kDot))
+    findAddend();
+  if (is(role::kReadLane | role::kWriteLane)) {
+    Statement statement = parseStatement(info.text);
+    if (statement.operands.size() == 3)
+      laneSelect = {statement.operands[2].index, statement.operands[2].count};
+  }
+}
+
+void ClassifiedInstruction::classifyMatrix(const Hardware &hardware) {
+  StringRef name = instruction.info.mnemonic;
+  if (name.ends_with("f64"))
+    roles = name.contains("_4x4x") ? role::kDgemm4x4 : role::kDgemm16x16;
+  else if (name.ends_with("_f32") && hardware.generation != Generation::Cdna2)
+    roles = role::kSgemm;
+  else
+    roles = role::kXdl;
+  findAddend();
+}
+
+void ClassifiedInstruction::classifyVectorMemory() {
+  using enum InstructionClass;
+  const InstructionInfo &info = instruction.info;
+  roles = role::kVectorMemory;
+  if (info.kind == GlobalLoad || info.kind == ScratchLoad) {
+    roles |= info.writes.empty() ? role::kReadsM0 : 0;
+    return;
+  }
+  // The data is the first operand that a store or an atomic reads.
+  if (info.reads.empty() || info.reads.front().count <= 2)
+    return;
+  bool hasScalarOffset = StringRef(info.mnemonic).starts_with("buffer") &&
+                         info.reads.back().count == 1;
+  roles |=
+      hasScalarOffset ? role::kWideStoreWithScalarOffset : role::kWideStore;
+}
+
+RegisterRanges ClassifiedInstruction::registers(OperandGroup group) const {
+  const InstructionInfo &info = instruction.info;
+  RegisterRanges found;
+  auto collect = [&](llvm::ArrayRef<RegisterRange> ranges, auto belongs) {
+    llvm::copy_if(ranges, std::back_inserter(found), belongs);
+  };
+  switch (group) {
+  case OperandGroup::Any:
+    return {{0, UINT16_MAX}};
+  case OperandGroup::VectorResults:
+    collect(info.writes, isVectorRange);
+    break;
+  case OperandGroup::VectorSources:
+    collect(info.reads, isVectorRange);
+    break;
+  case OperandGroup::Vectors:
+    collect(info.writes, isVectorRange);
+    collect(info.reads, isVectorRange);
+    break;
+  case OperandGroup::ScalarResults:
+    collect(info.writes, isScalarRange);
+    if (is(role::kWritesExec))
+      found.push_back({kExec, 2});
+    break;
+  case OperandGroup::ScalarSources:
+  case OperandGroup::Constants:
+    collect(info.reads, isScalarRange);
+    if (group == OperandGroup::Constants && readsCarry && !found.empty())
+      found.pop_back();
+    break;
+  case OperandGroup::Carry:
+    collect(llvm::ArrayRef(info.reads).take_back(), isScalarRange);
+    break;
+  case OperandGroup::Factors:
+    collect(info.reads, [&](RegisterRange range) { return range != addend; });
+    break;
+  case OperandGroup::Addend:
+    return {addend};
+  case OperandGroup::StoreData:
+    return {info.reads.front()};
+  case OperandGroup::LaneSelect:
+    return {laneSelect};
+  case OperandGroup::M0:
+    collect(info.writes, [](RegisterRange to) { return to.contains(kM0); });
+    break;
+  }
+  return found;
+}
+
+} // namespace tilewright::amdgpu::emulator

@@ -1,0 +1,215 @@
+#include "backends/amdgpu/Emulator/Rules/WaitStates.h"
+
+#include "backends/amdgpu/Emulator/Rules/WaitStateTable.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace tilewright::amdgpu::emulator {
+namespace {
+
+/// A rule that an instruction starts, with what that instruction fixes of it.
+struct StartedRule {
+  const WaitStateRule *rule;
+  RegisterRanges registers;
+  unsigned waits;
+};
+
+/// A place on a path from the first instruction.
+struct PathPoint {
+  uint64_t address;
+  unsigned waited = 0;
+  unsigned transcendentals = 0;
+  /// What later matrix instructions have left of the first one's result. They
+  /// finish in order, so the rest is their affair.
+  RegisterRange ownResult;
+};
+
+class WaitStateChecker {
+public:
+  WaitStateChecker(llvm::ArrayRef<Instruction *> instructions,
+                   const Hardware &hardware, BrokenRules &broken);
+
+  void checkAll() {
+    for (const ClassifiedInstruction &first : code)
+      checkPathsFrom(first);
+  }
+
+private:
+  llvm::SmallVector<StartedRule, 8>
+  startRules(const ClassifiedInstruction &first) const;
+  void checkPathsFrom(const ClassifiedInstruction &first);
+  void checkPair(const StartedRule &started, const ClassifiedInstruction &first,
+                 const ClassifiedInstruction &second, const PathPoint &point);
+  bool holds(WaitStateRule::Condition condition,
+             const ClassifiedInstruction &first,
+             const ClassifiedInstruction &second) const;
+  bool pass(const ClassifiedInstruction &first,
+            const ClassifiedInstruction &between, PathPoint &point) const;
+
+  const Hardware &hardware;
+  BrokenRules &broken;
+  std::vector<ClassifiedInstruction> code;
+  llvm::DenseMap<uint64_t, const ClassifiedInstruction *> byAddress;
+};
+
+} // namespace
+
+static RegisterRange removeFrom(RegisterRange range, RegisterRange removed) {
+  if (!range.overlaps(removed))
+    return range;
+  if (removed.first > range.first)
+    return {range.first, removed.first - range.first};
+  return {removed.end(), range.end() - std::min(range.end(), removed.end())};
+}
+
+static bool fallsThrough(const InstructionInfo &info) {
+  return info.kind != InstructionClass::Branch ||
+         llvm::StringRef(info.mnemonic).starts_with("s_cbranch") ||
+         info.mnemonic == "s_getpc_b64";
+}
+
+static const char *describeDependence(OperandGroup first) {
+  switch (first) {
+  case OperandGroup::Any:
+    return "follows";
+  case OperandGroup::StoreData:
+    return "overwrites the data of";
+  case OperandGroup::Addend:
+    return "overwrites the addend of";
+  default:
+    return "uses a register written by";
+  }
+}
+
+WaitStateChecker::WaitStateChecker(llvm::ArrayRef<Instruction *> instructions,
+                                   const Hardware &hardware,
+                                   BrokenRules &broken)
+    : hardware(hardware), broken(broken) {
+  for (const Instruction *instruction : instructions)
+    if (instruction->info.size != 0)
+      code.emplace_back(*instruction, hardware);
+  for (const ClassifiedInstruction &each : code)
+    byAddress[each.instruction.info.address] = &each;
+}
+
+llvm::SmallVector<StartedRule, 8>
+WaitStateChecker::startRules(const ClassifiedInstruction &first) const {
+  unsigned column = llvm::Log2_32(std::clamp(first.passes(), 2U, 16U)) - 1;
+  llvm::SmallVector<StartedRule, 8> started;
+  for (const WaitStateRule &rule : allWaitStateRules()) {
+    if (!first.is(rule.first.roles) || !rule.appliesTo(hardware))
+      continue;
+    RegisterRanges registers = first.registers(rule.first.operands);
+    if (!registers.empty())
+      started.push_back({&rule, registers, rule.waits.byPasses[column]});
+  }
+  return started;
+}
+
+bool WaitStateChecker::holds(WaitStateRule::Condition condition,
+                             const ClassifiedInstruction &first,
+                             const ClassifiedInstruction &second) const {
+  using enum WaitStateRule::Condition;
+  if (condition == Always)
+    return true;
+  bool isSameOpcode =
+      first.instruction.info.mnemonic == second.instruction.info.mnemonic;
+  if (condition == SameOpcode || condition == OtherOpcode)
+    return isSameOpcode == (condition == SameOpcode);
+  // The manuals ask only for equal passes, but gfx950 is reported to need equal
+  // opcodes (llvm/llvm-project#218363).
+  bool isChained = first.passes() == second.passes() &&
+                   (isSameOpcode || hardware.generation != Generation::Cdna4) &&
+                   first.registers(OperandGroup::VectorResults) ==
+                       second.registers(OperandGroup::Addend);
+  return isChained == (condition == Chained);
+}
+
+void WaitStateChecker::checkPair(const StartedRule &started,
+                                 const ClassifiedInstruction &first,
+                                 const ClassifiedInstruction &second,
+                                 const PathPoint &point) {
+  const WaitStateRule &rule = *started.rule;
+  if (point.waited >= started.waits || !second.is(rule.second.roles))
+    return;
+  llvm::ArrayRef<RegisterRange> guarded = started.registers;
+  if (first.is(role::kMatrix) &&
+      rule.first.operands == OperandGroup::VectorResults)
+    guarded = point.ownResult;
+  auto isGuarded = [&](RegisterRange used) {
+    return llvm::any_of(guarded,
+                        [&](RegisterRange own) { return own.overlaps(used); });
+  };
+  if (llvm::none_of(second.registers(rule.second.operands), isGuarded) ||
+      !holds(rule.condition, first, second))
+    return;
+  broken.note(
+      {&second.instruction, &first.instruction,
+       llvm::formatv("this instruction {0} {1} too soon: the {2} between them "
+                     "number {3}, and {4} needs {5}",
+                     describeDependence(rule.first.operands), "{0}",
+                     hardware.isCdna() ? "wait states" : "vector instructions",
+                     point.waited, hardware.name, started.waits)});
+}
+
+/// Moves `point` past `between`. Returns false if `first` has surely finished.
+bool WaitStateChecker::pass(const ClassifiedInstruction &first,
+                            const ClassifiedInstruction &between,
+                            PathPoint &point) const {
+  const InstructionInfo &info = between.instruction.info;
+  point.address += info.size;
+  if (between.is(role::kMatrix) && !info.writes.empty())
+    point.ownResult = removeFrom(point.ownResult, info.writes.front());
+  if (hardware.isCdna()) {
+    point.waited += info.kind == InstructionClass::Nop ? info.cost : 1;
+    return true;
+  }
+  point.waited += between.is(role::kVectorAlu | role::kMatrix) ? 1 : 0;
+  if (!first.is(role::kTranscendental))
+    return true;
+  // Memory instructions wait for the vector ALU, whose transcendental unit
+  // holds two instructions.
+  point.transcendentals += between.is(role::kTranscendental) ? 1 : 0;
+  return point.transcendentals < 2 && !between.is(role::kMemory) &&
+         !info.aluWaits.vectorResults;
+}
+
+void WaitStateChecker::checkPathsFrom(const ClassifiedInstruction &first) {
+  llvm::SmallVector<StartedRule, 8> rules = startRules(first);
+  unsigned longest = 0;
+  for (const StartedRule &rule : rules)
+    longest = std::max(longest, rule.waits);
+  const InstructionInfo &info = first.instruction.info;
+  llvm::SmallVector<PathPoint, 4> pending = {
+      {.address = info.address + info.size,
+       .ownResult = info.writes.empty() ? RegisterRange{} : info.writes[0]}};
+  llvm::SmallDenseSet<std::tuple<uint64_t, unsigned, unsigned>> branchesTaken;
+
+  while (!pending.empty()) {
+    PathPoint point = pending.pop_back_val();
+    const ClassifiedInstruction *second =
+        point.waited < longest ? byAddress.lookup(point.address) : nullptr;
+    if (!second)
+      continue;
+    for (const StartedRule &rule : rules)
+      checkPair(rule, first, *second, point);
+    if (!pass(first, *second, point))
+      continue;
+    if (fallsThrough(second->instruction.info))
+      pending.push_back(point);
+    if (std::optional<uint64_t> target = second->instruction.info.target) {
+      point.address = *target;
+      if (branchesTaken.insert({*target, point.waited, point.transcendentals})
+              .second)
+        pending.push_back(point);
+    }
+  }
+}
+
+void checkWaitStates(llvm::ArrayRef<Instruction *> code,
+                     const Hardware &hardware, BrokenRules &broken) {
+  WaitStateChecker(code, hardware, broken).checkAll();
+}
+
+} // namespace tilewright::amdgpu::emulator

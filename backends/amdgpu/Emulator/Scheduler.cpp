@@ -1,0 +1,195 @@
+#include "backends/amdgpu/Emulator/Scheduler.h"
+
+#include "core/support/Cancellation.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+namespace tilewright::amdgpu::emulator {
+
+using State = Wave::State;
+
+/// Even a wave that is not seen to spin lets the others run this often.
+static constexpr unsigned kInstructionsPerTurn = 1 << 16;
+/// More than the compute units of any of the chips.
+static constexpr size_t kMostResidentPrograms = 512;
+static constexpr uint64_t kTracedPrograms = 8;
+/// In instructions of one program. With as many in hand, no more are traced.
+static constexpr size_t kLongestTrace = 1 << 22;
+
+struct Scheduler::Program {
+  Program(const LaunchSetup &setup, Device &device, uint64_t id)
+      : lds(setup.ldsBytes, id, device.hazards) {
+    waves.reserve(setup.kernel.wavesPerWorkgroup());
+    for (unsigned index = 0; index < setup.kernel.wavesPerWorkgroup(); ++index)
+      setup.initialize(waves.emplace_back(device, lds, id, index));
+  }
+
+  bool anyWaveIs(State state) const {
+    return llvm::any_of(waves,
+                        [&](const Wave &wave) { return wave.state == state; });
+  }
+
+  Lds lds;
+  std::vector<Wave> waves;
+  ProgramTrace trace;
+  /// Since the last program started.
+  bool hasSpun = false;
+};
+
+Scheduler::Scheduler(const LaunchSetup &setup, Decoder &decoder, Device &device,
+                     uint64_t instructionLimit)
+    : setup(setup), decoder(decoder), device(device),
+      instructionLimit(instructionLimit) {}
+
+Scheduler::~Scheduler() = default;
+
+void Scheduler::startProgram() {
+  Program &program = resident.emplace_back(setup, device, nextProgram);
+  if (isTracing && nextProgram < kTracedPrograms) {
+    program.trace.resize(program.waves.size());
+    for (auto [wave, trace] : llvm::zip(program.waves, program.trace))
+      wave.trace = &trace;
+  }
+  ++nextProgram;
+}
+
+void Scheduler::runWave(Wave &wave) {
+  bool isRdna4 = wave.hardware().generation == Generation::Rdna4;
+  for (unsigned left = kInstructionsPerTurn;
+       left > 0 && wave.state == State::Running; --left) {
+    Instruction *instruction = decoder.at(wave.pc);
+    if (!instruction)
+      return wave.fail("the wave jumps out of the code object");
+    const InstructionInfo &info = instruction->info;
+    wave.instruction = instruction;
+    if (++sinceLastFinish > instructionLimit)
+      return wave.fail(
+          llvm::formatv("the kernel seems endless: no program "
+                        "finished within the limit of {0} instructions",
+                        instructionLimit));
+    ++instruction->executions;
+    wave.pc += info.size;
+    if (wave.trace)
+      wave.trace->push_back({.info = &info});
+
+    if (wave.scoreboard.conflictsWith(info))
+      executeDespitePendingLoads(*instruction, wave);
+    else
+      instruction->execute(wave);
+    wave.memoryOrder.observe(*instruction, wave.scoreboard, device.brokenRules);
+    if (isRdna4)
+      wave.scalarWrites.observe(*instruction, device.brokenRules);
+    if (wave.spinDetector.takeVerdict() && wave.state == State::Running)
+      wave.state = State::Spinning;
+  }
+  if (wave.trace &&
+      wave.trace->size() > kLongestTrace / setup.kernel.wavesPerWorkgroup())
+    wave.trace = nullptr;
+}
+
+Scheduler::Turn Scheduler::runProgram(Program &program) {
+  for (Wave &wave : program.waves) {
+    if (wave.state == State::Spinning)
+      wave.state = State::Running;
+    if (isLaunchCancelled())
+      wave.fail("the launch was cancelled");
+    runWave(wave);
+    if (wave.state == State::Faulted) {
+      fault = {wave.fault, wave.instruction, wave.program, wave.index};
+      return Turn::Faulted;
+    }
+  }
+  if (program.anyWaveIs(State::Running))
+    return Turn::Worked;
+  if (program.anyWaveIs(State::Spinning))
+    return Turn::Spun;
+  if (!program.anyWaveIs(State::AtBarrier))
+    return Turn::Finished;
+
+  // As on hardware, a barrier does not wait for waves that have ended.
+  program.lds.beginInterval();
+  for (Wave &wave : program.waves)
+    if (wave.state == State::AtBarrier)
+      wave.state = State::Running;
+  return Turn::Worked;
+}
+
+void Scheduler::finishProgram(Program &program) {
+  longest = std::max(longest, std::exchange(sinceLastFinish, 0));
+  if (!llvm::all_of(program.waves, [](const Wave &wave) { return wave.trace; }))
+    return;
+  traces.push_back(std::move(program.trace));
+  size_t traced = 0;
+  for (const ProgramTrace &waves : traces)
+    for (const Trace &trace : waves)
+      traced += trace.size();
+  isTracing = traced < kLongestTrace;
+}
+
+/// Of all that decides what the resident programs compute from here on.
+llvm::hash_code Scheduler::hashState() const {
+  llvm::hash_code hash =
+      llvm::hash_combine(device.memoryChanges, nextProgram, resident.size());
+  for (const Program &program : resident) {
+    hash = llvm::hash_combine(hash, program.lds.getBytes());
+    for (const Wave &wave : program.waves) {
+      hash = llvm::hash_combine(hash, wave.pc, wave.state, wave.mode.bits,
+                                wave.indexedOperands, wave.signalledBarrier,
+                                llvm::ArrayRef(wave.scalars));
+      for (const PerLane<uint32_t> &lanes : wave.vectors)
+        hash = llvm::hash_combine(hash, llvm::ArrayRef(lanes));
+    }
+  }
+  return hash;
+}
+
+/// Call after each round in which no further program could have started.
+void Scheduler::failIfStuck() {
+  // A look at the state reads all of it, so most rounds go without.
+  constexpr uint64_t kRoundsPerLook = 16;
+  if (++fullRounds % kRoundsPerLook != 0 || !cycles.hasSeen(hashState()))
+    return;
+  const Wave &wave =
+      *llvm::find_if(resident.front().waves, [](const Wave &candidate) {
+        return candidate.state != State::Finished;
+      });
+  fault = {"the kernel never ends: every wave repeats with the same values, "
+           "or waits for one that does",
+           wave.instruction, wave.program, wave.index};
+}
+
+std::optional<Fault> Scheduler::run() {
+  const Grid &grid = setup.grid;
+  uint64_t programs =
+      llvm::SaturatingMultiply<uint64_t>(uint64_t(grid[0]) * grid[1], grid[2]);
+  while (!fault && (nextProgram < programs || !resident.empty())) {
+    bool allSpin = true;
+    for (auto program = resident.begin();
+         program != resident.end() && !fault;) {
+      Turn turn = runProgram(*program);
+      // A program that polls may pass barriers between two looks.
+      if (turn == Turn::Spun)
+        program->hasSpun = true;
+      allSpin &= program->hasSpun || turn == Turn::Finished;
+      if (turn != Turn::Finished) {
+        ++program;
+        continue;
+      }
+      finishProgram(*program);
+      program = resident.erase(program);
+    }
+    if (nextProgram == programs || resident.size() == kMostResidentPrograms) {
+      if (!fault && !resident.empty())
+        failIfStuck();
+    } else if (allSpin) {
+      for (Program &program : resident)
+        program.hasSpun = false;
+      startProgram();
+    }
+  }
+  longest = std::max(longest, sinceLastFinish);
+  return fault;
+}
+
+} // namespace tilewright::amdgpu::emulator

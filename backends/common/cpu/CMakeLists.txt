@@ -1,0 +1,13 @@
+add_subdirectory(Execution)
+
+tilewright_library(TilewrightCpuTarget
+  SOURCES CpuTarget.cpp
+  LINK
+    TilewrightCpuTransforms
+    TilewrightExpandSmallFloats
+    TilewrightLinalgToLoops
+    TilewrightLoopsToVector
+    TilewrightCpuExecution
+    TilewrightTTTransforms
+    TilewrightTritonToLinalg
+    TilewrightVectorToLLVM)

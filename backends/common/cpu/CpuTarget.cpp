@@ -1,0 +1,212 @@
+#include "backends/common/cpu/CpuTarget.h"
+
+#include "conversion/ExpandMath/Passes.h"
+#include "conversion/ExpandSmallFloats/Passes.h"
+#include "conversion/LinalgToLoops/Passes.h"
+#include "conversion/LoopsToVector/Passes.h"
+#include "conversion/TritonToLinalg/Passes.h"
+#include "conversion/VectorToLLVM/Passes.h"
+#include "core/support/Error.h"
+#include "dialects/cpu/IR/Dialect.h"
+#include "dialects/cpu/Transforms/Passes.h"
+#include "dialects/tt/Transforms/Passes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/IR/OptBisect.h"
+#include "llvm/MC/TargetRegistry.h"
+
+using namespace mlir;
+
+namespace tilewright {
+
+/// The code is already vectorized and unrolled, and needs only tidying up.
+constexpr StringLiteral kLlvmPipeline =
+    "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch<nontrivial>),"
+    "instcombine<no-verify-fixpoint>,"
+    "early-cse<memssa>,simplifycfg,adce)";
+
+static void addCleanup(OpPassManager &passes) {
+  passes.addPass(tt::createCanonicalize());
+  passes.addPass(createLoopInvariantCodeMotionPass());
+  passes.addPass(createCSEPass());
+}
+
+static void addLinalgPasses(OpPassManager &passes, const Processor &processor) {
+  passes.addPass(tt::createExpandDotScaled());
+  passes.addPass(cpu::createCarryOffsets());
+  passes.addPass(
+      cpu::createConvertTritonToLinalg({.widensHalves = processor.hasHalves}));
+  passes.addPass(cpu::createLowerPointers());
+  // Bounds and strides only show once index arithmetic is inside each access.
+  passes.addPass(cpu::createFuse());
+  passes.addPass(cpu::createFindBounds());
+  passes.addPass(cpu::createFormViews());
+  // Later passes compare sizes by identity, so equal ones must be merged.
+  passes.addPass(createLoopInvariantCodeMotionPass());
+  passes.addPass(createCSEPass());
+}
+
+static void addVectorPasses(OpPassManager &passes, const Processor &processor,
+                            const CompileOptions &options) {
+  passes.addPass(cpu::createConvertLinalgToLoops());
+  passes.addPass(cpu::createPlanScratch());
+  passes.addPass(
+      cpu::createLegalizeArithmetic({.contract = options.enableFpFusion}));
+  passes.addPass(cpu::createExpandAtomics());
+  // Expanded on scalars, so that the vectorizer sees the true register needs.
+  passes.addPass(createExpandSmallFloats({.f16 = !processor.hasHalves}));
+  passes.addPass(createExpandMath({.avoidRtz = processor.avoidsTruncation}));
+  addCleanup(passes);
+  passes.addPass(cpu::createSplitLoops({.remarks = true}));
+  addCleanup(passes);
+  passes.addPass(cpu::createSplitWraps());
+  passes.addPass(cpu::createWidenOffsets());
+  passes.addPass(cpu::createVectorizeRows({.remarks = true}));
+  passes.addPass(cpu::createVectorizeMatmul());
+  addCleanup(passes);
+}
+
+static LogicalResult lowerToLinalg(Compilation &compilation,
+                                   const Processor &processor) {
+  return compilation.runPasses(
+      [&](OpPassManager &passes) { addLinalgPasses(passes, processor); });
+}
+
+static LogicalResult lowerToVectors(Compilation &compilation,
+                                    const Processor &processor) {
+  compilation.context.loadDialect<cpu::CpuDialect>();
+  compilation.getMLIR()->setAttr(
+      cpu::MachineAttr::kAttributeName,
+      cpu::MachineAttr::get(&compilation.context, processor.scalable,
+                            processor.registerBits, processor.registers,
+                            processor.maxGroup, processor.matmulRows,
+                            processor.matmulGroup, processor.slowMasks));
+  return compilation.runPasses([&](OpPassManager &passes) {
+    addVectorPasses(passes, processor, compilation.options);
+  });
+}
+
+static LogicalResult lowerToLLVM(Compilation &compilation,
+                                 const Processor &processor,
+                                 llvm::TargetMachine &machine) {
+  auto addPasses = [&](OpPassManager &passes) {
+    if (processor.prefetches)
+      passes.addPass(cpu::createPrefetchRuns());
+    passes.addPass(cpu::createLowerKernelAbi());
+    passes.addPass(cpu::createLowerAccesses());
+    passes.addPass(cpu::createConvertCpuToLLVM());
+    passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
+  };
+  if (failed(compilation.runPasses(addPasses)) ||
+      failed(translateToLLVM(compilation, machine)))
+    return failure();
+  for (llvm::Function &function : compilation.getLLVM())
+    if (!function.isDeclaration())
+      for (const auto &[name, value] : processor.functionAttributes)
+        function.addFnAttr(name, value);
+  return optimizeLLVM(compilation, machine, kLlvmPipeline);
+}
+
+namespace {
+
+/// The one way to skip a pass that needs no process-wide option.
+struct SkipScheduler : llvm::OptPassGate {
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(StringRef name, StringRef) const override {
+    return name != "machine-scheduler";
+  }
+};
+
+} // namespace
+
+static LogicalResult lowerToAssembly(Compilation &compilation,
+                                     const Processor &processor,
+                                     llvm::TargetMachine &machine) {
+  SkipScheduler gate;
+  if (processor.keepsInstructionOrder)
+    compilation.getLLVM().getContext().setOptPassGate(gate);
+  return emitAssembly(compilation, machine);
+}
+
+Stages CpuTarget::getStages() const {
+  auto withProcessor = [this](auto stage) {
+    return [this, stage](Compilation &compilation) {
+      llvm::Expected<Processor> processor = getProcessor(compilation.options);
+      return processor ? stage(compilation, *processor)
+                       : compilation.report(processor.takeError());
+    };
+  };
+  auto withMachine = [&](auto stage) {
+    return withProcessor(
+        [stage](Compilation &compilation, const Processor &processor) {
+          auto machine = createTargetMachine(processor.machine);
+          return machine ? stage(compilation, processor, **machine)
+                         : compilation.report(machine.takeError());
+        });
+  };
+  auto encode = [](Compilation &compilation, const Processor &, auto &machine) {
+    return assemble(compilation, machine);
+  };
+  return {{"linalg", "mlir", withProcessor(lowerToLinalg)},
+          {"vector", "mlir", withProcessor(lowerToVectors)},
+          {"llir", "ll", withMachine(lowerToLLVM)},
+          {"asm", "s", withMachine(lowerToAssembly)},
+          {"object", "o", withMachine(encode)}};
+}
+
+void CpuTarget::registerDialects(DialectRegistry &registry) const {
+  registry.insert<arith::ArithDialect, cpu::CpuDialect, func::FuncDialect,
+                  linalg::LinalgDialect, math::MathDialect, scf::SCFDialect,
+                  tensor::TensorDialect, vector::VectorDialect>();
+  registerLLVMTranslation(registry);
+}
+
+llvm::Expected<std::unique_ptr<llvm::MCSubtargetInfo>>
+CpuTarget::describeSubtarget(const MachineDescription &machine) {
+  llvm::Triple triple(machine.triple);
+  std::string message;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, message);
+  if (!target)
+    return makeError("LLVM cannot compile for {0}: {1}", triple.str(), message);
+
+  // Given a name that it does not know, LLVM only warns.
+  std::unique_ptr<llvm::MCSubtargetInfo> generic(
+      target->createMCSubtargetInfo(triple, "", ""));
+  if (!generic->isCPUStringValid(machine.cpu))
+    return makeError("unknown {0} processor '{1}'", triple.getArchName(),
+                     machine.cpu);
+  SmallVector<StringRef> features;
+  StringRef(machine.features).split(features, ',', -1, /*KeepEmpty=*/false);
+  for (StringRef feature : features) {
+    auto isThis = [&](const llvm::SubtargetFeatureKV &known) {
+      return feature.drop_front() == known.Key;
+    };
+    if (!llvm::SubtargetFeatures::hasFlag(feature) ||
+        llvm::none_of(generic->getAllProcessorFeatures(), isThis))
+      return makeError("unknown feature '{0}'; write +NAME or -NAME, with "
+                       "LLVM's name for it",
+                       feature);
+  }
+  return std::unique_ptr<llvm::MCSubtargetInfo>(
+      target->createMCSubtargetInfo(triple, machine.cpu, machine.features));
+}
+
+void registerCpuPasses() {
+  cpu::registerTritonToLinalgPasses();
+  cpu::registerCpuTransformsPasses();
+  cpu::registerLinalgToLoopsPasses();
+  cpu::registerLoopsToVectorPasses();
+  cpu::registerVectorToLLVMPasses();
+}
+
+} // namespace tilewright

@@ -1,0 +1,57 @@
+// The pipeline that every CPU backend shares. A backend only describes its
+// processor, and runs the object.
+
+#pragma once
+
+#include "backends/common/cpu/Execution/NativeTarget.h"
+#include "core/compile/codegen/CodeGen.h"
+
+#include "llvm/MC/MCSubtargetInfo.h"
+
+namespace tilewright {
+
+struct Processor {
+  MachineDescription machine;
+  /// LLVM attributes for the kernel's function, such as "tune-cpu".
+  std::map<std::string, std::string> functionAttributes;
+
+  /// The vector unit, as `cpu::MachineAttr` explains it.
+  bool scalable = false;
+  unsigned registerBits = 128;
+  unsigned registers = 16;
+  unsigned maxGroup = 2;
+  unsigned matmulRows = 6;
+  unsigned matmulGroup = 2;
+  bool slowMasks = false;
+
+  /// Whether it computes on f16, in scalars and in vectors.
+  bool hasHalves = false;
+  /// Whether float-to-integer conversions must not use truncating instructions.
+  bool avoidsTruncation = false;
+  /// Whether to skip LLVM's scheduler before register allocation. With few and
+  /// large register groups, hoisting one load too many spills in the hot loop.
+  bool keepsInstructionOrder = false;
+  /// Whether it has prefetch instructions that are worth their slots.
+  bool prefetches = false;
+};
+
+class CpuTarget : public NativeTarget {
+public:
+  void registerDialects(mlir::DialectRegistry &registry) const override;
+  Stages getStages() const override;
+
+protected:
+  /// The processor that `--cpu` and `--features` choose.
+  virtual llvm::Expected<Processor>
+  getProcessor(const CompileOptions &options) const = 0;
+
+  /// What LLVM makes of a processor's name and features, or an error if it
+  /// does not know one of them.
+  static llvm::Expected<std::unique_ptr<llvm::MCSubtargetInfo>>
+  describeSubtarget(const MachineDescription &machine);
+};
+
+/// Makes the passes of the CPU pipeline known by name.
+void registerCpuPasses();
+
+} // namespace tilewright

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "backends/common/cpu/Execution/MemoryFile.h"
+#include "core/support/KernelCall.h"
+
+namespace tilewright {
+
+/// Places a launch in the image that runtime/runner/Runner.h describes. Each
+/// buffer ends as near to the end of a page as its alignment allows:
+///
+///   | guard | canary  buffer  canary | guard |
+///
+/// A guard stops any access. A canary fills the rest of the buffer's pages with
+/// a pattern, and so shows writes.
+class LaunchImage {
+public:
+  explicit LaunchImage(KernelCall &call);
+
+  uint64_t getSize() const { return size; }
+
+  llvm::Error write(const MemoryFile &file, unsigned threads,
+                    int logFile) const;
+
+  /// Checks the canaries, and copies the buffers back into the call.
+  llvm::Error readBack(const MemoryFile &file) const;
+
+  /// The error for a forbidden access at `offset` from the start of the image.
+  llvm::Error explainAccess(int64_t offset, llvm::StringRef verb) const;
+
+private:
+  /// Offsets in the image, in increasing order.
+  struct Placement {
+    uint64_t lowerGuard;
+    uint64_t firstPage;
+    uint64_t begin;
+    uint64_t end;
+    uint64_t upperGuard;
+    uint64_t limit;
+  };
+
+  std::vector<uint8_t> buildHeader(unsigned threads, int logFile) const;
+  llvm::Error checkCanary(const MemoryFile &file, uint64_t begin,
+                          uint64_t end) const;
+
+  KernelCall &call;
+  /// One for each buffer.
+  std::vector<Placement> placements;
+  uint64_t size = 0;
+};
+
+} // namespace tilewright

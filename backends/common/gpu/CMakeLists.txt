@@ -1,0 +1,3 @@
+tilewright_library(TilewrightGpuTarget
+  SOURCES DeviceLibrary.cpp GpuStages.cpp
+  LINK TilewrightGPUToLLVM TilewrightExecute TilewrightTritonToGPU TilewrightTTTransforms)

@@ -1,0 +1,91 @@
+#include "backends/host/Target.h"
+
+#include "backends/common/cpu/CpuTarget.h"
+#include "backends/host/Profile.h"
+#include "backends/host/Run.h"
+
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+
+using namespace llvm;
+
+namespace tilewright {
+namespace {
+
+MachineDescription describeHost(const CompileOptions &options) {
+  MachineDescription machine{.triple = sys::getProcessTriple(),
+                             .cpu = options.cpu};
+  SubtargetFeatures features;
+  if (options.cpu.empty()) {
+    machine.cpu = sys::getHostCPUName();
+    for (const auto &feature : sys::getHostCPUFeatures())
+      features.AddFeature(feature.getKey(), feature.getValue());
+  }
+  machine.features = features.getString();
+  if (!options.features.empty())
+    machine.features +=
+        (machine.features.empty() ? "" : ",") + options.features;
+  return machine;
+}
+
+class HostTarget : public CpuTarget {
+public:
+  StringRef getName() const override { return "host"; }
+  std::string getDescription() const override {
+    return "This machine's own processor, at native speed";
+  }
+  Expected<RunReport> run(const Artifact &executable, KernelCall &call,
+                          const RunOptions &options) const override {
+    return runHostObject(std::get<Binary>(executable).bytes, call, options);
+  }
+  Expected<Profile> profile(const Artifact &executable, KernelCall &call,
+                            const RunOptions &options) const override {
+    return profileHostObject(std::get<Binary>(executable).bytes, call, options);
+  }
+  std::string getFingerprint() const override {
+    MachineDescription machine = describeHost({});
+    return machine.triple + " " + machine.cpu + " " + machine.features;
+  }
+
+  Expected<LoadedKernel> load(StringRef object,
+                              StringRef kernel) const override {
+    return loadHostObject(object, kernel);
+  }
+
+private:
+  Expected<Processor>
+  getProcessor(const CompileOptions &options) const override;
+};
+
+Expected<Processor>
+HostTarget::getProcessor(const CompileOptions &options) const {
+  Processor processor{.machine = describeHost(options), .prefetches = true};
+  auto subtarget = describeSubtarget(processor.machine);
+  if (!subtarget)
+    return subtarget.takeError();
+
+  Triple triple(processor.machine.triple);
+  bool hasAvx512 = triple.isX86() && (*subtarget)->checkFeatures("+avx512f");
+  if (triple.isX86() && (*subtarget)->checkFeatures("+avx"))
+    processor.registerBits = hasAvx512 ? 512 : 256;
+  if (hasAvx512 || triple.isAArch64()) {
+    processor.registers = 32;
+    processor.maxGroup = processor.matmulGroup = 4;
+  }
+  processor.slowMasks = !hasAvx512;
+  processor.functionAttributes["prefer-vector-width"] =
+      std::to_string(processor.registerBits);
+  return processor;
+}
+
+} // namespace
+
+void registerHostTarget(TargetRegistry &registry) {
+  InitializeNativeTarget();
+  InitializeNativeTargetAsmPrinter();
+  InitializeNativeTargetAsmParser();
+  registry.add(std::make_unique<HostTarget>());
+}
+
+} // namespace tilewright

@@ -1,6 +1,0 @@
-tilewright_library(TilewrightRiscvProfile
-  SOURCES
-    Beats.cpp
-    QemuLog.cpp
-    RiscvProfile.cpp
-  LINK TilewrightRiscvRunner)

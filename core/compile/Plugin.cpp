@@ -1,0 +1,30 @@
+#include "core/compile/Plugin.h"
+
+#include "core/support/Error.h"
+
+#include "llvm/Support/FileSystem.h"
+
+#include <dlfcn.h>
+
+using namespace llvm;
+
+namespace tilewright {
+
+Error loadBackend(const std::string &path, TargetRegistry &registry) {
+  // Without a slash, dlopen would search the system's folders and not this one.
+  bool isHere = !StringRef(path).contains('/') && sys::fs::exists(path);
+  void *library = dlopen((isHere ? "./" + path : path).c_str(), RTLD_NOW);
+  if (!library)
+    return makeError("cannot load the backend: {0}", dlerror());
+  const auto *plugin =
+      static_cast<const BackendPlugin *>(dlsym(library, "tilewrightBackend"));
+  if (!plugin)
+    return makeError("{0} is not a backend: it lacks TILEWRIGHT_BACKEND", path);
+  if (StringRef(plugin->version) != kVersion)
+    return makeError("{0} was built for Tilewright {1}, but this is {2}", path,
+                     plugin->version, kVersion);
+  plugin->registerTargets(registry);
+  return Error::success();
+}
+
+} // namespace tilewright

@@ -1,0 +1,24 @@
+// Backends that live in shared libraries; see docs/guides/adding-a-backend.md.
+
+#pragma once
+
+#include "core/Version.h"
+#include "core/compile/Target.h"
+
+namespace tilewright {
+
+struct BackendPlugin {
+  /// The C++ interfaces may change with any release, so this must match.
+  const char *version;
+  void (*registerTargets)(TargetRegistry &registry);
+};
+
+/// Adds the targets of the library at `path`, which stays loaded for good.
+llvm::Error loadBackend(const std::string &path, TargetRegistry &registry);
+
+} // namespace tilewright
+
+/// Makes a library a backend. `function` takes a TargetRegistry to add to.
+#define TILEWRIGHT_BACKEND(function)                                           \
+  extern "C" const tilewright::BackendPlugin tilewrightBackend = {             \
+      tilewright::kVersion, function}

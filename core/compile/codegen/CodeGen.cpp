@@ -1,0 +1,237 @@
+#include "core/compile/codegen/CodeGen.h"
+
+#include "core/support/Error.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/MCAsmBackend.h"
+#include "llvm/MC/MCCodeEmitter.h"
+#include "llvm/MC/MCContext.h"
+#include "llvm/MC/MCObjectFileInfo.h"
+#include "llvm/MC/MCObjectWriter.h"
+#include "llvm/MC/MCParser/MCAsmParser.h"
+#include "llvm/MC/MCParser/MCTargetAsmParser.h"
+#include "llvm/MC/MCStreamer.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace llvm;
+
+namespace tilewright {
+namespace {
+
+/// Keeps LLVM's first error, where the default handler would end the process.
+class ErrorCollector : public DiagnosticHandler {
+public:
+  bool handleDiagnostics(const DiagnosticInfo &info) override {
+    if (info.getSeverity() != DS_Error || !message.empty())
+      return true;
+    raw_string_ostream os(message);
+    DiagnosticPrinterRawOStream printer(os);
+    if (const auto *assembly = dyn_cast<DiagnosticInfoInlineAsm>(&info);
+        assembly && assembly->getInstruction()) {
+      position = assembly->getInstruction()->getDebugLoc();
+      os << "this inline assembly does not suit the target: "
+         << assembly->getMsgStr();
+    } else {
+      info.print(printer);
+    }
+    return true;
+  }
+
+  std::string message;
+  /// Null unless one operation is to blame.
+  const DILocation *position = nullptr;
+};
+
+/// LLVM's own switches for single passes are global, and lld resets them.
+class EditingPassManager : public legacy::PassManager {
+public:
+  EditingPassManager(ArrayRef<StringRef> skipped, ArrayRef<AddedPass> added)
+      : skipped(skipped), added(added), unmatched(skipped) {
+    for (const AddedPass &ours : added)
+      unmatched.push_back(ours.before);
+  }
+
+  /// The names that no pass has had so far.
+  ArrayRef<StringRef> getUnmatchedNames() const { return unmatched; }
+
+  void add(Pass *pass) override {
+    erase(unmatched, pass->getPassName());
+    for (const AddedPass &ours : added)
+      if (ours.before == pass->getPassName())
+        PassManager::add(ours.create());
+    if (is_contained(skipped, pass->getPassName()))
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+
+private:
+  ArrayRef<StringRef> skipped;
+  ArrayRef<AddedPass> added;
+  SmallVector<StringRef> unmatched;
+};
+
+} // namespace
+
+static LogicalResult runCollectingErrors(Compilation &compilation,
+                                         function_ref<void()> action) {
+  auto owned = std::make_unique<ErrorCollector>();
+  const ErrorCollector &collector = *owned;
+  compilation.getLLVM().getContext().setDiagnosticHandler(std::move(owned));
+  action();
+  if (collector.message.empty())
+    return success();
+  if (const DILocation *position = collector.position)
+    return mlir::emitError(mlir::FileLineColLoc::get(
+               &compilation.context, position->getFilename(),
+               position->getLine(), position->getColumn()))
+           << collector.message;
+  return compilation.report(
+      createStringError(StringRef(collector.message).trim()));
+}
+
+Expected<std::unique_ptr<TargetMachine>>
+createTargetMachine(const MachineDescription &description) {
+  Triple triple(description.triple);
+  std::string message;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, message);
+  if (!target)
+    return makeError("LLVM cannot compile for {0}: {1}", triple.str(), message);
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      triple, description.cpu, description.features, description.options,
+      description.relocation, description.codeModel, description.optLevel));
+}
+
+void registerLLVMTranslation(mlir::DialectRegistry &registry) {
+  mlir::registerBuiltinDialectTranslation(registry);
+  mlir::registerLLVMDialectTranslation(registry);
+}
+
+LogicalResult translateToLLVM(Compilation &compilation,
+                              const TargetMachine &machine) {
+  LLVMModule result;
+  result.context = std::make_unique<LLVMContext>();
+  result.module = mlir::translateModuleToLLVMIR(
+      compilation.getMLIR(), *result.context, compilation.kernelName,
+      /*disableVerification=*/!compilation.options.verifyEach);
+  if (!result.module)
+    return failure();
+  result.module->setTargetTriple(machine.getTargetTriple());
+  result.module->setDataLayout(machine.createDataLayout());
+  compilation.artifact = std::move(result);
+  return success();
+}
+
+LogicalResult optimizeLLVM(Compilation &compilation, TargetMachine &machine,
+                           StringRef pipeline) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraph;
+  ModuleAnalysisManager modules;
+  PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+
+  ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, pipeline))
+    return compilation.report(std::move(error));
+  return runCollectingErrors(
+      compilation, [&] { passes.run(compilation.getLLVM(), modules); });
+}
+
+LogicalResult emitAssembly(Compilation &compilation, TargetMachine &machine,
+                           ArrayRef<StringRef> skippedPasses,
+                           ArrayRef<AddedPass> addedPasses) {
+  SmallString<0> text;
+  {
+    // The text is complete only once the passes have been destroyed.
+    raw_svector_ostream os(text);
+    EditingPassManager passes(skippedPasses, addedPasses);
+    if (machine.addPassesToEmitFile(passes, os, nullptr,
+                                    CodeGenFileType::AssemblyFile,
+                                    !compilation.options.verifyEach))
+      return compilation.report(makeError("LLVM cannot write assembly for {0}",
+                                          machine.getTargetTriple().str()));
+    if (!passes.getUnmatchedNames().empty())
+      return compilation.report(
+          makeError("LLVM's code generator has no pass named '{0}', so a "
+                    "workaround for LLVM would not apply",
+                    passes.getUnmatchedNames().front()));
+    if (failed(runCollectingErrors(compilation,
+                                   [&] { passes.run(compilation.getLLVM()); })))
+      return failure();
+  }
+  compilation.artifact = Assembly{std::string(text)};
+  return success();
+}
+
+static void keepFirstError(const SMDiagnostic &diagnostic,
+                           std::string &message) {
+  if (diagnostic.getKind() == SourceMgr::DK_Error && message.empty())
+    message =
+        formatv("cannot assemble '{0}': {1}",
+                diagnostic.getLineContents().trim(), diagnostic.getMessage());
+}
+
+LogicalResult assemble(Compilation &compilation, const TargetMachine &machine) {
+  const llvm::Target &target = machine.getTarget();
+  const MCSubtargetInfo &subtarget = *machine.getMCSubtargetInfo();
+  const MCTargetOptions &options = machine.Options.MCOptions;
+
+  std::string message;
+  SourceMgr sources;
+  sources.AddNewSourceBuffer(
+      MemoryBuffer::getMemBuffer(std::get<Assembly>(compilation.artifact).text),
+      SMLoc());
+  sources.setDiagHandler(
+      [](const SMDiagnostic &diagnostic, void *kept) {
+        keepFirstError(diagnostic, *static_cast<std::string *>(kept));
+      },
+      &message);
+
+  MCContext context(machine.getTargetTriple(), machine.getMCAsmInfo(),
+                    machine.getMCRegisterInfo(), &subtarget, &sources,
+                    &options);
+  context.setDiagnosticHandler([&](const SMDiagnostic &diagnostic, auto &&...) {
+    keepFirstError(diagnostic, message);
+  });
+  std::unique_ptr<MCObjectFileInfo> fileInfo(
+      target.createMCObjectFileInfo(context, machine.isPositionIndependent()));
+  context.setObjectFileInfo(fileInfo.get());
+
+  SmallString<0> object;
+  raw_svector_ostream os(object);
+  std::unique_ptr<MCAsmBackend> backend(target.createMCAsmBackend(
+      subtarget, *machine.getMCRegisterInfo(), options));
+  std::unique_ptr<MCObjectWriter> writer = backend->createObjectWriter(os);
+  std::unique_ptr<MCCodeEmitter> emitter(
+      target.createMCCodeEmitter(*machine.getMCInstrInfo(), context));
+  std::unique_ptr<MCStreamer> streamer(target.createMCObjectStreamer(
+      machine.getTargetTriple(), context, std::move(backend), std::move(writer),
+      std::move(emitter), subtarget));
+  std::unique_ptr<MCAsmParser> parser(
+      createMCAsmParser(sources, context, *streamer, *machine.getMCAsmInfo()));
+  std::unique_ptr<MCTargetAsmParser> targetParser(target.createMCAsmParser(
+      subtarget, *parser, *machine.getMCInstrInfo(), options));
+  parser->setTargetParser(*targetParser);
+
+  if (parser->Run(/*NoInitialTextSection=*/false) || !message.empty())
+    return compilation.report(createStringError(message));
+  compilation.artifact = Binary{std::string(object)};
+  return success();
+}
+
+} // namespace tilewright

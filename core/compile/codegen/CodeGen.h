@@ -1,0 +1,58 @@
+// The steps through LLVM that backends build their last stages from. Each one
+// reports a failure as a diagnostic. The backend initializes its LLVM target.
+#pragma once
+
+#include "core/compile/Stage.h"
+
+#include "llvm/Pass.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <functional>
+
+namespace tilewright {
+
+struct MachineDescription {
+  std::string triple;
+  std::string cpu;
+  std::string features;
+  llvm::TargetOptions options;
+  llvm::Reloc::Model relocation = llvm::Reloc::PIC_;
+  std::optional<llvm::CodeModel::Model> codeModel;
+  llvm::CodeGenOptLevel optLevel = llvm::CodeGenOptLevel::Default;
+};
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createTargetMachine(const MachineDescription &description);
+
+/// Registers the translations of the builtin and LLVM dialects.
+void registerLLVMTranslation(mlir::DialectRegistry &registry);
+
+/// From the LLVM dialect to an `LLVMModule` for `machine`.
+mlir::LogicalResult translateToLLVM(Compilation &compilation,
+                                    const llvm::TargetMachine &machine);
+
+/// Runs `pipeline`, written as for `opt -passes=`, on the `LLVMModule`.
+mlir::LogicalResult optimizeLLVM(Compilation &compilation,
+                                 llvm::TargetMachine &machine,
+                                 llvm::StringRef pipeline);
+
+/// A pass of ours in LLVM's code generator.
+struct AddedPass {
+  /// The name of the pass that it precedes.
+  llvm::StringRef before;
+  std::function<llvm::Pass *()> create;
+};
+
+/// From an `LLVMModule` to `Assembly`. `skippedPasses` are left out of the code
+/// generator, by the names that `llc -debug-pass=Structure` shows. A name that
+/// matches no pass is an error, here and in `addedPasses`.
+mlir::LogicalResult
+emitAssembly(Compilation &compilation, llvm::TargetMachine &machine,
+             llvm::ArrayRef<llvm::StringRef> skippedPasses = {},
+             llvm::ArrayRef<AddedPass> addedPasses = {});
+
+/// From `Assembly` to a `Binary` that holds a relocatable object.
+mlir::LogicalResult assemble(Compilation &compilation,
+                             const llvm::TargetMachine &machine);
+
+} // namespace tilewright

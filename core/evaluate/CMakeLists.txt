@@ -1,0 +1,2 @@
+add_subdirectory(compare)
+add_subdirectory(tune)

@@ -1,0 +1,157 @@
+#include "core/evaluate/compare/Comparison.h"
+
+#include "core/compile/driver/DiagnosticRecorder.h"
+#include "core/compile/driver/IRInput.h"
+#include "core/evaluate/compare/Trial.h"
+#include "core/execute/launchfile/LaunchData.h"
+
+using namespace llvm;
+
+namespace tilewright {
+
+/// Enough to show edge tiles, and how programs share a cache.
+constexpr uint32_t kProgramsInSample = 16;
+
+static void addCompileTimes(ArrayRef<StageTime> times, Profile &profile) {
+  std::vector<Figure> figures = {{"compile time, ms", 0, Provenance::Timed}};
+  for (const StageTime &time : times) {
+    figures.front().value += 1000 * time.seconds;
+    figures.push_back({"compile time of " + time.name + ", ms",
+                       1000 * time.seconds, Provenance::Timed});
+  }
+  append_range(profile.figures, figures);
+}
+
+static void recordJudgement(const Judgement &judgement, Column &column) {
+  column.verdict = judgement.verdict;
+  column.problem = judgement.problem;
+}
+
+static void recordTrial(Trial trial, Column &column) {
+  recordJudgement(trial.judgement, column);
+  column.programsRun = trial.programsRun;
+  column.profile = std::move(trial.profile);
+  if (const std::optional<LaunchCost> &cost = column.profile.cost)
+    column.profile.figures.insert(column.profile.figures.begin(),
+                                  {"whole launch, " + cost->unit,
+                                   cost->estimate(column.programs),
+                                   cost->provenance});
+}
+
+static Error measureKernel(const TrialSetup &setup, const Artifact &code,
+                           const Reference &reference, Column &column) {
+  if (std::string reason = setup.target.findReasonNotToRun(); !reason.empty()) {
+    KernelCall call = setup.call;
+    if (Error error = setup.target.profile(code, call, setup.options)
+                          .moveInto(column.profile))
+      return error;
+    recordJudgement({Verdict::NotRun, reason}, column);
+    return Error::success();
+  }
+  Expected<Trial> trial = runTrial(setup, code, reference);
+  if (!trial)
+    return trial.takeError();
+  recordTrial(std::move(*trial), column);
+  return Error::success();
+}
+
+static FailureOr<CompiledKernel> compileColumn(const LaunchFile &launch,
+                                               const ColumnRequest &request,
+                                               SourceKernel source,
+                                               Column &column) {
+  if (request.binary)
+    return CompiledKernel{.artifact = Binary{*request.binary}};
+  CompileRequest compilation = request.compilation;
+  compilation.wantsRemarks = true;
+  if (request.wantsListings)
+    compilation.afterStage = [&](const Stage &stage, const Compilation &state) {
+      column.listings.push_back(
+          makeListing(stage.name, state.artifact, launch.source));
+      return Error::success();
+    };
+  return compile(*request.target, compilation, std::move(source));
+}
+
+static Error fillColumn(const LaunchFile &launch, const ColumnRequest &request,
+                        ReferenceStore &references, Column &column) {
+  std::unique_ptr<mlir::MLIRContext> context = createContext(*request.target);
+  DiagnosticRecorder diagnostics(*context);
+  FailureOr<SourceKernel> source =
+      readKernel(*context, *request.target, request.compilation);
+  if (failed(source))
+    return diagnostics.takeError();
+  FailureOr<MLIRModule> ttir = buildTritonIR(*request.target, *source);
+  if (failed(ttir))
+    return diagnostics.takeError();
+  Expected<KernelCall> call = loadCall(launch, getKernel(**ttir).getName(),
+                                       source->parameters, source->constants);
+  if (!call)
+    return call.takeError();
+  column.programs = countPrograms(call->grid);
+
+  // Someone else's binary cannot be told a grid other than the one it runs on.
+  bool asksForGrid = pinGridSize(**ttir, call->grid);
+  Allowance allowance = getTargetAllowance(source->options);
+  // Its options are unknown, and upstream's `exp` always flushes.
+  if (request.binary)
+    allowance.flushesDenormals = true;
+  Expected<const Reference &> reference = references.get(
+      **ttir, *call, allowance,
+      asksForGrid && request.binary ? std::nullopt
+                                    : std::optional(kProgramsInSample));
+  if (!reference)
+    return reference.takeError();
+  SourceKernel measured = source->clone();
+  if (reference->isSampled())
+    pinGridSize(*measured.module, call->grid);
+
+  FailureOr<CompiledKernel> kernel =
+      compileColumn(launch, request, std::move(measured), column);
+  if (failed(kernel))
+    return diagnostics.takeError();
+  for (const auto &[location, text] : diagnostics.getRemarks())
+    column.findings.push_back({getSourcePosition(location), text});
+
+  // The interpreter goes first, since it explains a fault best.
+  const Reference *whole = nullptr;
+  if (reference->isSampled() && !request.checksSampleOnly &&
+      request.target->findReasonNotToRun().empty()) {
+    if (request.onWholeCheck)
+      request.onWholeCheck();
+    Expected<const Reference &> found =
+        references.get(**ttir, *call, allowance, std::nullopt);
+    if (!found)
+      return found.takeError();
+    whole = &*found;
+  }
+
+  TrialSetup setup{*request.target, launch, *call, request.runOptions};
+  if (Error error = measureKernel(setup, kernel->artifact, *reference, column))
+    return error;
+  if (!request.binary)
+    addCompileTimes(kernel->times, column.profile);
+  if (!whole || column.verdict != Verdict::NotChecked)
+    return Error::success();
+
+  // The verdict is on the code that `compile` gives, with no grid built in.
+  if (asksForGrid)
+    kernel = compile(*request.target, request.compilation, std::move(*source));
+  if (failed(kernel))
+    return diagnostics.takeError();
+  Expected<Judgement> judgement =
+      checkExecutable(setup, kernel->artifact, *whole);
+  if (!judgement)
+    return judgement.takeError();
+  recordJudgement(*judgement, column);
+  return Error::success();
+}
+
+Column measureColumn(const LaunchFile &launch, const ColumnRequest &request,
+                     ReferenceStore &references) {
+  Column column{request.title};
+  if (Error error = fillColumn(launch, request, references, column))
+    recordJudgement({Verdict::Failed, toString(std::move(error))}, column);
+  return column;
+}
+
+} // namespace tilewright

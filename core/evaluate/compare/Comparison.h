@@ -1,0 +1,61 @@
+// One launch on several targets, or under several settings, side by side.
+#pragma once
+
+#include "core/compile/driver/Compiler.h"
+#include "core/evaluate/compare/Listing.h"
+#include "core/evaluate/compare/Reference.h"
+#include "core/evaluate/compare/Verdict.h"
+#include "core/execute/Profile.h"
+#include "core/execute/launchfile/LaunchFile.h"
+#include "core/support/Error.h"
+
+namespace tilewright {
+
+struct ColumnRequest {
+  std::string title;
+  const Target *target;
+  CompileRequest compilation;
+  RunOptions runOptions;
+  /// Someone else's binary, to measure instead of compiling one.
+  std::optional<std::string> binary;
+  bool wantsListings = false;
+  /// Whether a large launch goes without a verdict, to save time.
+  bool checksSampleOnly = false;
+  /// Called before a large launch runs whole.
+  std::function<void()> onWholeCheck;
+};
+
+/// What the compiler could not do well, in plain words.
+struct Finding {
+  SourcePosition position;
+  std::string text;
+};
+
+struct Column {
+  std::string title;
+  Verdict verdict = Verdict::Failed;
+  /// Why the verdict is not `Right`.
+  std::string problem;
+  /// With the compile times and the whole launch's cost among its figures.
+  Profile profile;
+  /// The profile covers `programsRun` of the launch's `programs`.
+  double programsRun = 0;
+  double programs = 0;
+  std::vector<Finding> findings;
+  std::vector<Listing> listings;
+};
+
+struct Comparison {
+  std::string kernel;
+  std::string sourcePath;
+  std::string sourceText;
+  std::vector<Column> columns;
+};
+
+/// Compiles and runs one column, and checks it against the interpreter. What
+/// goes wrong on the way becomes the column's verdict. The columns of one
+/// launch share `references`.
+Column measureColumn(const LaunchFile &launch, const ColumnRequest &request,
+                     ReferenceStore &references);
+
+} // namespace tilewright

@@ -1,0 +1,426 @@
+// A config must pass two checks. Its code must agree with the interpreter,
+// which catches the compiler's mistakes. And its results must be the launch's
+// own, which catches constants that the kernel was not written for. Where only
+// a sample runs for the ranking, the best config then takes both checks on the
+// whole launch.
+
+#include "core/evaluate/tune/Tuner.h"
+
+#include "core/compile/Cache.h"
+#include "core/compile/driver/DiagnosticRecorder.h"
+#include "core/compile/driver/IRInput.h"
+#include "core/evaluate/compare/Trial.h"
+#include "core/evaluate/tune/Space.h"
+#include "core/execute/launchfile/LaunchData.h"
+#include "core/support/Files.h"
+
+#include "llvm/Support/ThreadPool.h"
+
+#include <mutex>
+#include <shared_mutex>
+#include <thread>
+
+using namespace llvm;
+
+namespace tilewright {
+namespace {
+
+/// A config whose source has been read.
+struct Candidate {
+  std::unique_ptr<mlir::MLIRContext> context;
+  std::unique_ptr<DiagnosticRecorder> diagnostics;
+  CompileRequest request;
+  SourceKernel source;
+  /// Built only when the cache lacks the outcome.
+  MLIRModule ttir;
+
+  Error buildIR(const Target &target) {
+    FailureOr<MLIRModule> built = buildTritonIR(target, source);
+    if (failed(built))
+      return diagnostics->takeError();
+    ttir = std::move(*built);
+    return Error::success();
+  }
+};
+
+class Tuner {
+public:
+  explicit Tuner(const TuningRequest &request) : request(request) {}
+
+  /// Reads the launch as it stands.
+  Error prepare();
+  /// Configs that share their constants should share `references`.
+  Outcome tryConfig(const Constants &settings, ReferenceStore &references);
+  /// The two checks of the whole launch, for a config that was sampled.
+  Outcome confirmConstants(const Constants &settings);
+  Outcome confirmCode(const Constants &settings);
+
+  /// Why the launch as it stands cannot be run, if that turned out so.
+  Error getLaunchError() const;
+
+private:
+  using Work = function_ref<Expected<Outcome>(Candidate &)>;
+  /// Does `work` on the config, unless the cache has its outcome.
+  Outcome recall(StringRef kind, const Constants &settings, Work work);
+  Error hashLaunch();
+  Expected<Candidate> read(const Constants &settings) const;
+  Expected<KernelCall> getCall(const Candidate &candidate);
+  Expected<Artifact> compileCandidate(Candidate &candidate) const;
+  Expected<Outcome> measure(Candidate &candidate, ReferenceStore &references);
+  Expected<Trial> compileAndRun(Candidate &candidate, const KernelCall &call,
+                                const Reference &reference);
+  Expected<Judgement> checkConstants(const Candidate &candidate,
+                                     const KernelCall &call,
+                                     ReferenceStore &references);
+
+  const TuningRequest &request;
+  /// The launch as it stands, which says which results are right.
+  Candidate original;
+  std::string launchHash;
+  std::string originalComputation;
+  std::array<uint32_t, 3> originalGrid = {};
+
+  /// Each of these takes long, so it waits until a config needs it.
+  std::once_flag isDataLoaded;
+  std::variant<std::string, KernelCall> data;
+  std::once_flag isOriginalInterpreted;
+  std::variant<std::string, Reference> originalResult;
+
+  /// The best configs often differ only in their options.
+  ReferenceStore wholeReferences;
+
+  /// A timed run has the machine to itself; everything else shares it.
+  std::shared_mutex machine;
+  std::atomic<bool> mayBeTimed = true;
+};
+
+} // namespace
+
+/// One program is enough to rank by, and the sample is most of a config's time.
+constexpr uint32_t kProgramsInTuningSample = 1;
+
+/// Keeps an error as its message, since every config reports it.
+template <typename T>
+static std::variant<std::string, T> keepResult(Expected<T> result) {
+  if (!result)
+    return toString(result.takeError());
+  return std::move(*result);
+}
+
+static Outcome makeOutcome(const Judgement &judgement) {
+  switch (judgement.verdict) {
+  case Verdict::Wrong:
+    return {Outcome::Kind::Wrong, judgement.problem};
+  case Verdict::Undecided:
+    return {Outcome::Kind::Undecided, judgement.problem};
+  default:
+    return {.kind = Outcome::Kind::Measured,
+            .isSampled = judgement.verdict != Verdict::Right};
+  }
+}
+
+Error Tuner::hashLaunch() {
+  CacheKey key = getCacheKey("launch", request.target, original.source);
+  // The launch file covers the scalars, the generated data and the grid.
+  for (const std::string &path : request.launch.getInputFiles()) {
+    // Its IR stands for the source, so an edit elsewhere in the file is free.
+    if (path == request.launch.source)
+      continue;
+    Expected<std::unique_ptr<MemoryBuffer>> file = readFile(path, UINT64_MAX);
+    if (!file)
+      return file.takeError();
+    key.add((*file)->getBuffer());
+  }
+  key.add(describeSettings(original.source.constants));
+  key.add(request.runOptions.vlen).add(request.runOptions.threads);
+  launchHash = key.str();
+  return Error::success();
+}
+
+Error Tuner::prepare() {
+  if (Error error = read({}).moveInto(original))
+    return error;
+  if (Error error = original.buildIR(request.target))
+    return error;
+  if (Error error = request.launch.evaluateGrid(original.source.constants)
+                        .moveInto(originalGrid))
+    return error;
+  originalComputation = describeComputation(*original.ttir, originalGrid);
+  return request.compilation.cache ? hashLaunch() : Error::success();
+}
+
+Expected<Candidate> Tuner::read(const Constants &settings) const {
+  Candidate candidate{createContext(request.target)};
+  candidate.diagnostics =
+      std::make_unique<DiagnosticRecorder>(*candidate.context);
+  candidate.request = request.compilation;
+  candidate.request.apply(settings);
+  FailureOr<SourceKernel> source =
+      readKernel(*candidate.context, request.target, candidate.request);
+  if (failed(source))
+    return candidate.diagnostics->takeError();
+  candidate.source = std::move(*source);
+  return candidate;
+}
+
+Expected<KernelCall> Tuner::getCall(const Candidate &candidate) {
+  std::call_once(isDataLoaded, [&] {
+    data = keepResult(
+        loadCall(request.launch, getKernel(*original.ttir).getName(),
+                 original.source.parameters, original.source.constants));
+  });
+  if (const auto *message = std::get_if<std::string>(&data))
+    return createStringError(*message);
+  KernelCall call = std::get<KernelCall>(data);
+  if (Error error = request.launch.evaluateGrid(candidate.source.constants)
+                        .moveInto(call.grid))
+    return error;
+  return call;
+}
+
+Expected<Artifact> Tuner::compileCandidate(Candidate &candidate) const {
+  FailureOr<CompiledKernel> kernel =
+      compile(request.target, candidate.request, candidate.source.clone());
+  if (failed(kernel))
+    return candidate.diagnostics->takeError();
+  return std::move(kernel->artifact);
+}
+
+Expected<Trial> Tuner::compileAndRun(Candidate &candidate,
+                                     const KernelCall &call,
+                                     const Reference &reference) {
+  std::shared_lock sharing(machine);
+  if (reference.isSampled())
+    pinGridSize(*candidate.source.module, call.grid);
+  Expected<Artifact> code = compileCandidate(candidate);
+  if (!code)
+    return code.takeError();
+
+  std::unique_lock alone(machine, std::defer_lock);
+  if (mayBeTimed) {
+    sharing.unlock();
+    alone.lock();
+  }
+  Expected<Trial> trial =
+      runTrial({request.target, request.launch, call, request.runOptions},
+               *code, reference);
+  if (!trial)
+    return trial;
+  if (!trial->profile.cost)
+    return makeError("{0} neither times nor models kernels",
+                     request.target.getName());
+  mayBeTimed = trial->profile.cost->provenance == Provenance::Timed;
+  return trial;
+}
+
+/// Both sides come from the interpreter, so the tolerance holds only its
+/// rounding, and none of the freedom that a target has.
+Expected<Judgement> Tuner::checkConstants(const Candidate &candidate,
+                                          const KernelCall &call,
+                                          ReferenceStore &references) {
+  if (describeComputation(*candidate.ttir, call.grid) == originalComputation)
+    return Judgement();
+  std::thread beside([&] {
+    std::call_once(isOriginalInterpreted, [&] {
+      originalResult =
+          keepResult(makeReference(*original.ttir, std::get<KernelCall>(data),
+                                   Allowance(), std::nullopt));
+    });
+  });
+  Expected<const Reference &> result =
+      references.get(*candidate.ttir, call, Allowance(), std::nullopt);
+  beside.join();
+  if (const auto *message = std::get_if<std::string>(&originalResult)) {
+    consumeError(result.takeError());
+    return createStringError(*message);
+  }
+  if (!result)
+    return result.takeError();
+  return checkSameResults(request.launch, call, *result,
+                          std::get<Reference>(originalResult));
+}
+
+Expected<Outcome> Tuner::measure(Candidate &candidate,
+                                 ReferenceStore &references) {
+  std::shared_lock sharing(machine);
+  const CompileOptions &options = candidate.source.options;
+  if (!request.isExhaustive)
+    if (std::string reason =
+            request.target.findReasonToPrune(*candidate.ttir, options);
+        !reason.empty())
+      return Outcome{Outcome::Kind::Pruned, reason};
+
+  Expected<KernelCall> call = getCall(candidate);
+  if (!call)
+    return call.takeError();
+  Expected<const Reference &> reference =
+      references.get(*candidate.ttir, *call, getTargetAllowance(options),
+                     kProgramsInTuningSample);
+  if (!reference)
+    return reference.takeError();
+  sharing.unlock();
+
+  Expected<Trial> trial = compileAndRun(candidate, *call, *reference);
+  if (!trial)
+    return trial.takeError();
+  sharing.lock();
+  if (trial->judgement.verdict == Verdict::Right)
+    if (Error error = checkConstants(candidate, *call, references)
+                          .moveInto(trial->judgement))
+      return error;
+  Outcome outcome = makeOutcome(trial->judgement);
+  if (outcome.kind != Outcome::Kind::Measured)
+    return outcome;
+  const LaunchCost &cost = *trial->profile.cost;
+  outcome.cost = cost.estimate(countPrograms(call->grid));
+  outcome.unit = cost.unit;
+  outcome.provenance = cost.provenance;
+  return outcome;
+}
+
+Outcome Tuner::recall(StringRef kind, const Constants &settings, Work work) {
+  auto describeFailure = [](Error error) {
+    return Outcome{Outcome::Kind::Failed, toString(std::move(error))};
+  };
+  std::shared_lock sharing(machine);
+  Expected<Candidate> candidate = read(settings);
+  if (!candidate)
+    return describeFailure(candidate.takeError());
+
+  const Cache *cache = request.compilation.cache;
+  // A constant that leaves the IR alone may still change the grid.
+  CacheKey key = getCacheKey(kind, request.target, candidate->source);
+  key.add(launchHash).add(describeConstants(settings));
+  key.add(request.isExhaustive);
+  if (std::optional<std::string> entry =
+          cache ? cache->load(key) : std::nullopt)
+    if (std::optional<Outcome> outcome = Outcome::deserialize(*entry))
+      return *outcome;
+
+  if (Error error = candidate->buildIR(request.target))
+    return describeFailure(std::move(error));
+  sharing.unlock();
+  Expected<Outcome> outcome = work(*candidate);
+  sharing.lock();
+  // A failure is not kept: it may come from the machine, not from the config.
+  if (!outcome)
+    return describeFailure(outcome.takeError());
+  if (cache)
+    cache->store(key, outcome->serialize());
+  return *outcome;
+}
+
+Outcome Tuner::tryConfig(const Constants &settings,
+                         ReferenceStore &references) {
+  return recall("tuning outcome", settings, [&](Candidate &candidate) {
+    return measure(candidate, references);
+  });
+}
+
+Outcome Tuner::confirmConstants(const Constants &settings) {
+  auto check = [&](Candidate &candidate) -> Expected<Outcome> {
+    Expected<KernelCall> call = getCall(candidate);
+    if (!call)
+      return call.takeError();
+    ReferenceStore references;
+    Expected<Judgement> judgement =
+        checkConstants(candidate, *call, references);
+    if (!judgement)
+      return judgement.takeError();
+    return makeOutcome(*judgement);
+  };
+  return recall("whole launch's constants", settings, check);
+}
+
+Outcome Tuner::confirmCode(const Constants &settings) {
+  auto check = [&](Candidate &candidate) -> Expected<Outcome> {
+    Expected<KernelCall> call = getCall(candidate);
+    if (!call)
+      return call.takeError();
+    Expected<const Reference &> reference = wholeReferences.get(
+        *candidate.ttir, *call, getTargetAllowance(candidate.source.options),
+        std::nullopt);
+    if (!reference)
+      return reference.takeError();
+    Expected<Artifact> code = compileCandidate(candidate);
+    if (!code)
+      return code.takeError();
+    Expected<Judgement> judgement = checkExecutable(
+        {request.target, request.launch, *call, request.runOptions}, *code,
+        *reference);
+    if (!judgement)
+      return judgement.takeError();
+    return makeOutcome(*judgement);
+  };
+  return recall("whole launch's code", settings, check);
+}
+
+/// Goes down the ranking until a config is right on the whole launch.
+static void confirmWinner(Tuner &tuner, const TuningRequest &request,
+                          ArrayRef<Constants> configs,
+                          MutableArrayRef<Outcome> outcomes) {
+  while (true) {
+    size_t best = rankOutcomes(outcomes).front();
+    if (outcomes[best].kind != Outcome::Kind::Measured ||
+        !outcomes[best].isSampled)
+      return;
+    if (request.onWholeCheck)
+      request.onWholeCheck(configs[best]);
+    Outcome verdict = tuner.confirmConstants(configs[best]);
+    if (verdict.kind != Outcome::Kind::Measured) {
+      std::string constants = describeConstants(configs[best]);
+      for (auto [config, outcome] : zip(configs, outcomes))
+        if (outcome.kind == Outcome::Kind::Measured &&
+            describeConstants(config) == constants)
+          outcome = verdict;
+      continue;
+    }
+    verdict = tuner.confirmCode(configs[best]);
+    if (verdict.kind == Outcome::Kind::Measured)
+      outcomes[best].isSampled = false;
+    else
+      outcomes[best] = verdict;
+  }
+}
+
+Error Tuner::getLaunchError() const {
+  for (const std::string *message : {std::get_if<std::string>(&data),
+                                     std::get_if<std::string>(&originalResult)})
+    if (message && !message->empty())
+      return makeError("the launch must work as it stands: {0}", *message);
+  return Error::success();
+}
+
+Expected<std::vector<Outcome>> tune(const TuningRequest &request,
+                                    ArrayRef<Constants> configs) {
+  Tuner tuner(request);
+  if (Error error = tuner.prepare())
+    return error;
+
+  std::vector<Outcome> outcomes(configs.size());
+  std::mutex progressMutex;
+  size_t finished = 0;
+  DefaultThreadPool pool;
+  // Made by the first config to need them, and freed with the last.
+  std::shared_ptr<ReferenceStore> shared;
+  for (size_t index = 0; index < configs.size(); ++index) {
+    if (index == 0 || describeConstants(configs[index]) !=
+                          describeConstants(configs[index - 1]))
+      shared = std::make_shared<ReferenceStore>();
+    pool.async([&, index, own = shared]() mutable {
+      outcomes[index] = tuner.tryConfig(configs[index], *own);
+      own.reset();
+      std::scoped_lock lock(progressMutex);
+      if (request.onProgress)
+        request.onProgress(++finished);
+    });
+  }
+  pool.wait();
+  if (!request.checksSampleOnly)
+    confirmWinner(tuner, request, configs, outcomes);
+  if (Error error = tuner.getLaunchError())
+    return error;
+  return outcomes;
+}
+
+} // namespace tilewright

@@ -1,0 +1,9 @@
+#pragma once
+
+namespace tilewright {
+
+class TargetRegistry;
+
+void registerInterpreter(TargetRegistry &registry);
+
+} // namespace tilewright

@@ -1,0 +1,11 @@
+tilewright_library(TilewrightLaunchFile
+  SOURCES
+    CommandLineValues.cpp
+    Fill.cpp
+    GridExpression.cpp
+    JsonReader.cpp
+    LaunchData.cpp
+    LaunchFile.cpp
+    LaunchWriter.cpp
+    Npy.cpp
+  LINK TilewrightBundle TilewrightSupport)

@@ -1,6 +1,0 @@
-tilewright_library(TilewrightTune
-  SOURCES
-    Outcome.cpp
-    Space.cpp
-    Tuner.cpp
-  LINK TilewrightCache TilewrightCompare)
