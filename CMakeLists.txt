@@ -21,6 +21,7 @@ add_subdirectory(capi)
 if(TILEWRIGHT_PYTHON_PACKAGE)
   add_subdirectory(python)
 endif()
+include(cmake/Reference.cmake)
 include(cmake/Install.cmake)
 
 if(TILEWRIGHT_TESTS)

@@ -45,9 +45,9 @@ function(tilewright_executable name)
   tilewright_batch_sources(${name} ${ARG_SOURCES})
 endfunction()
 
-# tilewright_tablegen(INPUT.td OUTPUT flags...)
-# Writes OUTPUT to the build tree's twin of the current folder.
-function(tilewright_tablegen input output)
+# tilewright_run_tablegen(TARGET INPUT.td OUTPUT flags...)
+# Makes TARGET write OUTPUT to the build tree's twin of the current folder.
+function(tilewright_run_tablegen parent input output)
   set(path "${CMAKE_CURRENT_BINARY_DIR}/${output}")
   list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
   add_custom_command(
@@ -61,7 +61,13 @@ function(tilewright_tablegen input output)
   file(RELATIVE_PATH relative "${PROJECT_BINARY_DIR}" "${path}")
   string(MAKE_C_IDENTIFIER "generate-${relative}" target)
   add_custom_target(${target} DEPENDS "${path}")
-  add_dependencies(tilewright-generated ${target})
+  add_dependencies(${parent} ${target})
+endfunction()
+
+# tilewright_tablegen(INPUT.td OUTPUT flags...)
+# Generates C++ that any library may include.
+function(tilewright_tablegen input output)
+  tilewright_run_tablegen(tilewright-generated "${input}" "${output}" ${ARGN})
 endfunction()
 
 # tilewright_embed(FILE OUTPUT)
