@@ -5,6 +5,7 @@
 #include "backends/amdgpu/Profile.h"
 #include "backends/amdgpu/Run.h"
 #include "backends/amdgpu/Transforms/Passes.h"
+#include "conversion/GPUToLLVM/Interfaces.h"
 
 namespace tilewright::amdgpu {
 
@@ -29,6 +30,7 @@ public:
 
   void registerDialects(mlir::DialectRegistry &registry) const override {
     registry.insert<ttg::TritonGPUDialect, AMDGDialect>();
+    simt::registerOperationModels(registry);
   }
 
   Stages getStages() const override { return getCompileStages(chip); }

@@ -3,6 +3,7 @@
 #include "backends/nvptx/Compile.h"
 #include "backends/nvptx/IR/Dialect.h"
 #include "backends/nvptx/Run.h"
+#include "conversion/GPUToLLVM/Interfaces.h"
 #include "runtime/bundle/Bundle.h"
 
 namespace tilewright::nvptx {
@@ -27,6 +28,7 @@ public:
 
   void registerDialects(mlir::DialectRegistry &registry) const override {
     registry.insert<ttg::TritonGPUDialect, NVGDialect>();
+    simt::registerOperationModels(registry);
   }
 
   Stages getStages() const override { return getCompileStages(chip); }

@@ -37,7 +37,7 @@ bool computesElementwise(Operation *op) {
 bool interpretsFloats(Operation *op) {
   if (auto atomic = dyn_cast<tt::AtomicRMWOp>(op))
     return atomic.getAtomicRmwOp() == tt::RMWOp::FADD;
-  return isa<tt::DotOp, tt::DotScaledOp, tt::PrintOp, vector::ContractionOp,
+  return isa<tt::DotOpInterface, tt::PrintOp, vector::ContractionOp,
              vector::MultiDimReductionOp, vector::OuterProductOp,
              vector::ReductionOp, vector::ScanOp>(op);
 }

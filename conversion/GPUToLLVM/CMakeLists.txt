@@ -1,4 +1,6 @@
 tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name GPUToLLVM)
+tilewright_tablegen(Interfaces.td Interfaces.h.inc -gen-op-interface-decls)
+tilewright_tablegen(Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs)
 
 tilewright_library(TilewrightGPUToLLVM
   SOURCES
@@ -23,6 +25,7 @@ tilewright_library(TilewrightGPUToLLVM
     InlineAsm.cpp
     InsertBarriers.cpp
     IntegerOps.cpp
+    Interfaces.cpp
     KernelEmitter.cpp
     LineTable.cpp
     LoadStore.cpp

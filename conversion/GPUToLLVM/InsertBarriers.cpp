@@ -67,16 +67,13 @@ static void insertBarrier(Operation *op, InFlight &inFlight, bool sharedOnly) {
 /// Whether `op` is an atomic with that ordering, and so has a barrier of its
 /// own: before it to release, and after it to acquire.
 static bool hasOrdering(Operation *op, tt::MemSemantic ordering) {
-  return llvm::TypeSwitch<Operation *, bool>(op)
-      .Case<tt::AtomicRMWOp, tt::AtomicCASOp>([&](auto atomic) {
-        return atomic.getSem() == ordering ||
-               atomic.getSem() == tt::MemSemantic::ACQUIRE_RELEASE;
-      })
-      .Default(false);
+  auto atomic = mlir::dyn_cast<tt::AtomicOpInterface>(op);
+  return atomic && (atomic.getSem() == ordering ||
+                    atomic.getSem() == tt::MemSemantic::ACQUIRE_RELEASE);
 }
 
 static bool overtakesAccess(Operation *op, const InFlight &inFlight) {
-  return ttg::accessesGlobalMemory(op) &&
+  return mlir::isa<tt::AccessOpInterface>(op) &&
          !hasOrdering(op, tt::MemSemantic::RELEASE) &&
          inFlight.global.needsBarrierBefore(op);
 }
@@ -111,7 +108,7 @@ static bool onlyLoads(Operation *op) {
     bool isHarmless = mlir::isa<tt::LoadOp, mlir::scf::IfOp>(inner) ||
                       mlir::isMemoryEffectFree(inner);
     return isHarmless && !getSharedRange(inner) &&
-                   !mlir::isa<tt::DotOp, tt::DotScaledOp, tt::ReduceOp>(inner)
+                   !mlir::isa<tt::DotOpInterface, tt::ReduceOp>(inner)
                ? mlir::WalkResult::advance()
                : mlir::WalkResult::interrupt();
   };
@@ -205,7 +202,7 @@ static void visitRegion(mlir::Region &region, InFlight &inFlight) {
       visitRegion(branch.getElseRegion(), otherwise);
       inFlight.merge(otherwise);
     } else {
-      if (ttg::accessesGlobalMemory(&op))
+      if (mlir::isa<tt::AccessOpInterface>(&op))
         visitGlobalAccess(&op, inFlight);
       visitSharedAccess(&op, inFlight);
     }

@@ -1,14 +1,11 @@
 #include "conversion/GPUToLLVM/KernelEmitter.h"
 
+#include "conversion/GPUToLLVM/Interfaces.h"
 #include "conversion/GPUToLLVM/LineTable.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
 #include "conversion/GPUToLLVM/Passes.h"
 #include "conversion/GPUToLLVM/Plans.h"
 #include "dialects/ttg/IR/Layouts.h"
-
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 namespace tilewright::simt {
 
@@ -62,35 +59,14 @@ void KernelEmitter::emitBody(mlir::Block &block) {
 }
 
 void KernelEmitter::emitOperation(mlir::Operation *op) {
-  if (emitViewOp(*this, op) || emitIntegerOp(*this, op) ||
-      emitCastOp(*this, op) || emitFloatOp(*this, op))
-    return;
-  llvm::TypeSwitch<mlir::Operation *>(op)
-      .Case<mlir::scf::ForOp, mlir::scf::WhileOp, mlir::scf::IfOp, tt::LoadOp,
-            tt::StoreOp, tt::AtomicRMWOp, tt::AtomicCASOp, tt::ReduceOp,
-            tt::ScanOp, tt::GatherOp, tt::HistogramOp, tt::DotOp,
-            tt::DotScaledOp, tt::PrintOp, tt::AssertOp,
-            tt::ElementwiseInlineAsmOp, ttg::ConvertLayoutOp, ttg::LocalAllocOp,
-            ttg::LocalStoreOp, ttg::LocalLoadOp, ttg::LocalSlotOp,
-            ttg::AsyncCopyOp, ttg::AsyncCommitOp, ttg::AsyncWaitOp,
-            ttg::StashAllocOp, ttg::StashStoreOp, ttg::StashLoadOp>(
-          [&](auto known) { emit(*this, known); })
-      .Case([&](tt::GetProgramIdOp id) {
-        set(id, target.getProgramId(b, id.getAxisAsInt()));
-      })
-      .Case([&](tt::GetNumProgramsOp count) {
-        set(count, target.getNumPrograms(b, count.getAxisAsInt()));
-      })
-      .Case([&](mlir::gpu::BarrierOp) {
-        target.emitBarrier(b, op->hasAttr(kSharedOnlyAttr) ? Fence::Shared
-                                                           : Fence::All);
-      })
-      // The axis analysis has made use of it.
-      .Case([](mlir::LLVM::AssumeOp) {})
-      .Default([&](mlir::Operation *) {
-        fail(op, "'" + op->getName().getStringRef() +
-                     "' cannot be compiled for a GPU");
-      });
+  if (auto emitter = mlir::dyn_cast<EmitOpInterface>(op))
+    return emitter.emitLLVM(*this);
+  // Whole families of operations share their lowering.
+  if (!emitViewOp(*this, op) && !emitIntegerOp(*this, op) &&
+      !emitCastOp(*this, op) && !emitFloatOp(*this, op) &&
+      !emitDotOp(*this, op))
+    fail(op,
+         "'" + op->getName().getStringRef() + "' cannot be compiled for a GPU");
 }
 
 SmallVector<Values> KernelEmitter::mapBlock(mlir::Block &block,

@@ -1,4 +1,5 @@
-// The lowering of each operation. KernelEmitter.cpp dispatches to these.
+// The lowering of each built-in operation. Interfaces.cpp attaches the `emit`
+// functions to their operations.
 
 #pragma once
 
@@ -13,6 +14,7 @@ bool emitIntegerOp(KernelEmitter &e, mlir::Operation *op);
 bool emitFloatOp(KernelEmitter &e, mlir::Operation *op);
 bool emitCastOp(KernelEmitter &e, mlir::Operation *op);
 bool emitViewOp(KernelEmitter &e, mlir::Operation *op);
+bool emitDotOp(KernelEmitter &e, mlir::Operation *op);
 
 /// Emits the kernel's body, twice if usual grids allow wider accesses.
 void emitVersions(KernelEmitter &e, tt::FuncOp kernel);
@@ -49,8 +51,6 @@ void emit(KernelEmitter &e, tt::ScanOp op);
 void emit(KernelEmitter &e, tt::GatherOp op);
 void emit(KernelEmitter &e, tt::HistogramOp op);
 void emit(KernelEmitter &e, tt::ElementwiseInlineAsmOp op);
-void emit(KernelEmitter &e, tt::DotOp op);
-void emit(KernelEmitter &e, tt::DotScaledOp op);
 
 // Messages.cpp
 void emit(KernelEmitter &e, tt::PrintOp op);

@@ -85,13 +85,12 @@ void PendingAccesses::receive(
 /// Whether a thread needs all that it holds of the operands for the results.
 static bool waitsForOperands(mlir::Operation *op) {
   return ttg::isPureElementwise(op) ||
-         mlir::isa<tt::SplatOp, tt::BroadcastOp, tt::ExpandDimsOp, tt::TransOp,
-                   tt::ReshapeOp, tt::JoinOp, tt::ReduceOp>(op);
+         mlir::isa<tt::RearrangeOpInterface, tt::JoinOp, tt::ReduceOp>(op);
 }
 
 void PendingAccesses::receiveOperands(mlir::Operation *op) {
   // An atomic acts in only some threads, and a gather needs its indices last.
-  if (underWay.empty() || ttg::accessesGlobalMemory(op) ||
+  if (underWay.empty() || mlir::isa<tt::AccessOpInterface>(op) ||
       mlir::isa<tt::GatherOp>(op))
     return;
   llvm::SetVector<mlir::Value> needed(llvm::from_range, op->getOperands());

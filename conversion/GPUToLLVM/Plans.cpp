@@ -5,7 +5,6 @@
 #include "dialects/ttg/IR/Layouts.h"
 
 #include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 namespace tilewright::simt {
 
@@ -255,8 +254,7 @@ static ScratchNeed getExchangeNeed(mlir::Operation *op,
 /// tile, `.cg` is a common hint for the caches, and no sign of that.
 static bool watchesMemory(tt::LoadOp load) {
   // In a combiner, each thread has a scalar of its own.
-  if (load->getParentOfType<tt::ReduceOp>() ||
-      load->getParentOfType<tt::ScanOp>())
+  if (load->getParentOfType<tt::CombinerOpInterface>())
     return false;
   return load.getIsVolatile() || load.getCache() == tt::CacheModifier::CV ||
          (load.getCache() == tt::CacheModifier::CG &&
@@ -277,7 +275,7 @@ static unsigned getAgreementBytes(mlir::Operation *op) {
                                               : 0;
 }
 
-static ScratchNeed getConversionNeed(ttg::ConvertLayoutOp op) {
+static ScratchNeed getNeed(ttg::ConvertLayoutOp op) {
   LinearLayout from = ttg::getLinearLayout(op.getSrc().getType());
   LinearLayout to = ttg::getLinearLayout(op.getType());
   unsigned bitWidth = getElementBits(op);
@@ -285,39 +283,63 @@ static ScratchNeed getConversionNeed(ttg::ConvertLayoutOp op) {
                                          : getNeedOfRounds(from, to, bitWidth);
 }
 
+static ScratchNeed getNeed(tt::GatherOp op) {
+  LinearLayout source = ttg::getLinearLayout(op.getSrc());
+  ScratchNeed need = getNeedOfRounds(source, source, getElementBits(op));
+  need.good = need.best;
+  return need;
+}
+
+static ScratchNeed getNeed(tt::ReduceOp op) {
+  LinearLayout layout = ttg::getLinearLayout(op->getOperand(0));
+  bool commutes = tt::isCommutative(op.getCombineOp().front());
+  return getExchangeNeed(op, layout,
+                         getReductionLevels(layout, op.getAxis(), commutes));
+}
+
+static ScratchNeed getNeed(tt::ScanOp op) {
+  LinearLayout layout = ttg::getLinearLayout(op->getOperand(0));
+  return getExchangeNeed(op, layout, getAxisLevels(layout, op.getAxis()));
+}
+
+static ScratchNeed getNeed(tt::HistogramOp op) {
+  return ScratchNeed::exactly(op.getType().getNumElements() * sizeof(int32_t));
+}
+
+static ScratchNeed getNeed(tt::AtomicOpInterface op) {
+  return ScratchNeed::exactly(getAgreementBytes(op));
+}
+
+static ScratchNeed getNeed(tt::LoadOp op) {
+  return ScratchNeed::exactly(watchesMemory(op) ? getAgreementBytes(op) : 0);
+}
+
+namespace {
+template <typename Op>
+struct ScratchModel
+    : ttg::ScratchOpInterface::ExternalModel<ScratchModel<Op>, Op> {
+  ScratchNeed getScratchNeed(mlir::Operation *op) const {
+    return getNeed(mlir::cast<Op>(op));
+  }
+};
+} // namespace
+
+template <typename... Ops>
+static void attachScratchModels(mlir::MLIRContext *context,
+                                ttg::TritonGPUDialect * /*dialect*/) {
+  (Ops::template attachInterface<ScratchModel<Ops>>(*context), ...);
+}
+
+void registerScratchModels(mlir::DialectRegistry &registry) {
+  registry.addExtension(
+      attachScratchModels<ttg::ConvertLayoutOp, tt::GatherOp, tt::ReduceOp,
+                          tt::ScanOp, tt::HistogramOp, tt::AtomicRMWOp,
+                          tt::AtomicCASOp, tt::LoadOp>);
+}
+
 ScratchNeed getScratchNeed(mlir::Operation *op) {
-  auto exactly = [](unsigned bytes) {
-    return ScratchNeed{bytes, bytes, bytes};
-  };
-  return llvm::TypeSwitch<mlir::Operation *, ScratchNeed>(op)
-      .Case(getConversionNeed)
-      .Case([&](tt::GatherOp gather) {
-        LinearLayout source = ttg::getLinearLayout(op->getOperand(0));
-        ScratchNeed need =
-            getNeedOfRounds(source, source, getElementBits(gather));
-        need.good = need.best;
-        return need;
-      })
-      .Case([&](tt::ReduceOp reduce) {
-        LinearLayout layout = ttg::getLinearLayout(op->getOperand(0));
-        bool commutes = tt::isCommutative(reduce.getCombineOp().front());
-        return getExchangeNeed(
-            op, layout, getReductionLevels(layout, reduce.getAxis(), commutes));
-      })
-      .Case([&](tt::ScanOp scan) {
-        LinearLayout layout = ttg::getLinearLayout(op->getOperand(0));
-        return getExchangeNeed(op, layout,
-                               getAxisLevels(layout, scan.getAxis()));
-      })
-      .Case([&](tt::HistogramOp histogram) {
-        return exactly(histogram.getType().getNumElements() * sizeof(int32_t));
-      })
-      .Case<tt::AtomicRMWOp, tt::AtomicCASOp>(
-          [&](auto) { return exactly(getAgreementBytes(op)); })
-      .Case([&](tt::LoadOp load) {
-        return exactly(watchesMemory(load) ? getAgreementBytes(op) : 0);
-      })
-      .Default(ScratchNeed());
+  auto user = mlir::dyn_cast<ttg::ScratchOpInterface>(op);
+  return user ? user.getScratchNeed() : ScratchNeed();
 }
 
 } // namespace tilewright::simt

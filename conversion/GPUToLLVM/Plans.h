@@ -4,9 +4,7 @@
 
 #pragma once
 
-#include "dialects/ttg/IR/LinearLayout.h"
-
-#include "mlir/IR/Operation.h"
+#include "dialects/ttg/IR/Dialect.h"
 
 namespace tilewright::simt {
 
@@ -107,14 +105,12 @@ unsigned getExchangeBytes(const WarpExchange &exchange, mlir::Operation *op);
 // Scratch memory
 //===----------------------------------------------------------------------===//
 
-/// In bytes. With less than `best`, the operation works in rounds.
-struct ScratchNeed {
-  unsigned best = 0;
-  /// Costs only a few more barriers.
-  unsigned good = 0;
-  unsigned least = 0;
-};
+using ttg::ScratchNeed;
 
+/// Zero for an operation without ScratchOpInterface.
 ScratchNeed getScratchNeed(mlir::Operation *op);
+
+/// Gives that interface to the built-in operations.
+void registerScratchModels(mlir::DialectRegistry &registry);
 
 } // namespace tilewright::simt

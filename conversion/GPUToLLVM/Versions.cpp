@@ -5,8 +5,6 @@
 
 #include "conversion/GPUToLLVM/Lowerings.h"
 
-#include "llvm/ADT/TypeSwitch.h"
-
 namespace tilewright::simt {
 
 /// Whether `usual` lets a lane reach `pointers` with fewer instructions.
@@ -29,13 +27,8 @@ static bool savesAccesses(KernelEmitter &e, const tt::AxisInfoAnalysis &usual,
 static bool gainsFrom(KernelEmitter &e, const tt::AxisInfoAnalysis &usual,
                       tt::FuncOp kernel) {
   bool gains = false;
-  kernel.walk([&](mlir::Operation *op) {
-    llvm::TypeSwitch<mlir::Operation *>(op)
-        .Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp, ttg::AsyncCopyOp>(
-            [&](auto access) {
-              gains |=
-                  savesAccesses(e, usual, access.getPtr(), access.getMask());
-            });
+  kernel.walk([&](tt::MaskedAccessOpInterface access) {
+    gains |= savesAccesses(e, usual, access->getOperand(0), access.getMask());
   });
   return gains;
 }

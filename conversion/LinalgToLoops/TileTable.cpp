@@ -16,7 +16,7 @@ static Operation *getUserInBlock(Value value, OpOperand &use) {
 
 static bool containsWrite(Operation *op) {
   WalkResult result = op->walk([](Operation *nested) {
-    return isa<StoreOp, StoreViewOp, tt::AtomicRMWOp, tt::AtomicCASOp>(nested)
+    return isa<StoreOp, StoreViewOp, tt::AtomicOpInterface>(nested)
                ? WalkResult::interrupt()
                : WalkResult::advance();
   });

@@ -4,7 +4,7 @@ tilewright_library(TilewrightTritonToGPU
   SOURCES
     AssignLayouts.cpp
     Coalescing.cpp
-    LayoutRules.cpp
+    LayoutNodes.cpp
     LayoutSolver.cpp
     PlaceScalarDots.cpp
     SetWorkgroup.cpp

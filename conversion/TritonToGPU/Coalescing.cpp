@@ -1,10 +1,8 @@
 #include "conversion/TritonToGPU/Coalescing.h"
 
-#include "conversion/TritonToGPU/LayoutRules.h"
+#include "conversion/TritonToGPU/LayoutNodes.h"
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/Analysis/CheapValues.h"
-
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
@@ -25,27 +23,17 @@ constexpr int64_t kLineCostBesideDots = 1;
 
 static bool isBesideDots(Operation *op) {
   return op->getParentOfType<tt::FuncOp>()
-      .walk([](Operation *other) {
-        return isa<tt::DotOp, tt::DotScaledOp>(other) ? WalkResult::interrupt()
-                                                      : WalkResult::advance();
-      })
+      .walk([](tt::DotOpInterface) { return WalkResult::interrupt(); })
       .wasInterrupted();
 }
 
 std::optional<GlobalAccess>
 GlobalAccess::match(Operation *op, const tt::AxisInfoAnalysis &axes) {
-  Value pointer;
-  Value mask;
-  TypeSwitch<Operation *>(op)
-      .Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp, tt::AtomicLoadOp,
-            tt::AtomicStoreOp>([&](auto access) {
-        pointer = access.getPtr();
-        mask = access.getMask();
-      })
-      .Case<tt::AtomicCASOp, tt::AtomicPollOp>(
-          [&](auto access) { pointer = access.getPtr(); });
-  if (!pointer || !isa<RankedTensorType>(pointer.getType()))
+  auto accessOp = dyn_cast<tt::AccessOpInterface>(op);
+  if (!accessOp || !isa<RankedTensorType>(accessOp.getPtr().getType()))
     return std::nullopt;
+  Value pointer = accessOp.getPtr();
+  Value mask = accessOp.getMask();
 
   GlobalAccess access;
   access.op = op;
@@ -61,7 +49,7 @@ GlobalAccess::match(Operation *op, const tt::AxisInfoAnalysis &axes) {
   });
   access.contiguity = info.axes[access.order[0]].contiguity;
   int64_t bits =
-      isa<tt::LoadOp, tt::StoreOp>(op) ? kWidestAccessBits : kWidestAtomicBits;
+      isa<tt::AtomicOpInterface>(op) ? kWidestAtomicBits : kWidestAccessBits;
   access.widestVector =
       std::clamp<int64_t>(bits / access.bitWidth, 1,
                           axes.getAccessWidth(pointer, mask, access.order[0]));
@@ -78,7 +66,7 @@ int64_t GlobalAccess::getVectorLength() const {
   // of a small tile would idle some lanes, and give the rest more to compute.
   int64_t word = std::max(32 / bitWidth, 1U);
   int64_t perLane = getElementsPerLane(op, shape);
-  if (perLane < word && (!isa<tt::LoadOp, tt::StoreOp>(op) || isBesideDots(op)))
+  if (perLane < word && (isa<tt::AtomicOpInterface>(op) || isBesideDots(op)))
     perLane = word;
   return std::min(widestVector, perLane);
 }
@@ -100,7 +88,7 @@ int64_t GlobalAccess::getCost(const LinearLayout &layout) const {
       lines *= 2;
   }
   int64_t instructions = layout.getNumRegisters() / getVectorLength(layout);
-  if (!isa<tt::LoadOp, tt::StoreOp>(op))
+  if (isa<tt::AtomicOpInterface>(op))
     return instructions * (kInstructionCost + (lines * kLineCost));
   // The cache merges the instructions that make up one run.
   int64_t runs = layout.getNumRegisters() /
@@ -185,21 +173,21 @@ Attribute GlobalAccess::getTransposingLayout(unsigned kDim,
   LayoutBuilder builder(shape);
   SmallVector<int64_t> left(shape);
   std::array<int64_t, 3> wanted = {perLane, getWarpSize(op), getNumWarps(op)};
-  auto deal = [&](Input input, unsigned dim, int64_t most) {
+  auto assign = [&](Input input, unsigned dim, int64_t most) {
     int64_t &room = wanted[static_cast<unsigned>(input)];
     int64_t count = std::min({most, room, left[dim]});
     builder.deal(input, dim, count);
     left[dim] /= count;
     room /= count;
   };
-  deal(Input::Register, order[0], vector);
-  deal(Input::Register, kDim, block);
+  assign(Input::Register, order[0], vector);
+  assign(Input::Register, kDim, block);
   // The lanes that complete a reader's vector must store in the same phase.
-  deal(Input::Lane, order[0], 8);
-  deal(Input::Lane, kDim, kRun / block);
+  assign(Input::Lane, order[0], 8);
+  assign(Input::Lane, kDim, kRun / block);
   for (Input input : {Input::Lane, Input::Warp, Input::Register})
     for (int32_t dim : order)
-      deal(input, dim, left[dim]);
+      assign(input, dim, left[dim]);
   builder.copy(Input::Lane, wanted[1]).copy(Input::Warp, wanted[2]);
   return getEncoding(op->getContext(), builder.build());
 }

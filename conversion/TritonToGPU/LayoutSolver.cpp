@@ -5,7 +5,6 @@
 #include "dialects/ttg/Analysis/CheapValues.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 #include <deque>
 #include <map>
@@ -33,7 +32,7 @@ private:
   void offerToUsers(Value tensor, Attribute layout);
   void spread(LayoutNode node, Attribute layout);
   void passThrough(OpOperand &use, Attribute layout);
-  void flood();
+  void propagate();
 
   Operation *function;
   tt::AxisInfoAnalysis axes;
@@ -46,10 +45,6 @@ private:
 
 } // namespace
 
-static Attribute getGivenLayout(Value tensor) {
-  return cast<RankedTensorType>(tensor.getType()).getEncoding();
-}
-
 void Solver::collectNodes() {
   CheapValues cheap(function, /*reloadsIndices=*/true);
   auto define = [&](ValueRange values) {
@@ -58,7 +53,7 @@ void Solver::collectNodes() {
         continue;
       NodeLayouts &node = nodes[getDefiningNode(value)];
       node.results.push_back(value);
-      node.isCheap |= cheap.contains(value) && !getGivenLayout(value);
+      node.isCheap |= cheap.contains(value) && !getEncoding(value);
     }
   };
   function->walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -72,14 +67,23 @@ void Solver::collectNodes() {
   });
 }
 
+static Attribute getFixedLayout(LayoutNode node) {
+  auto rule =
+      dyn_cast_if_present<LayoutRuleOpInterface>(dyn_cast<Operation *>(node));
+  return rule ? rule.getFixedLayout() : Attribute();
+}
+
 void Solver::takeGivenLayouts() {
   for (auto &[node, info] : nodes) {
-    if (info.results.empty() || !getGivenLayout(info.results[0]))
+    if (info.results.empty() || !getEncoding(info.results[0])) {
+      if (Attribute fixed = getFixedLayout(node))
+        assign(node, fixed);
       continue;
+    }
     Value result = info.results[0];
-    Attribute layout = inferFromResult(result, getGivenLayout(result));
+    Attribute layout = inferFromResult(result, getEncoding(result));
     if (!layout)
-      layout = getGivenLayout(info.operands[0]->get());
+      layout = getEncoding(info.operands[0]->get());
     info.isGiven = true;
     assign(node,
            layout ? layout : getDefaultLayout(function, getNodeShape(node)));
@@ -129,8 +133,7 @@ static bool repeatsTooMuch(Operation *function, LayoutNode node,
   constexpr int64_t kTooManyCostlyRepeats = 8;
   auto *op = dyn_cast<Operation *>(node);
   if (!isa<SliceAttr>(layout) ||
-      isa_and_present<tt::ExpandDimsOp, tt::TransOp, tt::ReshapeOp,
-                      ConvertLayoutOp>(op))
+      isa_and_present<tt::ShapeViewOpInterface, ConvertLayoutOp>(op))
     return false;
   bool isCostly = op && (isa<math::MathDialect>(op->getDialect()) ||
                          isa<arith::DivFOp, tt::PreciseDivFOp,
@@ -169,7 +172,7 @@ void Solver::spread(LayoutNode node, Attribute layout) {
   if (info.isCheap)
     return;
   for (Value result : info.results)
-    offerToUsers(result, info.isGiven ? getGivenLayout(result)
+    offerToUsers(result, info.isGiven ? getEncoding(result)
                                       : getResultLayout(result, layout));
 }
 
@@ -190,7 +193,7 @@ void Solver::passThrough(OpOperand &use, Attribute layout) {
   offerToUsers(op->getResult(0), layout);
 }
 
-void Solver::flood() {
+void Solver::propagate() {
   while (!frontier.empty() || !detours.empty()) {
     if (!frontier.empty()) {
       spread(frontier.front().first, frontier.front().second);
@@ -206,10 +209,8 @@ void Solver::flood() {
 static DenseMap<ArrayRef<int64_t>, uint32_t>
 findCombinedDims(Operation *function) {
   DenseMap<ArrayRef<int64_t>, uint32_t> dims;
-  function->walk([&](Operation *op) {
-    TypeSwitch<Operation *>(op).Case<tt::ReduceOp, tt::ScanOp>([&](auto each) {
-      dims[tt::getShape(op->getOperand(0).getType())] |= 1U << each.getAxis();
-    });
+  function->walk([&](tt::CombinerOpInterface op) {
+    dims[tt::getShape(op->getOperand(0).getType())] |= 1U << op.getAxis();
   });
   return dims;
 }
@@ -218,7 +219,7 @@ LayoutSolution Solver::solve() {
   DenseMap<ArrayRef<int64_t>, uint32_t> combined = findCombinedDims(function);
   collectNodes();
   takeGivenLayouts();
-  flood();
+  propagate();
   for (LayoutNode seed : rankSeeds()) {
     if (!nodes[seed].layouts.empty())
       continue;
@@ -227,7 +228,7 @@ LayoutSolution Solver::solve() {
     uint32_t dims = combined.lookup(shape);
     assign(seed, access ? access->chooseLayout(dims)
                         : getDefaultLayout(function, shape, dims));
-    flood();
+    propagate();
   }
   return std::move(nodes);
 }

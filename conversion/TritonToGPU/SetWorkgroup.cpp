@@ -1,7 +1,6 @@
-#include "conversion/TritonToGPU/LayoutRules.h"
 #include "conversion/TritonToGPU/Passes.h"
 #include "dialects/tt/Analysis/AxisInfo.h"
-#include "dialects/tt/IR/Dialect.h"
+#include "dialects/ttg/IR/Layouts.h"
 
 using namespace mlir;
 
@@ -9,11 +8,6 @@ namespace tilewright::ttg {
 
 #define GEN_PASS_DEF_SETWORKGROUP
 #include "conversion/TritonToGPU/Passes.h.inc"
-
-static Attribute getEncodingOf(Value value) {
-  auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type ? type.getEncoding() : Attribute();
-}
 
 static LogicalResult checkFitsWorkgroup(Operation *op, Value tensor) {
   auto type = cast<RankedTensorType>(tensor.getType());
@@ -33,11 +27,12 @@ static LogicalResult checkFitsWorkgroup(Operation *op, Value tensor) {
   return success();
 }
 
-static LogicalResult checkDot(Operation *dot) {
-  Attribute result = getEncodingOf(dot->getResult(0));
+/// The layouts of a dot that has no rule of its own.
+static LogicalResult checkDot(tt::DotOpInterface dot) {
+  Attribute result = getEncoding(dot.getD());
   std::array operands = {
-      dyn_cast_if_present<DotOperandAttr>(getEncodingOf(dot->getOperand(0))),
-      dyn_cast_if_present<DotOperandAttr>(getEncodingOf(dot->getOperand(1)))};
+      dyn_cast_if_present<DotOperandAttr>(getEncoding(dot.getA())),
+      dyn_cast_if_present<DotOperandAttr>(getEncoding(dot.getB()))};
   for (auto [opIdx, layout] : llvm::enumerate(operands))
     if (!layout || layout.getOpIdx() != opIdx || layout.getParent() != result ||
         layout.getKWidth() != operands[0].getKWidth())
@@ -46,37 +41,14 @@ static LogicalResult checkDot(Operation *dot) {
   return success();
 }
 
-/// Views and reductions move no data, so their layouts have to agree.
-static LogicalResult checkOperandsAgree(Operation *op) {
-  Value result = op->getResult(0);
-  Value operand = op->getOperand(0);
-  if (!getEncodingOf(result) || !getEncodingOf(operand))
-    return success();
-  bool derivesResult = isa<tt::ReduceOp, tt::JoinOp>(op);
-  Value derived = derivesResult ? result : operand;
-  Attribute expected =
-      derivesResult
-          ? getResultLayout(result, getEncodingOf(operand))
-          : getOperandLayout(op->getOpOperand(0), getEncodingOf(result));
-  if (cast<LayoutAttr>(expected)
-          .getLinearLayout(tt::getShape(derived.getType()))
-          .hasSameOwners(getLinearLayout(derived)))
-    return success();
-  return op->emitError() << "these layouts would move data between lanes; the "
-                         << (derivesResult ? "result" : "operand") << " needs "
-                         << expected;
-}
-
 static LogicalResult checkLayouts(Operation *op) {
   for (Value result : op->getResults())
-    if (getEncodingOf(result) && failed(checkFitsWorkgroup(op, result)))
+    if (getEncoding(result) && failed(checkFitsWorkgroup(op, result)))
       return failure();
-  if (isa<tt::DotOp, tt::DotScaledOp>(op) && getEncodingOf(op->getResult(0)))
-    return checkDot(op);
-  if (isa<tt::BroadcastOp, tt::ExpandDimsOp, tt::ReshapeOp, tt::TransOp,
-          tt::JoinOp, tt::SplitOp, tt::ReduceOp>(op))
-    return checkOperandsAgree(op);
-  return success();
+  if (auto rule = dyn_cast<LayoutRuleOpInterface>(op))
+    return rule.verifyLayouts();
+  auto dot = dyn_cast<tt::DotOpInterface>(op);
+  return dot && getEncoding(dot.getD()) ? checkDot(dot) : success();
 }
 
 namespace {

@@ -97,7 +97,7 @@ void AddressLowering::lower(Operation *op) {
                         maskOrTrue(store.getMask()));
         op->erase();
       })
-      .Case<tt::AtomicRMWOp, tt::AtomicCASOp>([&](Operation *) {
+      .Case<tt::AtomicOpInterface>([&](Operation *) {
         Value bits =
             builder.castInteger(op->getOperand(0), builder.getI64Type());
         auto type = tt::PointerType::get(op->getResultTypes()[0]);

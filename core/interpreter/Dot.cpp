@@ -80,17 +80,17 @@ static Tile signExtend(Tile tile, Value value) {
   return tile;
 }
 
-Tile evaluateDot(tt::DotOp op, TileRefs operands) {
-  if (isa<FloatType>(op.getType().getElementType()))
-    return multiplyReals(toReals(*operands[0], op.getA()),
-                         toReals(*operands[1], op.getB()), *operands[2],
-                         op.getType());
+Tile evaluateDot(tt::DotOpInterface op, TileRefs operands) {
+  auto type = cast<RankedTensorType>(op.getD().getType());
+  if (isa<FloatType>(type.getElementType())) {
+    auto [a, b] = getDotFactors(op, operands);
+    return multiplyReals(a, b, *operands[2], type);
+  }
 
   Tile sums = *operands[2];
   multiplyAdd(signExtend(*operands[0], op.getA()),
-              signExtend(*operands[1], op.getB()), sums,
-              op.getType().getShape());
-  ElementCodec codec(op.getType());
+              signExtend(*operands[1], op.getB()), sums, type.getShape());
+  ElementCodec codec(type);
   for (uint64_t &sum : sums)
     sum = codec.wrap(sum);
   return sums;
@@ -189,11 +189,6 @@ std::array<std::vector<double>, 2> getDotFactors(Operation *dot,
       op.getB(), op.getBScale(), op.getBElemType(), op.getRhsKPack(),
       row,       column};
   return {dequantize(op, operands, a), dequantize(op, operands, b)};
-}
-
-Tile evaluateDotScaled(tt::DotScaledOp op, TileRefs operands) {
-  auto [a, b] = getDotFactors(op, operands);
-  return multiplyReals(a, b, *operands[2], op.getType());
 }
 
 } // namespace tilewright::interpreter

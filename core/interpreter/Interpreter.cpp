@@ -75,10 +75,8 @@ static uint64_t countWork(Operation *op, const Tiles &results) {
   // Multiply-adds run in tight loops, and cost less than other elements.
   constexpr uint64_t kMultiplyAddsPerUnit = 4;
   uint64_t elements = results.empty() ? 1 : results.front().size();
-  if (!isa<tt::DotOp, tt::DotScaledOp>(op))
-    return elements;
-  uint64_t depth = tt::getShape(op->getOperand(0).getType()).back();
-  return elements * depth / kMultiplyAddsPerUnit;
+  auto dot = dyn_cast<tt::DotOpInterface>(op);
+  return dot ? elements * dot.getDepth() / kMultiplyAddsPerUnit : elements;
 }
 
 Executor::Executor(tt::FuncOp kernel, KernelCall &call, raw_ostream &output,
@@ -170,8 +168,9 @@ Expected<Tiles> Executor::runOperation(Operation *op, TileRefs operands) {
       .Case([&](scf::IfOp branch) { return runIf(branch, *operands[0]); })
       .Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp, tt::AtomicCASOp>(
           [&](auto) { return accessMemory(op, operands, memory); })
-      .Case<tt::ReduceOp, tt::ScanOp>(
-          [&](auto) { return observer.runCombining(op, operands, combine); })
+      .Case([&](tt::CombinerOpInterface) {
+        return observer.runCombining(op, operands, combine);
+      })
       .Case([&](tt::GetProgramIdOp get) {
         return asResults(Tile{programId[get.getAxisAsInt()]});
       })
@@ -200,10 +199,8 @@ Expected<Tiles> Executor::runPure(Operation *op, TileRefs operands) {
     return asResults(std::move(*result));
   if (std::optional<Tiles> results = evaluateRearrangement(op, operands))
     return std::move(*results);
-  if (auto dot = dyn_cast<tt::DotOp>(op))
+  if (auto dot = dyn_cast<tt::DotOpInterface>(op))
     return asResults(evaluateDot(dot, operands));
-  if (auto dot = dyn_cast<tt::DotScaledOp>(op))
-    return asResults(evaluateDotScaled(dot, operands));
   if (auto gather = dyn_cast<tt::GatherOp>(op))
     return asResults(evaluateGather(gather, operands));
   if (auto histogram = dyn_cast<tt::HistogramOp>(op))

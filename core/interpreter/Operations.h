@@ -24,8 +24,7 @@ std::optional<Tiles> evaluateRearrangement(mlir::Operation *op,
 /// Fails for an index outside the source.
 llvm::Expected<Tile> evaluateGather(tt::GatherOp op, TileRefs operands);
 
-Tile evaluateDot(tt::DotOp op, TileRefs operands);
-Tile evaluateDotScaled(tt::DotScaledOp op, TileRefs operands);
+Tile evaluateDot(tt::DotOpInterface op, TileRefs operands);
 
 /// The two matrices that a dot or a scaled dot multiplies, as numbers.
 std::array<std::vector<double>, 2> getDotFactors(mlir::Operation *op,

@@ -69,7 +69,7 @@ static void widenToFp32(mlir::Value value) {
 /// Runs a 16-bit `sum` or `cumsum` in fp32. Its own rounding depends on the
 /// tile, and could hide a few dropped terms in a hundred.
 static void widenSum(mlir::Operation *op) {
-  if (!isa<tt::ReduceOp, tt::ScanOp>(op) || op->getNumOperands() != 1)
+  if (!isa<tt::CombinerOpInterface>(op) || op->getNumOperands() != 1)
     return;
   mlir::Block &body = op->getRegion(0).front();
   auto add = dyn_cast<mlir::arith::AddFOp>(body.front());

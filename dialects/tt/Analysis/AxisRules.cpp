@@ -118,7 +118,7 @@ void Rules::inferRange() {
                                                  APInt(32, most - 1 + least));
     return;
   }
-  if (isa<SplatOp, BroadcastOp, ExpandDimsOp, TransOp, ReshapeOp>(op)) {
+  if (isa<RearrangeOpInterface>(op)) {
     result.range = lhs().range;
     return;
   }

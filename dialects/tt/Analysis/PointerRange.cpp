@@ -38,8 +38,7 @@ static SmallVector<Value> getPointerSources(Value value) {
             branch.elseYield().getOperand(index)};
   if (auto select = dyn_cast<arith::SelectOp>(op))
     return {select.getTrueValue(), select.getFalseValue()};
-  if (isa<AddPtrOp, SplatOp, BroadcastOp, ExpandDimsOp, ReshapeOp, TransOp,
-          BitcastOp, CastOpInterface>(op))
+  if (isa<AddPtrOp, RearrangeOpInterface, BitcastOp, CastOpInterface>(op))
     return {op->getOperand(0)};
   return {};
 }

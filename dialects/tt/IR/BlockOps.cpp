@@ -4,6 +4,31 @@ using namespace mlir;
 
 namespace tilewright::tt {
 
+ParseResult
+parseIndices(OpAsmParser &parser,
+             SmallVectorImpl<OpAsmParser::UnresolvedOperand> &indices,
+             SmallVectorImpl<Type> &types) {
+  auto parseIndex = [&]() -> ParseResult {
+    Type &type = types.emplace_back(parser.getBuilder().getI32Type());
+    if (parser.parseOperand(indices.emplace_back()))
+      return failure();
+    return parser.parseOptionalColon() ? success() : parser.parseType(type);
+  };
+  return parser.parseCommaSeparatedList(AsmParser::Delimiter::Square,
+                                        parseIndex);
+}
+
+void printIndices(OpAsmPrinter &printer, Operation * /*op*/,
+                  OperandRange indices, TypeRange /*types*/) {
+  printer << '[';
+  llvm::interleaveComma(indices, printer, [&](Value index) {
+    printer << index;
+    if (!index.getType().isInteger(32))
+      printer << " : " << index.getType();
+  });
+  printer << ']';
+}
+
 static LogicalResult verifyOnePerDimension(Operation *op, Type block,
                                            ValueRange values) {
   size_t rank = getShape(block).size();

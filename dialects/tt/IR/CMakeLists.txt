@@ -6,6 +6,8 @@ tilewright_tablegen(Attributes.td Attributes.h.inc -gen-attrdef-decls)
 tilewright_tablegen(Attributes.td Attributes.cpp.inc -gen-attrdef-defs)
 tilewright_tablegen(Types.td Types.h.inc -gen-typedef-decls)
 tilewright_tablegen(Types.td Types.cpp.inc -gen-typedef-defs)
+tilewright_tablegen(Interfaces.td Interfaces.h.inc -gen-op-interface-decls)
+tilewright_tablegen(Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs)
 tilewright_tablegen(Ops.td Ops.h.inc -gen-op-decls)
 tilewright_tablegen(Ops.td Ops.cpp.inc -gen-op-defs)
 

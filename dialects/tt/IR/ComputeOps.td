@@ -1,6 +1,7 @@
 // Operations that combine many elements into each result.
 
-def TT_DotOp : TT_Op<"dot", [Pure, AllTypesMatch<["d", "c"]>]> {
+def TT_DotOp : TT_Op<"dot", [
+    Pure, TT_DotOpInterface, AllTypesMatch<["d", "c"]>]> {
   let summary = "d = a @ b + c, with an optional leading batch dimension";
   let description = [{
     `inputPrecision` permits rounding fp32 operands; it never requires it.
@@ -20,7 +21,8 @@ def TT_DotOp : TT_Op<"dot", [Pure, AllTypesMatch<["d", "c"]>]> {
 }
 
 def TT_DotScaledOp : TT_Op<"dot_scaled", [
-    Pure, AttrSizedOperandSegments, AllTypesMatch<["d", "c"]>]> {
+    Pure, TT_DotOpInterface, AttrSizedOperandSegments,
+    AllTypesMatch<["d", "c"]>]> {
   let summary = "A dot of operands in a microscaling format";
   let description = [{
     Each scale covers a run of elements along K, so `a_scale` is M x K/run and
@@ -48,8 +50,8 @@ def TT_DotScaledOp : TT_Op<"dot_scaled", [
 
 // The region takes one element of each operand, then another one of each, and
 // returns their combination.
-class TT_CombiningOp<string mnemonic>
-    : TT_Op<mnemonic, [RecursiveMemoryEffects, RecursivelySpeculatable]> {
+class TT_CombiningOp<string mnemonic> : TT_Op<mnemonic, [
+    TT_CombinerOpInterface, RecursiveMemoryEffects, RecursivelySpeculatable]> {
   let results = (outs Variadic<TT_Value>:$result);
   let regions = (region SizedRegion<1>:$combineOp);
   let hasVerifier = 1;

@@ -8,6 +8,7 @@ using namespace mlir;
 
 #include "dialects/tt/IR/Dialect.cpp.inc"
 #include "dialects/tt/IR/Enums.cpp.inc"
+#include "dialects/tt/IR/Interfaces.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "dialects/tt/IR/Attributes.cpp.inc"

@@ -42,9 +42,20 @@ public:
   }
 };
 
+/// A list of indices in brackets. Each is an i32 unless it states another type,
+/// as in `[%row, %column : i64]`.
+mlir::ParseResult parseIndices(
+    mlir::OpAsmParser &parser,
+    llvm::SmallVectorImpl<mlir::OpAsmParser::UnresolvedOperand> &indices,
+    llvm::SmallVectorImpl<mlir::Type> &types);
+void printIndices(mlir::OpAsmPrinter &printer, mlir::Operation *op,
+                  mlir::OperandRange indices, mlir::TypeRange types);
+
 class FuncOp;
 
 } // namespace tilewright::tt
+
+#include "dialects/tt/IR/Interfaces.h.inc"
 
 #define GET_OP_CLASSES
 #include "dialects/tt/IR/Ops.h.inc"

@@ -6,6 +6,17 @@ using namespace mlir;
 
 namespace tilewright::tt {
 
+void MaskedAccessOpInterface::restrictTo(OpBuilder &builder, Value condition) {
+  Value pointers = getOperation()->getOperand(0);
+  Location loc = pointers.getLoc();
+  if (isa<RankedTensorType>(pointers.getType()))
+    condition = SplatOp::create(builder, loc, getMaskType(pointers.getType()),
+                                condition);
+  if (Value mask = getMask())
+    condition = arith::AndIOp::create(builder, loc, mask, condition);
+  setMask(condition);
+}
+
 static LogicalResult verifyBoundaryCheck(Operation *op, Value pointer,
                                          Value mask, ArrayRef<int32_t> dims) {
   if (!isBlockPointer(pointer.getType())) {

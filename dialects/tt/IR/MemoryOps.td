@@ -4,9 +4,10 @@ class TT_HoldsPointee<string name>
     : TypesMatchWith<name # " has the pointee's type", "ptr", name,
                      "::tilewright::tt::getPointeeType($_self)">;
 
-def TT_MasksPointer
-    : OptionalTypesMatchWith<"the mask has the pointer's shape", "ptr", "mask",
-                             "::tilewright::tt::getMaskType($_self)">;
+def TT_MaskedAccess : TraitList<[
+    TT_MaskedAccessOpInterface,
+    OptionalTypesMatchWith<"the mask has the pointer's shape", "ptr", "mask",
+                           "::tilewright::tt::getMaskType($_self)">]>;
 
 def TT_AnyPtrLike : AnyTypeOf<[TT_PtrLike, TT_BlockPtr]>;
 
@@ -18,7 +19,7 @@ defvar TT_EvictionHint = DefaultValuedAttr<
     TT_EvictionPolicy, "::tilewright::tt::EvictionPolicy::NORMAL">;
 
 def TT_LoadOp : TT_Op<"load", [
-    AttrSizedOperandSegments, TT_HoldsPointee<"result">, TT_MasksPointer,
+    AttrSizedOperandSegments, TT_HoldsPointee<"result">, TT_MaskedAccess,
     OptionalTypesMatchWith<"other has the pointee's type", "ptr", "other",
                            "::tilewright::tt::getPointeeType($_self)">,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
@@ -48,11 +49,12 @@ def TT_LoadOp : TT_Op<"load", [
     oilist(`cacheModifier` `=` $cache | `evictionPolicy` `=` $evict)
     attr-dict `:` type($ptr)
   }];
+  let extraClassDeclaration = "bool onlyReads() { return true; }";
   let hasCanonicalizeMethod = 1;
   let hasVerifier = 1;
 }
 
-def TT_StoreOp : TT_Op<"store", [TT_HoldsPointee<"value">, TT_MasksPointer]> {
+def TT_StoreOp : TT_Op<"store", [TT_HoldsPointee<"value">, TT_MaskedAccess]> {
   let summary = "Writes elements";
   let arguments = (ins
     Arg<TT_AnyPtrLike, "", [MemWrite]>:$ptr, TT_Value:$value,
@@ -79,8 +81,11 @@ def TT_StoreOp : TT_Op<"store", [TT_HoldsPointee<"value">, TT_MasksPointer]> {
 // An atomic access orders other accesses, so even a load counts as a write.
 defvar TT_AtomicPtr = Arg<TT_PtrLike, "", [MemRead, MemWrite]>;
 
-def TT_AtomicRMWOp : TT_Op<"atomic_rmw", [
-    TT_HoldsPointee<"val">, TT_HoldsPointee<"result">, TT_MasksPointer]> {
+class TT_AtomicOp<string mnemonic, list<Trait> traits>
+    : TT_Op<mnemonic, !listconcat([TT_AtomicOpInterface], traits)>;
+
+def TT_AtomicRMWOp : TT_AtomicOp<"atomic_rmw", [
+    TT_HoldsPointee<"val">, TT_HoldsPointee<"result">, TT_MaskedAccess]> {
   let summary = "Updates each element atomically and returns its old value";
   let arguments = (ins
     TT_RMWOp:$atomic_rmw_op, TT_AtomicPtr:$ptr, TT_NumberLike:$val,
@@ -93,7 +98,7 @@ def TT_AtomicRMWOp : TT_Op<"atomic_rmw", [
   let hasVerifier = 1;
 }
 
-def TT_AtomicCASOp : TT_Op<"atomic_cas", [
+def TT_AtomicCASOp : TT_AtomicOp<"atomic_cas", [
     TT_HoldsPointee<"cmp">, TT_HoldsPointee<"val">, TT_HoldsPointee<"result">]> {
   let summary = "Writes `val` where the bits equal `cmp`; returns the old value";
   let arguments = (ins
@@ -107,7 +112,7 @@ def TT_AtomicCASOp : TT_Op<"atomic_cas", [
 }
 
 def TT_AtomicLoadOp
-    : TT_Op<"atomic_load", [TT_HoldsPointee<"result">, TT_MasksPointer]> {
+    : TT_AtomicOp<"atomic_load", [TT_HoldsPointee<"result">, TT_MaskedAccess]> {
   let summary = "Reads each element atomically";
   let arguments = (ins TT_AtomicPtr:$ptr, Optional<TT_BoolLike>:$mask,
                        TT_MemSemantic:$sem, TT_MemSyncScope:$scope);
@@ -119,7 +124,7 @@ def TT_AtomicLoadOp
 }
 
 def TT_AtomicStoreOp
-    : TT_Op<"atomic_store", [TT_HoldsPointee<"value">, TT_MasksPointer]> {
+    : TT_AtomicOp<"atomic_store", [TT_HoldsPointee<"value">, TT_MaskedAccess]> {
   let summary = "Writes each element atomically";
   let arguments = (ins
     TT_AtomicPtr:$ptr, TT_NumberLike:$value, Optional<TT_BoolLike>:$mask,
@@ -129,7 +134,7 @@ def TT_AtomicStoreOp
   }];
 }
 
-def TT_AtomicPollOp : TT_Op<"atomic_poll", [
+def TT_AtomicPollOp : TT_AtomicOp<"atomic_poll", [
     TT_HoldsPointee<"expected">,
     TypesMatchWith<"the result has the pointer's shape", "ptr", "result",
                    "::tilewright::tt::getMaskType($_self)">]> {

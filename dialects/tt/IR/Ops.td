@@ -2,6 +2,7 @@
 #define TILEWRIGHT_TT_OPS_TD
 
 include "dialects/tt/IR/Attributes.td"
+include "dialects/tt/IR/Interfaces.td"
 include "dialects/tt/IR/Types.td"
 include "mlir/Interfaces/CallInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"

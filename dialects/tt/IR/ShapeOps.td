@@ -1,12 +1,16 @@
 // Operations that make a tensor or rearrange its elements.
 
-class TT_RearrangeOp<string mnemonic> : TT_Op<mnemonic, [Pure]> {
+class TT_RearrangeOp<string mnemonic, Trait kind = TT_RearrangeOpInterface>
+    : TT_Op<mnemonic, [Pure, kind]> {
   let results = (outs TT_Tensor:$result);
   let assemblyFormat = "$src attr-dict `:` type($src) `->` type($result)";
   let hasFolder = 1;
   let hasCanonicalizeMethod = 1;
   let hasVerifier = 1;
 }
+
+class TT_ShapeViewOp<string mnemonic>
+    : TT_RearrangeOp<mnemonic, TT_ShapeViewOpInterface>;
 
 class TT_PairOp<string mnemonic>
     : TT_Op<mnemonic, [Pure, AllTypesMatch<["lhs", "rhs"]>]> {
@@ -44,7 +48,7 @@ def TT_UnsplatOp : TT_Op<"unsplat", [Pure,
   let hasVerifier = 1;
 }
 
-def TT_ExpandDimsOp : TT_RearrangeOp<"expand_dims"> {
+def TT_ExpandDimsOp : TT_ShapeViewOp<"expand_dims"> {
   let summary = "Inserts a dimension of size 1";
   let arguments = (ins TT_Tensor:$src, I32Attr:$axis);
   let builders = [OpBuilder<(ins "::mlir::Value":$src, "unsigned":$axis)>];
@@ -55,7 +59,7 @@ def TT_BroadcastOp : TT_RearrangeOp<"broadcast"> {
   let arguments = (ins TT_Tensor:$src);
 }
 
-def TT_ReshapeOp : TT_RearrangeOp<"reshape"> {
+def TT_ReshapeOp : TT_ShapeViewOp<"reshape"> {
   let summary = "The same elements in another shape";
   let description = [{
     Row-major order is kept unless `allow_reorder` is set.
@@ -69,7 +73,7 @@ def TT_ReshapeOp : TT_RearrangeOp<"reshape"> {
   }];
 }
 
-def TT_TransOp : TT_RearrangeOp<"trans"> {
+def TT_TransOp : TT_ShapeViewOp<"trans"> {
   let summary = "Makes dimension `order[i]` of the source dimension `i`";
   let arguments = (ins TT_Tensor:$src, DenseI32ArrayAttr:$order);
   let builders = [

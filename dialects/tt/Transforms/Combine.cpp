@@ -101,7 +101,7 @@ struct StretchLast : OpTraitRewritePattern<OpTrait::Elementwise> {
 /// apply the region to whole vectors.
 static LogicalResult speculateInCombiner(scf::IfOp branch,
                                          PatternRewriter &rewriter) {
-  if (!isa<ReduceOp, ScanOp>(branch->getParentOp()) ||
+  if (!isa<CombinerOpInterface>(branch->getParentOp()) ||
       branch.getNumResults() == 0 || !isMemoryEffectFree(branch))
     return failure();
   // A loop might not end on the side that is not taken.

@@ -3,19 +3,13 @@
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/IR/Dialect.h"
 
-#include "llvm/ADT/TypeSwitch.h"
-
 using namespace mlir;
 
 namespace tilewright::ttg {
 
-bool onlyReads(Operation *access) {
-  return isa<tt::LoadOp, AsyncCopyOp>(access);
-}
-
-bool accessesGlobalMemory(Operation *op) {
-  return onlyReads(op) ||
-         isa<tt::StoreOp, tt::AtomicRMWOp, tt::AtomicCASOp>(op);
+bool onlyReads(Operation *op) {
+  auto access = dyn_cast<tt::AccessOpInterface>(op);
+  return access && access.onlyReads();
 }
 
 /// The values that `value` is made from, or is one of.
@@ -97,8 +91,8 @@ bool AccessOrder::isCombinedInto(Operation *load, Operation *write) {
     SetVector<Value> sources(llvm::from_range, write->getOperands());
     addAllSources(sources);
     sources.remove_if([](Value value) {
-      return !isa_and_present<tt::DotOp, tt::DotScaledOp, tt::ReduceOp,
-                              tt::ScanOp>(value.getDefiningOp());
+      return !isa_and_present<tt::DotOpInterface, tt::CombinerOpInterface>(
+          value.getDefiningOp());
     });
     addAllSources(sources);
     combined.emplace(sources.begin(), sources.end());
@@ -118,10 +112,7 @@ static bool updatesCommute(Operation *first, Operation *second) {
 }
 
 static Value getAccessMask(Operation *access) {
-  return TypeSwitch<Operation *, Value>(access)
-      .Case<tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp, AsyncCopyOp>(
-          [](auto masked) -> Value { return masked.getMask(); })
-      .Default([](Operation *) { return Value(); });
+  return cast<tt::AccessOpInterface>(access).getMask();
 }
 
 /// Whether `store` is a plain store, active wherever `other` is. It would race

@@ -20,12 +20,8 @@
 
 namespace tilewright::ttg {
 
-/// Whether `op` is a load, a store, an atomic or a copy from global memory. Its
-/// first operand is then its pointers.
-bool accessesGlobalMemory(mlir::Operation *op);
-
-/// Whether such an access changes nothing.
-bool onlyReads(mlir::Operation *access);
+/// Whether `op` is an access to global memory that changes nothing there.
+bool onlyReads(mlir::Operation *op);
 
 /// Answers for IR that does not change while it lives, apart from barriers.
 class AccessOrder {

@@ -13,10 +13,6 @@ bool isPureElementwise(Operation *op) {
 
 constexpr int64_t kMostReloadedIndices = 256;
 
-static bool isView(Operation *op) {
-  return isa<tt::ExpandDimsOp, tt::TransOp, tt::ReshapeOp>(op);
-}
-
 static bool loadsIndices(Operation *op) {
   auto load = dyn_cast<tt::LoadOp>(op);
   if (!load || load.getIsVolatile() ||
@@ -27,7 +23,8 @@ static bool loadsIndices(Operation *op) {
     Operation *user = users[next];
     if (isa<tt::AddPtrOp>(user))
       return true;
-    if (isPureElementwise(user) || isView(user) || isa<tt::BroadcastOp>(user))
+    if (isPureElementwise(user) ||
+        isa<tt::ShapeViewOpInterface, tt::BroadcastOp>(user))
       users.insert_range(user->getUsers());
   }
   return false;
@@ -43,7 +40,7 @@ CheapValues::CheapValues(Operation *root, bool reloadsIndices)
 bool CheapValues::isCheap(Operation *op) const {
   if (isa<tt::MakeRangeOp, tt::SplatOp, tt::BroadcastOp, arith::ConstantOp>(op))
     return true;
-  if (!isPureElementwise(op) && !isView(op) &&
+  if (!isPureElementwise(op) && !isa<tt::ShapeViewOpInterface>(op) &&
       !(reloadsIndices && loadsIndices(op)))
     return false;
   return llvm::all_of(op->getOperands(), [&](Value operand) {

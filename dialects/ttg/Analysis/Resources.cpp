@@ -1,6 +1,7 @@
 #include "dialects/ttg/Analysis/Resources.h"
 
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/ttg/Analysis/AccessOrder.h"
 #include "dialects/ttg/Analysis/CheapValues.h"
 #include "dialects/ttg/IR/Layouts.h"
 
@@ -71,7 +72,7 @@ static int64_t countAddressRegisters(Operation *loop) {
   // The copies of a load in an unrolled pipeline share their addresses.
   DenseMap<Location, int64_t> vectors;
   loop->walk([&](Operation *load) {
-    if (!isa<tt::LoadOp, AsyncCopyOp>(load))
+    if (!onlyReads(load))
       return;
     auto type = dyn_cast<RankedTensorType>(load->getOperand(0).getType());
     if (!type || load->getParentOfType<LoopLikeOpInterface>() != loop)

@@ -40,15 +40,13 @@ static double countMovedVectors(Operation *op) {
 }
 
 static double getOwnWork(Operation *op, const CheapValues &cheap) {
-  if (isa<tt::DotOp, tt::DotScaledOp>(op)) {
-    int64_t depth = tt::getShape(op->getOperand(0).getType()).back();
-    return countLaneElements(op->getResultTypes()[0]) *
-           static_cast<double>(depth) / kProductsPerInstruction;
-  }
+  if (auto dot = dyn_cast<tt::DotOpInterface>(op))
+    return countLaneElements(dot.getD().getType()) *
+           static_cast<double>(dot.getDepth()) / kProductsPerInstruction;
   // Indices and masks mostly fold, and views move nothing.
   if (op->getNumOperands() == 0 || op->hasTrait<OpTrait::IsTerminator>() ||
       (op->getNumResults() == 1 && cheap.contains(op->getResult(0))) ||
-      isa<tt::ExpandDimsOp, tt::TransOp, tt::ReshapeOp>(op))
+      isa<tt::ShapeViewOpInterface>(op))
     return 0;
   if (!isMemoryEffectFree(op))
     return countMovedVectors(op);

@@ -2,6 +2,8 @@ tilewright_tablegen(Dialect.td Dialect.h.inc -gen-dialect-decls)
 tilewright_tablegen(Dialect.td Dialect.cpp.inc -gen-dialect-defs)
 tilewright_tablegen(Interfaces.td Interfaces.h.inc -gen-attr-interface-decls)
 tilewright_tablegen(Interfaces.td Interfaces.cpp.inc -gen-attr-interface-defs)
+tilewright_tablegen(Interfaces.td OpInterfaces.h.inc -gen-op-interface-decls)
+tilewright_tablegen(Interfaces.td OpInterfaces.cpp.inc -gen-op-interface-defs)
 tilewright_tablegen(Attributes.td Attributes.h.inc -gen-attrdef-decls)
 tilewright_tablegen(Attributes.td Attributes.cpp.inc -gen-attrdef-defs)
 tilewright_tablegen(Attributes.td Types.h.inc -gen-typedef-decls)
@@ -13,6 +15,7 @@ tilewright_library(TilewrightTTG
   SOURCES
     Attributes.cpp
     Dialect.cpp
+    LayoutRules.cpp
     Layouts.cpp
     LinearLayout.cpp
     Ops.cpp

@@ -8,6 +8,7 @@
 
 #include "dialects/ttg/IR/Dialect.cpp.inc"
 #include "dialects/ttg/IR/Interfaces.cpp.inc"
+#include "dialects/ttg/IR/OpInterfaces.cpp.inc"
 
 #define GET_ATTRDEF_CLASSES
 #include "dialects/ttg/IR/Attributes.cpp.inc"
@@ -31,4 +32,5 @@ void tilewright::ttg::TritonGPUDialect::initialize() {
 #define GET_OP_LIST
 #include "dialects/ttg/IR/Ops.cpp.inc"
       >();
+  attachLayoutRules();
 }

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "dialects/ttg/IR/Interfaces.h"
 #include "dialects/ttg/IR/LinearLayout.h"
 
 #include "mlir/Bytecode/BytecodeOpInterface.h"

@@ -12,6 +12,8 @@ def TritonGPU_Dialect : Dialect {
     that move data between layouts and memories. The module states the size of
     a workgroup in `ttg.num-warps` and `ttg.threads-per-warp`.
   }];
+  let dependentDialects = ["::tilewright::tt::TTDialect"];
+  let extraClassDeclaration = "void attachLayoutRules();";
   let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 }

@@ -1,7 +1,7 @@
 #ifndef TILEWRIGHT_TTG_INTERFACES
 #define TILEWRIGHT_TTG_INTERFACES
 
-include "mlir/IR/OpBase.td"
+include "dialects/tt/IR/Interfaces.td"
 
 def TTG_LayoutAttr : AttrInterface<"LayoutAttr"> {
   let cppNamespace = "::tilewright::ttg";
@@ -45,6 +45,67 @@ def TTG_MatrixLayoutAttr : AttrInterface<"MatrixLayoutAttr", [TTG_LayoutAttr]> {
     }], "::tilewright::ttg::LinearLayout", "getFetchLayout",
       (ins "const ::tilewright::ttg::LinearLayout &":$operand,
            "unsigned":$bitWidth, "bool":$transposes), "", "return operand;">,
+  ];
+}
+
+def TTG_LayoutRuleOpInterface : OpInterface<"LayoutRuleOpInterface"> {
+  let cppNamespace = "::tilewright::ttg";
+  let description = [{
+    How the layouts of an operation's tensors depend on each other. The layout
+    solver chooses one layout for each operation, and derives those of the
+    operands and results from it.
+
+    The defaults also apply to an operation without this interface: all tensors
+    of the result's shape have the operation's layout.
+  }];
+  defvar Layout = "::mlir::Attribute";
+  defvar ResultAndLayout = (ins "::mlir::Value":$result, Layout:$layout);
+  defvar UseAndLayout = (ins "::mlir::OpOperand &":$use, Layout:$layout);
+  let methods = [
+    InterfaceMethod<"The shape that the operation's layout describes.",
+      "::llvm::ArrayRef<int64_t>", "getLayoutShape", (ins), "",
+      "return getFirstTensorShape($_op);">,
+    InterfaceMethod<"The layout that the hardware dictates, or null.",
+      Layout, "getFixedLayout", (ins), "", "return {};">,
+    InterfaceMethod<"The layout of `result`, if the operation has `layout`.",
+      Layout, "getResultLayout", ResultAndLayout, "", "return layout;">,
+    InterfaceMethod<[{
+      The layout that `use` needs if the operation has `layout`, or null if any
+      will do.
+    }], Layout, "getOperandLayout", UseAndLayout, "",
+      "return shareLayout(use, layout);">,
+    InterfaceMethod<[{
+      The operation's layout that would give `result` this one, or null if there
+      is none.
+    }], Layout, "inferFromResult", ResultAndLayout, "", "return layout;">,
+    InterfaceMethod<[{
+      The operation's layout that would take `use` in this one, or null if there
+      is no reason to prefer one.
+    }], Layout, "inferFromOperand", UseAndLayout, "",
+      "return shareLayout(use, layout);">,
+    InterfaceMethod<[{
+      Reports an error if layouts that came with the input break the rule. Some
+      tensors may not have a layout yet.
+    }], "::mlir::LogicalResult", "verifyLayouts", (ins), "",
+      "return ::mlir::success();">,
+  ];
+}
+
+// The operation takes each of its tensor operands in any layout.
+def TTG_AnyOperandLayout : NativeOpTrait<"AnyOperandLayout"> {
+  let cppNamespace = "::tilewright::ttg";
+}
+
+def TTG_ScratchOpInterface : OpInterface<"ScratchOpInterface"> {
+  let cppNamespace = "::tilewright::ttg";
+  let description = [{
+    An operation that needs shared memory while it runs. The shared passes
+    allocate that memory, and put barriers between its other users and this one.
+    Barriers within the operation are its own concern.
+  }];
+  let methods = [
+    InterfaceMethod<"The bytes that it needs, once its tensors have layouts.",
+      "::tilewright::ttg::ScratchNeed", "getScratchNeed">,
   ];
 }
 

@@ -40,6 +40,46 @@ SmallVector<int32_t> getRowMajorOrder(size_t rank) {
   return llvm::to_vector(llvm::reverse(llvm::seq(static_cast<int32_t>(rank))));
 }
 
+Attribute getEncoding(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type ? type.getEncoding() : Attribute();
+}
+
+BlockedAttr getBlockedLayout(Operation *scope, ArrayRef<int64_t> shape,
+                             ArrayRef<int32_t> order, int64_t run,
+                             uint32_t combinedDims) {
+  SmallVector<int32_t> block(shape.size(), 1);
+  block[order[0]] = static_cast<int32_t>(run);
+  SmallVector<int64_t> left(shape);
+  left[order[0]] /= run;
+  auto spread = [&](int64_t count, auto &&dims) {
+    SmallVector<int32_t> counts(shape.size(), 1);
+    for (int32_t dim : dims) {
+      counts[dim] = static_cast<int32_t>(std::min(count, left[dim]));
+      left[dim] /= counts[dim];
+      count /= counts[dim];
+    }
+    // Those that are left over hold copies.
+    counts[order.back()] *= static_cast<int32_t>(count);
+    return counts;
+  };
+  SmallVector<int32_t> lanes = spread(getWarpSize(scope), order);
+  // Other things being equal, a warp takes whole rows.
+  SmallVector<int32_t> warpOrder;
+  for (uint32_t isCombined : {0, 1})
+    for (int32_t dim : llvm::reverse(order))
+      if ((combinedDims >> dim & 1) == isCombined)
+        warpOrder.push_back(dim);
+  SmallVector<int32_t> warps = spread(getNumWarps(scope), warpOrder);
+  return BlockedAttr::get(scope->getContext(), block, lanes, warps, order);
+}
+
+BlockedAttr getDefaultLayout(Operation *scope, ArrayRef<int64_t> shape,
+                             uint32_t combinedDims) {
+  return getBlockedLayout(scope, shape, getRowMajorOrder(shape.size()), 1,
+                          combinedDims);
+}
+
 /// The only blocked attribute with this order that can describe `layout`.
 static BlockedAttr guessBlocked(MLIRContext *context,
                                 const LinearLayout &layout,

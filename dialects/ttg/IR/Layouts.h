@@ -26,6 +26,22 @@ llvm::SmallVector<int32_t> getRowMajorOrder(size_t rank);
 mlir::Attribute getEncoding(mlir::MLIRContext *context,
                             const LinearLayout &layout);
 
+/// The layout of a tensor; null for a scalar, or a tensor that has none yet.
+mlir::Attribute getEncoding(mlir::Value value);
+
+/// Lanes and warps spread over a tensor about which nothing else is known.
+BlockedAttr getDefaultLayout(mlir::Operation *scope,
+                             llvm::ArrayRef<int64_t> shape,
+                             uint32_t combinedDims = 0);
+
+/// A blocked layout with `run` neighbours along `order[0]` in each lane.
+/// `combinedDims` has a bit for each dimension that is reduced or scanned.
+/// Warps take those last, since they can combine only through shared memory.
+BlockedAttr getBlockedLayout(mlir::Operation *scope,
+                             llvm::ArrayRef<int64_t> shape,
+                             llvm::ArrayRef<int32_t> order, int64_t run,
+                             uint32_t combinedDims = 0);
+
 /// The width of a tensor's elements in memory: 8 for `i1`, 64 for a pointer.
 unsigned getStorageBitWidth(mlir::Type elementType);
 

@@ -20,7 +20,7 @@ def TTG_ConvertLayoutOp : TTG_Op<"convert_layout", [
   let hasFolder = 1;
 }
 
-def TTG_LocalAllocOp : TTG_Op<"local_alloc"> {
+def TTG_LocalAllocOp : TTG_Op<"local_alloc", [TTG_AnyOperandLayout]> {
   let summary = "A buffer in shared memory, filled with `src` if there is one";
   let description = [{
     The buffer lives until its last use. Barriers are implied: a load sees
@@ -36,7 +36,7 @@ def TTG_LocalAllocOp : TTG_Op<"local_alloc"> {
   let hasVerifier = 1;
 }
 
-def TTG_LocalStoreOp : TTG_Op<"local_store"> {
+def TTG_LocalStoreOp : TTG_Op<"local_store", [TTG_AnyOperandLayout]> {
   let summary = "Overwrite a buffer in shared memory";
   let arguments = (ins AnyRankedTensor:$src,
                        Arg<TTG_MemDescType, "", [MemWrite<SharedMemory>]>:$dst);
@@ -78,7 +78,7 @@ def TTG_LocalSlotOp : TTG_Op<"local_slot", [Pure]> {
   let hasVerifier = 1;
 }
 
-def TTG_AsyncCopyOp : TTG_Op<"async_copy"> {
+def TTG_AsyncCopyOp : TTG_Op<"async_copy", [TT_MaskedAccessOpInterface]> {
   let summary = "Start copying from global to shared memory";
   let description = [{
     Masked-off elements become zero, or with `keepsMasked` stay as they are. No
@@ -92,6 +92,7 @@ def TTG_AsyncCopyOp : TTG_Op<"async_copy"> {
   let assemblyFormat = [{
     $ptr `,` $mask `,` $dst attr-dict `:` type($ptr) `,` type($mask) `->` qualified(type($dst))
   }];
+  let extraClassDeclaration = "bool onlyReads() { return true; }";
   let hasVerifier = 1;
 }
 

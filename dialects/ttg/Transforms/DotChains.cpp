@@ -12,7 +12,7 @@ Operation *findFeedingDot(Operation *dot) {
   for (size_t index = 0; index < sources.size(); ++index) {
     Value source = sources[index];
     Operation *op = source.getDefiningOp();
-    if (isa_and_present<tt::DotOp, tt::DotScaledOp>(op))
+    if (isa_and_present<tt::DotOpInterface>(op))
       return op;
     if (auto loop = dyn_cast_if_present<scf::ForOp>(op))
       sources.insert(
@@ -30,9 +30,7 @@ SmallVector<DotSite> collectDots(Operation *root) {
   };
   SmallVector<DotSite> sites;
   DenseSet<int64_t> chainedHeights;
-  root->walk([&](Operation *op) {
-    if (!isa<tt::DotOp, tt::DotScaledOp>(op))
-      return;
+  root->walk([&](tt::DotOpInterface op) {
     sites.push_back({op, false});
     if (Operation *feeder = findFeedingDot(op))
       chainedHeights.insert_range(std::array{getHeight(feeder), getHeight(op)});

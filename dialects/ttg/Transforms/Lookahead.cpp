@@ -27,7 +27,7 @@ void BodySlice::add(scf::ForOp loop, ValueRange values) {
 /// Whether `op` is, or holds, more than arithmetic on addresses and loads.
 static bool isWork(Operation *op) {
   WalkResult walk = op->walk([](Operation *inner) {
-    return isa<tt::DotOp, tt::DotScaledOp, tt::ReduceOp, tt::ScanOp,
+    return isa<tt::DotOpInterface, tt::CombinerOpInterface,
                LoopLikeOpInterface>(inner) ||
                    isa<TritonGPUDialect>(inner->getDialect())
                ? WalkResult::interrupt()

@@ -121,16 +121,14 @@ static Cut eraseDim(Cut cut, size_t dim) {
   return cut;
 }
 
-static SmallVector<Cut> cutDotOperands(Operation *dot, const Cut &cut) {
+static SmallVector<Cut> cutDotOperands(tt::DotOpInterface dot, const Cut &cut) {
   size_t last = cut.size() - 1;
   SmallVector<Cut> operands = {keepWhole(cut, last), keepWhole(cut, last - 1),
                                cut};
-  if (auto scaled = dyn_cast<tt::DotScaledOp>(dot)) {
-    if (scaled.getAScale())
-      operands.push_back(keepWhole(cut, last));
-    if (scaled.getBScale())
-      operands.push_back(insertWhole(eraseDim(cut, last - 1), last));
-  }
+  if (dot.getAScale())
+    operands.push_back(keepWhole(cut, last));
+  if (dot.getBScale())
+    operands.push_back(insertWhole(eraseDim(cut, last - 1), last));
   return operands;
 }
 
@@ -150,8 +148,8 @@ std::optional<SmallVector<Cut>> PartPlan::getOperandCuts(Operation *op,
   if (isWhole(cut))
     return llvm::map_to_vector(op->getOperands(), getWholeCut);
   return TypeSwitch<Operation *, Cuts>(op)
-      .Case<tt::MakeRangeOp, tt::SplatOp, tt::LoadOp, tt::StoreOp,
-            tt::AtomicRMWOp, tt::AssertOp>([&](auto) { return forAll(cut); })
+      .Case<tt::MakeRangeOp, tt::SplatOp, tt::MaskedAccessOpInterface,
+            tt::AssertOp>([&](auto) { return forAll(cut); })
       .Case([&](arith::ConstantOp constant) {
         return isa<SplatElementsAttr>(constant.getValue()) ? forAll(cut)
                                                            : std::nullopt;
@@ -184,8 +182,7 @@ std::optional<SmallVector<Cut>> PartPlan::getOperandCuts(Operation *op,
       .Case([&](tt::GatherOp gather) {
         return SmallVector<Cut>{keepWhole(cut, gather.getAxis()), cut};
       })
-      .Case<tt::DotOp, tt::DotScaledOp>(
-          [&](auto) { return cutDotOperands(op, cut); })
+      .Case([&](tt::DotOpInterface dot) { return cutDotOperands(dot, cut); })
       .Default([&](Operation *) {
         return isPureElementwise(op) ? forAll(cut) : std::nullopt;
       });
@@ -245,7 +242,7 @@ void PartPlan::demand(Value value, const Cut &cut) {
 }
 
 static bool combinesElements(Operation *op) {
-  return isa<tt::DotOp, tt::DotScaledOp, tt::ReduceOp, tt::ScanOp>(op);
+  return isa<tt::DotOpInterface, tt::CombinerOpInterface>(op);
 }
 
 bool PartPlan::mixesElements(const CheapValues &cheap) const {

@@ -111,7 +111,7 @@ void LoopPipeliner::addLoadsBehind(Value value, Operation *consumer) {
   for (size_t index = 0; index < sources.size(); ++index) {
     Operation *op = sources[index].getDefiningOp();
     if (!op || op->getBlock() != loop.getBody() ||
-        isa<tt::DotOp, tt::DotScaledOp, tt::SplatOp>(op) || op->getNumRegions())
+        isa<tt::DotOpInterface, tt::SplatOp>(op) || op->getNumRegions())
       continue;
     if (auto load = dyn_cast<tt::LoadOp>(op))
       addLoad(load, consumer);
@@ -126,7 +126,7 @@ void LoopPipeliner::collectLoads(bool onlyForDots) {
     // A load that is issued there overlaps all of the dot.
     Operation *consumer = getFirstOperandRead(&op);
     op.walk([&](Operation *dot) {
-      if (!isa<tt::DotOp, tt::DotScaledOp>(dot))
+      if (!isa<tt::DotOpInterface>(dot))
         return;
       for (OpOperand &operand : dot->getOpOperands()) {
         auto read = operand.get().getDefiningOp<LocalLoadOp>();

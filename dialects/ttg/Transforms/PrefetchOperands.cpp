@@ -202,10 +202,7 @@ void OperandPrefetcher::rewrite() {
 /// Null if the loop has other dots, or has it in a branch or an inner loop.
 static tt::DotOp findOnlyDot(scf::ForOp loop) {
   SmallVector<Operation *> dots;
-  loop.walk([&](Operation *op) {
-    if (isa<tt::DotOp, tt::DotScaledOp>(op))
-      dots.push_back(op);
-  });
+  loop.walk([&](tt::DotOpInterface dot) { dots.push_back(dot); });
   return dots.size() == 1 && dots[0]->getParentOp() == loop
              ? dyn_cast<tt::DotOp>(dots[0])
              : nullptr;

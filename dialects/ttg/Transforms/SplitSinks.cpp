@@ -34,7 +34,7 @@ static bool readsBack(Operation *op, ArrayRef<Operation *> sinks) {
   bool found = false;
   op->walk([&](tt::LoadOp load) {
     found |= llvm::any_of(sinks, [&](Operation *sink) {
-      return accessesGlobalMemory(sink) &&
+      return isa<tt::AccessOpInterface>(sink) &&
              (order.mayShareArgument(sink, load) ||
               order.findInPlaceDependence(sink, load) != Overlap::None);
     });
@@ -147,8 +147,7 @@ void SinkSplitter::matchAxes() {
 
 bool SinkSplitter::canHalve(size_t axis) const {
   bool hasDot = false;
-  end->getParentOp()->walk(
-      [&](Operation *op) { hasDot |= isa<tt::DotOp, tt::DotScaledOp>(op); });
+  end->getParentOp()->walk([&](tt::DotOpInterface) { hasDot = true; });
   bool isMatrixAxis = hasDot && axis + 2 >= partsPerAxis.size();
   return getTileShape(main)[axis] / partsPerAxis[axis] >
          (isMatrixAxis ? kLeastDotExtent : 1);
@@ -219,7 +218,7 @@ void SinkSplitter::chooseParts() {
 /// Whether a part of `sink` may write what a later part is to load.
 bool SinkSplitter::mayOverwriteInput(const PartPlan &plan, Operation *sink) {
   Cut cut = getCut(sink);
-  if (!accessesGlobalMemory(sink) || isWhole(cut))
+  if (!isa<tt::AccessOpInterface>(sink) || isWhole(cut))
     return false;
   return llvm::any_of(plan.getRepeatedLoads(), [&](Operation *load) {
     Operation *beside = sink->getBlock()->findAncestorOpInBlock(*load);
@@ -240,8 +239,8 @@ SmallVector<SinkGroup> SinkSplitter::groupSinks() {
   for (Operation *sink : llvm::make_first_range(axesOf)) {
     // Whole sinks follow their group's loop, in their own order.
     auto mayBeOvertaken = [&](Operation *earlier) {
-      if (!accessesGlobalMemory(earlier) || !accessesGlobalMemory(sink) ||
-          isWhole(getCut(sink)))
+      if (!isa<tt::AccessOpInterface>(earlier) ||
+          !isa<tt::AccessOpInterface>(sink) || isWhole(getCut(sink)))
         return false;
       Overlap overlap = std::max(order.findDependence(earlier, sink),
                                  order.findInPlaceDependence(earlier, sink));

@@ -56,10 +56,9 @@ static void splitLargeTiles(ModuleOp module, int64_t partBits) {
 static void splitDeepDots(ModuleOp module, int64_t operandBits,
                           bool slicesDots) {
   SmallVector<Operation *> dots;
-  module.walk([&](Operation *op) {
-    if (isa<tt::DotOp, tt::DotScaledOp>(op) &&
-        countDotParts(op, operandBits) > 1)
-      dots.push_back(op);
+  module.walk([&](tt::DotOpInterface dot) {
+    if (countDotParts(dot, operandBits) > 1)
+      dots.push_back(dot);
   });
   for (Operation *dot : llvm::reverse(dots))
     (slicesDots ? sliceDot : splitDot)(dot, countDotParts(dot, operandBits));

@@ -170,16 +170,13 @@ struct StageDotOperandsPass : impl::StageDotOperandsBase<StageDotOperandsPass> {
 
   void runOnOperation() override {
     SmallVector<Operation *> dots;
-    getOperation().walk([&](Operation *op) {
-      if (isa<tt::DotOp, tt::DotScaledOp>(op))
-        dots.push_back(op);
-    });
+    getOperation().walk([&](tt::DotOpInterface dot) { dots.push_back(dot); });
     for (Operation *dot : dots) {
       for (OpOperand &operand : dot->getOpOperands())
-        if (operand.getOperandNumber() != 2)
+        if (!tt::DotOpInterface::isAccumulator(operand))
           stageOperand(operand);
-      if (isScalarDot(dot))
-        rollScalarDot(cast<tt::DotOp>(dot));
+      if (auto plain = dyn_cast<tt::DotOp>(dot); plain && isScalarDot(dot))
+        rollScalarDot(plain);
     }
     for (Operation *convert : llvm::make_first_range(buffers))
       if (convert->use_empty())

@@ -276,9 +276,9 @@ std::vector<Radii> ErrorTracker::boundResults(const Step &step) {
     memory.store(step);
   } else if (isa<tt::LoadOp>(op)) {
     results[0] = memory.load(step);
-  } else if (isa<tt::AtomicRMWOp, tt::AtomicCASOp>(op)) {
+  } else if (isa<tt::AtomicOpInterface>(op)) {
     results[0] = boundAtomic(step);
-  } else if (isa<tt::DotOp, tt::DotScaledOp>(op)) {
+  } else if (isa<tt::DotOpInterface>(op)) {
     results[0] = boundDot(step);
   } else if (op->hasTrait<OpTrait::Elementwise>() && results.size() == 1 &&
              !step.operands.empty()) {
@@ -329,7 +329,7 @@ static double findCoarsestEpsilon(tt::FuncOp kernel) {
     if (mayUseTf32(op))
       epsilon = std::max(epsilon, 4 * kTf32Epsilon);
     if (!op->hasTrait<OpTrait::Elementwise>() &&
-        !isa<tt::DotOp, tt::DotScaledOp, tt::AtomicRMWOp>(op))
+        !isa<tt::DotOpInterface, tt::AtomicRMWOp>(op))
       return;
     if (!isa<tt::LoadOp, arith::SelectOp, arith::BitcastOp, tt::BitcastOp>(op))
       for (Type type : op->getResultTypes())

@@ -1,0 +1,48 @@
+#include "conversion/GPUToLLVM/Interfaces.h"
+
+#include "conversion/GPUToLLVM/Lowerings.h"
+#include "conversion/GPUToLLVM/Passes.h"
+#include "conversion/GPUToLLVM/Plans.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+#include "conversion/GPUToLLVM/Interfaces.cpp.inc"
+
+namespace tilewright::simt {
+
+static void emit(KernelEmitter &e, tt::GetProgramIdOp op) {
+  e.set(op, e.target.getProgramId(e.b, op.getAxisAsInt()));
+}
+
+static void emit(KernelEmitter &e, tt::GetNumProgramsOp op) {
+  e.set(op, e.target.getNumPrograms(e.b, op.getAxisAsInt()));
+}
+
+static void emit(KernelEmitter &e, mlir::gpu::BarrierOp op) {
+  e.target.emitBarrier(e.b, op->hasAttr(kSharedOnlyAttr) ? Fence::Shared
+                                                         : Fence::All);
+}
+
+/// The axis analysis has already made use of an assumption.
+static void emit(KernelEmitter & /*e*/, mlir::LLVM::AssumeOp /*op*/) {}
+
+void registerOperationModels(mlir::DialectRegistry &registry) {
+  registerScratchModels(registry);
+  attachEmitters<mlir::scf::SCFDialect, mlir::scf::ForOp, mlir::scf::WhileOp,
+                 mlir::scf::IfOp>(registry);
+  attachEmitters<mlir::gpu::GPUDialect, mlir::gpu::BarrierOp>(registry);
+  attachEmitters<mlir::LLVM::LLVMDialect, mlir::LLVM::AssumeOp>(registry);
+  attachEmitters<tt::TTDialect, tt::GetProgramIdOp, tt::GetNumProgramsOp,
+                 tt::LoadOp, tt::StoreOp, tt::AtomicRMWOp, tt::AtomicCASOp,
+                 tt::ReduceOp, tt::ScanOp, tt::GatherOp, tt::HistogramOp,
+                 tt::PrintOp, tt::AssertOp, tt::ElementwiseInlineAsmOp>(
+      registry);
+  attachEmitters<ttg::TritonGPUDialect, ttg::ConvertLayoutOp, ttg::LocalAllocOp,
+                 ttg::LocalStoreOp, ttg::LocalLoadOp, ttg::LocalSlotOp,
+                 ttg::AsyncCopyOp, ttg::AsyncCommitOp, ttg::AsyncWaitOp,
+                 ttg::StashAllocOp, ttg::StashStoreOp, ttg::StashLoadOp>(
+      registry);
+}
+
+} // namespace tilewright::simt
