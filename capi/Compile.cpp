@@ -20,21 +20,35 @@ std::vector<std::string> readList(const char *const *list) {
   return items;
 }
 
+Error readOptions(const TilewrightSource &source, TilewrightKernel &kernel,
+                  CompileRequest &request) {
+  OptionTable own = kernel.target->getOptions();
+  OptionTable known =
+      getRegistry().getAllOptions(kernel.target).select(OptionPhase::Compile);
+  request.kernelOptions = known.selectKernelOptions();
+  for (const std::string &setting : readList(source.options)) {
+    auto [name, text] = StringRef(setting).split('=');
+    Expected<const OptionInfo &> option = known.lookup(name);
+    if (!option)
+      return option.takeError();
+    if (!own.find(name))
+      kernel.diagnostics +=
+          "warning: " + describeUnusedOption(name, kernel.target) + "\n";
+    if (request.kernelOptions.find(name))
+      request.optionOverrides[name.str()] = option->read(text);
+    else if (Error error =
+                 request.baseOptions.assign(*option, option->read(text)))
+      return error;
+  }
+  return Error::success();
+}
+
 Error readSettings(const TilewrightSource &source, CompileRequest &request) {
   for (const std::string &constant : readList(source.constants)) {
     auto [name, value] = StringRef(constant).split('=');
     if (value.empty())
       return makeError("a constant is NAME=VALUE, not '{0}'", constant);
     request.specialization.constants[name.str()] = parseConstant(value);
-  }
-  for (const std::string &option : readList(source.options)) {
-    auto [name, value] = StringRef(option).split('=');
-    if (name == "cpu")
-      request.baseOptions.cpu = value;
-    else if (name == "features")
-      request.baseOptions.features = value;
-    else
-      request.optionOverrides[name.str()] = parseConstant(value);
   }
   request.includeDirs = readList(source.includeDirs);
   request.specialization.kernel = StringRef(source.kernel);
@@ -92,6 +106,8 @@ Error compileInto(TilewrightKernel &kernel, const TilewrightSource &source) {
       content, source.fileName ? source.fileName : "kernel.ttir");
   CompileRequest request{*text};
   if (Error error = readSettings(source, request))
+    return error;
+  if (Error error = readOptions(source, kernel, request))
     return error;
   request.afterStage = [&](const Stage &stage, const Compilation &done) {
     if (source.keepsStages)

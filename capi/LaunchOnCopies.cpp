@@ -194,11 +194,14 @@ Expected<std::string> launchOnCopies(const LaunchRequest &request) {
     if (Error error = addBuffer(call, allocation, kernel.parameters))
       return error;
 
-  RunOptions options{.threads = launch.threads,
-                     .isCooperative = request.options.isCooperative,
+  RunOptions options{.isCooperative = request.options.isCooperative,
                      .output = &request.output};
-  if (launch.vlen != 0)
-    options.vlen = launch.vlen;
+  OptionTable known = kernel.target->getOptions();
+  for (auto [name, value] :
+       {std::pair("threads", launch.threads), std::pair("vlen", launch.vlen)})
+    if (value != 0 && known.find(name))
+      if (Error error = known.set(options.values, name, {int64_t{value}}))
+        return error;
   Expected<RunReport> report =
       kernel.target->run(kernel.executable, call, options);
   if (!report)

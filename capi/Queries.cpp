@@ -7,36 +7,68 @@
 #include "core/support/Error.h"
 #include "core/support/ShortageError.h"
 
+#include "llvm/Support/StringSaver.h"
+
 namespace tilewright::capi {
 namespace {
 
-struct TargetNames {
-  std::string name;
-  TargetProperties properties;
-  std::string arch;
-  std::vector<std::string> stages;
+/// What the API tells about a target.
+struct TargetRecord {
+  const char *name;
+  TilewrightTargetProperties gpuTarget;
+  std::vector<const char *> stages;
+  std::vector<TilewrightProperty> properties;
+  std::vector<TilewrightOption> options;
 };
 
-const std::vector<TargetNames> &getTargetNames() {
-  static const std::vector<TargetNames> all = [] {
-    std::vector<TargetNames> names;
-    for (const Target &target : getRegistry().getTargets()) {
-      TargetProperties properties = target.getProperties();
-      names.push_back(
-          {target.getName().str(), properties, properties.arch.str()});
-      for (const Stage &stage : getAllStages(target))
-        names.back().stages.push_back(stage.name);
-    }
-    return names;
+TargetRecord recordTarget(const Target &target, llvm::StringSaver &strings) {
+  auto keep = [&](llvm::StringRef text) { return strings.save(text).data(); };
+  TargetProperties properties = target.getProperties();
+  TargetRecord record{.name = keep(target.getName()),
+                      .gpuTarget = {keep(properties.backend),
+                                    keep(properties.arch.str()),
+                                    properties.warpSize}};
+  for (const Stage &stage : getAllStages(target))
+    record.stages.push_back(keep(stage.name));
+  for (const auto &[name, value] : properties.list())
+    record.properties.push_back({keep(name), keep(value.str())});
+  for (const OptionInfo &option : target.getOptions())
+    record.options.push_back(
+        {.name = keep(option.name),
+         .help = keep(option.help),
+         .defaultValue = keep(option.defaultValue.str()),
+         .allowedValues = keep(option.describeValues()),
+         .maximum = option.allowed.max,
+         .isForRunning = option.phase == OptionPhase::Run,
+         .describesMachine = option.subject == OptionSubject::Machine});
+  return record;
+}
+
+const std::vector<TargetRecord> &getTargetRecords() {
+  static llvm::BumpPtrAllocator allocator;
+  static const std::vector<TargetRecord> all = [] {
+    llvm::StringSaver strings(allocator);
+    std::vector<TargetRecord> records;
+    for (const Target &target : getRegistry().getTargets())
+      records.push_back(recordTarget(target, strings));
+    return records;
   }();
   return all;
 }
 
-const TargetNames *findTargetNames(const char *target) {
-  for (const TargetNames &names : getTargetNames())
-    if (target && names.name == target)
-      return &names;
-  return nullptr;
+/// An unknown target has an empty record.
+const TargetRecord &findTargetRecord(const char *target) {
+  static const TargetRecord unknown{};
+  for (const TargetRecord &record : getTargetRecords())
+    if (llvm::StringRef(target) == record.name)
+      return record;
+  return unknown;
+}
+
+/// Each list of the API ends in zeros.
+template <typename T>
+T getOrZero(const std::vector<T> &list, size_t index) {
+  return index < list.size() ? list[index] : T{};
 }
 
 } // namespace
@@ -78,22 +110,27 @@ TilewrightError *wrapError(llvm::Error error) {
 const char *tilewrightGetVersion() { return tilewright::kVersion; }
 
 const char *tilewrightGetTarget(size_t index) {
-  const auto &targets = tilewright::capi::getTargetNames();
-  return index < targets.size() ? targets[index].name.c_str() : nullptr;
+  using namespace tilewright::capi;
+  return getOrZero(getTargetRecords(), index).name;
 }
 
 const char *tilewrightGetStage(const char *target, size_t index) {
-  const auto *names = tilewright::capi::findTargetNames(target);
-  return names && index < names->stages.size() ? names->stages[index].c_str()
-                                               : nullptr;
+  using namespace tilewright::capi;
+  return getOrZero(findTargetRecord(target).stages, index);
 }
 
 TilewrightTargetProperties tilewrightGetTargetProperties(const char *target) {
-  const auto *names = tilewright::capi::findTargetNames(target);
-  if (!names)
-    return {};
-  return {names->properties.backend.c_str(), names->arch.c_str(),
-          names->properties.warpSize};
+  return tilewright::capi::findTargetRecord(target).gpuTarget;
+}
+
+TilewrightProperty tilewrightGetProperty(const char *target, size_t index) {
+  using namespace tilewright::capi;
+  return getOrZero(findTargetRecord(target).properties, index);
+}
+
+TilewrightOption tilewrightGetOption(const char *target, size_t index) {
+  using namespace tilewright::capi;
+  return getOrZero(findTargetRecord(target).options, index);
 }
 
 const char *tilewrightGetMessage(const TilewrightError *error) {

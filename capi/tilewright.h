@@ -29,14 +29,43 @@ const char *tilewrightGetStage(const char *target, size_t index);
 
 /// What a kernel is told when it asks for its target, as in Triton's GPUTarget.
 typedef struct TilewrightTargetProperties {
-  /// "hip", "cuda" or "cpu"; null for an unknown target.
+  /// The name of Triton's backend for it, or "cpu"; null for an unknown target.
   const char *backend;
-  /// As Python would write it: "'gfx942'" or "90".
+  /// The chip's name or number, as Python would write it.
   const char *arch;
   uint32_t warpSize;
 } TilewrightTargetProperties;
 
 TilewrightTargetProperties tilewrightGetTargetProperties(const char *target);
+
+typedef struct TilewrightProperty {
+  /// Such as "shared_memory_bytes".
+  const char *name;
+  /// As Python would write it.
+  const char *value;
+} TilewrightProperty;
+
+/// Each of a target's properties in turn, then one whose name is null.
+TilewrightProperty tilewrightGetProperty(const char *target, size_t index);
+
+typedef struct TilewrightOption {
+  /// Such as "num_warps".
+  const char *name;
+  const char *help;
+  /// As Python would write it, which also gives the type.
+  const char *defaultValue;
+  /// In words, such as "1 or 2".
+  const char *allowedValues;
+  /// The largest value of an integer option.
+  int64_t maximum;
+  /// Whether it bears on running, and not on compiling.
+  bool isForRunning;
+  /// Whether it describes the machine, and not one kernel.
+  bool describesMachine;
+} TilewrightOption;
+
+/// Each of a target's options in turn, then one whose name is null.
+TilewrightOption tilewrightGetOption(const char *target, size_t index);
 
 /// Functions that can fail return one of these, or null for success.
 typedef struct TilewrightError TilewrightError;
@@ -71,7 +100,8 @@ typedef struct TilewrightSource {
   /// The run-time parameters, as in "*fp32:16,i32". IR needs none.
   const char *signature;
   /// Optional lists that end in null. Constants and options are "NAME=VALUE".
-  /// The options are Triton's, such as num_warps, and `cpu` and `features`.
+  /// The options are those of tilewrightGetOption that bear on compiling.
+  /// Another target's option is ignored, with a warning.
   const char *const *constants;
   const char *const *options;
   const char *const *includeDirs;

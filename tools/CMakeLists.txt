@@ -9,6 +9,7 @@ tilewright_executable(tilewright
     tilewright/Inputs.cpp
     tilewright/Main.cpp
     tilewright/Messages.cpp
+    tilewright/OptionFlags.cpp
     tilewright/RunCommand.cpp
     tilewright/TuneCommand.cpp)
 

@@ -25,6 +25,8 @@ struct Chip {
   /// The number by which ROCm's device libraries know the chip.
   unsigned isaVersion;
   unsigned waveSize;
+  /// As HIP counts them, on the largest card with this chip.
+  unsigned computeUnits;
 
   /// The most LDS that one workgroup may have.
   unsigned ldsBytes;

@@ -11,6 +11,7 @@
 #include "backends/amdgpu/Lowering/Ocml.h"
 #include "backends/amdgpu/Lowering/ScalarFences.h"
 #include "backends/amdgpu/Lowering/WaitStates.h"
+#include "backends/amdgpu/Options.h"
 #include "backends/amdgpu/Transforms/Passes.h"
 #include "conversion/GPUToLLVM/SinkSharedLoads.h"
 #include "core/compile/codegen/CodeGen.h"
@@ -52,7 +53,7 @@ static llvm::Error checkLimits(const Chip &chip, unsigned numWarps,
 static LogicalResult lowerToTTGIR(Compilation &compilation, const Chip &chip) {
   const CompileOptions &options = compilation.options;
   if (failed(compilation.report(
-          checkLimits(chip, options.numWarps, options.wavesPerEu))))
+          checkLimits(chip, options.get(kNumWarps), options.get(kWavesPerEu)))))
     return mlir::failure();
   return compilation.runPasses([&](mlir::OpPassManager &passes) {
     addTTGIRPasses(passes, describeGpu(chip, options), options);
@@ -64,7 +65,7 @@ static void setKernelAttributes(Compilation &compilation, const Chip &chip) {
   module.addModuleFlag(llvm::Module::Error, "amdhsa_code_object_version",
                        kCodeObjectVersion);
   llvm::Function &kernel = *module.begin();
-  if (unsigned waves = compilation.options.wavesPerEu)
+  if (unsigned waves = compilation.options.get(kWavesPerEu))
     kernel.addFnAttr("amdgpu-waves-per-eu",
                      llvm::formatv("{0}, {0}", waves).str());
   // IEEE mode only makes min and max signal, at an instruction per operand.
@@ -78,9 +79,9 @@ static LogicalResult lowerToLLVM(Compilation &compilation, const Chip &chip) {
   std::optional<DeviceLibrary> ocml = findOcml();
   unsigned numWarps = ttg::getNumWarps(compilation.getMLIR());
   bool isOverloaded = compilation.getMLIR()->hasAttr(ttg::kOverloadedAttr);
-  Hooks hooks(chip, numWarps, ocml.has_value(), options.allowFlushDenorm);
+  Hooks hooks(chip, numWarps, ocml.has_value(), options.get(kAllowFlushDenorm));
   if (failed(compilation.report(
-          checkLimits(chip, numWarps, options.wavesPerEu))) ||
+          checkLimits(chip, numWarps, options.get(kWavesPerEu)))) ||
       failed(translateGpuIR(compilation, describeGpu(chip, options), *machine,
                             hooks)))
     return mlir::failure();

@@ -1,5 +1,6 @@
 #include "backends/amdgpu/Profile.h"
 
+#include "backends/amdgpu/Options.h"
 #include "backends/amdgpu/Run.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -100,7 +101,7 @@ llvm::Expected<Profile> profileCodeObject(const Chip &chip,
   Profile profile;
   profile.device = describeDevice(chip);
   addStaticFigures(profile, chip, *code,
-                   code->ldsBytes + options.dynamicLdsBytes);
+                   code->ldsBytes + options.values.get(kDynamicLds));
   addCountedFigures(profile, *statistics);
   if (statistics->timing)
     addModelledFigures(profile, *statistics->timing);

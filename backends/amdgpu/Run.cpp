@@ -1,5 +1,6 @@
 #include "backends/amdgpu/Run.h"
 
+#include "backends/amdgpu/Options.h"
 #include "backends/amdgpu/RunOnDevice.h"
 #include "backends/common/gpu/GpuStages.h"
 #include "conversion/GPUToLLVM/MessageSites.h"
@@ -83,7 +84,7 @@ emulateCodeObject(const Chip &chip, llvm::StringRef codeObject,
                   KernelCall &call, const RunOptions &options) {
   EmulatorOptions emulation;
   emulation.chip = chip.name;
-  emulation.dynamicLdsBytes = options.dynamicLdsBytes;
+  emulation.dynamicLdsBytes = options.values.get(kDynamicLds);
   emulation.modelTiming = true;
   emulation.warnOfBrokenRule = options.warnOfBrokenRule;
   return withMessageLog(codeObject, call, *options.output,

@@ -1,6 +1,7 @@
 #include "backends/amdgpu/RunOnDevice.h"
 
 #include "backends/amdgpu/Emulator/Abi.h"
+#include "backends/amdgpu/Options.h"
 #include "core/support/Cancellation.h"
 #include "core/support/Error.h"
 #include "runtime/gpu/Hip.h"
@@ -66,19 +67,17 @@ llvm::Error runOnDevice(llvm::StringRef codeObject, KernelCall &call,
   if (hasLog)
     buffers.back().outlivesFaults = true;
 
-  TwGpuLaunch launch = {
-      .code = codeObject.data(),
-      .kernel = call.kernel.c_str(),
-      .dynamicSharedBytes = static_cast<uint32_t>(
-          std::min<uint64_t>(options.dynamicLdsBytes, UINT32_MAX)),
-      .arguments = arguments->bytes.data(),
-      .argumentBytes = arguments->bytes.size(),
-      .buffers = buffers.data(),
-      .bufferCount = buffers.size(),
-      .pointers = arguments->pointers.data(),
-      .pointerCount = arguments->pointers.size(),
-      .isCooperative = options.isCooperative,
-      .isCancelled = isLaunchCancelled};
+  TwGpuLaunch launch = {.code = codeObject.data(),
+                        .kernel = call.kernel.c_str(),
+                        .dynamicSharedBytes = options.values.get(kDynamicLds),
+                        .arguments = arguments->bytes.data(),
+                        .argumentBytes = arguments->bytes.size(),
+                        .buffers = buffers.data(),
+                        .bufferCount = buffers.size(),
+                        .pointers = arguments->pointers.data(),
+                        .pointerCount = arguments->pointers.size(),
+                        .isCooperative = options.isCooperative,
+                        .isCancelled = isLaunchCancelled};
   llvm::copy(call.grid, std::begin(launch.grid));
   llvm::copy(kernel->workgroupShape, std::begin(launch.workgroup));
   const char *reason = "there is none";

@@ -2,6 +2,7 @@
 
 #include "backends/amdgpu/Compile.h"
 #include "backends/amdgpu/Lowering/Ocml.h"
+#include "backends/amdgpu/Options.h"
 #include "backends/amdgpu/Profile.h"
 #include "backends/amdgpu/Run.h"
 #include "backends/amdgpu/Transforms/Passes.h"
@@ -24,9 +25,17 @@ public:
   }
 
   TargetProperties getProperties() const override {
-    return {
-        .backend = "hip", .arch = {chip.name.str()}, .warpSize = chip.waveSize};
+    return {.backend = "hip",
+            .arch = {chip.name.str()},
+            .warpSize = chip.waveSize,
+            .maxWarps = kMaxWorkgroupSize / chip.waveSize,
+            .sharedMemoryBytes = chip.ldsBytes,
+            .registersPerLane = chip.maxVgprsPerWave,
+            .computeUnits = chip.computeUnits,
+            .usesPointerRange = true};
   }
+
+  OptionTable getOwnOptions() const override { return getChipOptions(chip); }
 
   void registerDialects(mlir::DialectRegistry &registry) const override {
     registry.insert<ttg::TritonGPUDialect, AMDGDialect>();
@@ -45,16 +54,6 @@ public:
                                   const RunOptions &options) const override {
     return profileCodeObject(chip, std::get<Binary>(executable).bytes, call,
                              options);
-  }
-
-  std::map<std::string, std::vector<int64_t>> getTuningSpace() const override {
-    std::map<std::string, std::vector<int64_t>> space = {
-        {"waves_per_eu", {0, 1, 2, 4}}};
-    if (chip.isCDNA()) {
-      space["matrix_instr_nonkdim"] = {16, 32};
-      space["kpack"] = {1, 2};
-    }
-    return space;
   }
 
   /// Math functions are linked from the device library.

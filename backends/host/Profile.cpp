@@ -1,6 +1,7 @@
 #include "backends/host/Profile.h"
 
 #include "backends/common/cpu/Execution/ObjectFigures.h"
+#include "backends/common/cpu/Options.h"
 #include "backends/host/Run.h"
 #include "core/support/Error.h"
 #include "runtime/Runtime.h"
@@ -94,7 +95,7 @@ Expected<Profile> profileHostObject(StringRef object, KernelCall &call,
   if (!kernel)
     return kernel.takeError();
   Expected<Microseconds> time =
-      timeLaunches(**kernel, original, options.threads);
+      timeLaunches(**kernel, original, options.values.get(kThreads));
   if (!time)
     return time.takeError();
   profile.cost = {"microseconds", Provenance::Timed,

@@ -74,7 +74,7 @@ static Expected<RunnerCommand> getHostCommand(StringRef object,
 
 Expected<RunReport> runHostObject(StringRef object, KernelCall &call,
                                   const RunOptions &options) {
-  if (Error error = runInSession(object, call, options, [&] {
+  if (Error error = runInSession(object, "this machine", call, options, [&] {
         return getHostCommand(object, call.kernel);
       }))
     return error;

@@ -15,17 +15,17 @@ namespace {
 
 MachineDescription describeHost(const CompileOptions &options) {
   MachineDescription machine{.triple = sys::getProcessTriple(),
-                             .cpu = options.cpu};
+                             .cpu = options.get(kCpu)};
   SubtargetFeatures features;
-  if (options.cpu.empty()) {
+  if (options.get(kCpu).empty()) {
     machine.cpu = sys::getHostCPUName();
     for (const auto &feature : sys::getHostCPUFeatures())
       features.AddFeature(feature.getKey(), feature.getValue());
   }
   machine.features = features.getString();
-  if (!options.features.empty())
+  if (!options.get(kFeatures).empty())
     machine.features +=
-        (machine.features.empty() ? "" : ",") + options.features;
+        (machine.features.empty() ? "" : ",") + options.get(kFeatures);
   return machine;
 }
 

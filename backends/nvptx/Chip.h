@@ -13,6 +13,8 @@ struct Chip {
   unsigned capability;
   /// The most shared memory that one program may have.
   unsigned sharedBytes;
+  /// On the largest card with this chip.
+  unsigned multiprocessors;
   /// `atom.add.bf16`, and sums and products of bf16 pairs.
   bool hasBf16Arithmetic = false;
   /// `cvt` to e4m3 and e5m2.
@@ -23,11 +25,13 @@ inline constexpr Chip kChips[] = {
     {.name = "sm_80",
      .architecture = "Ampere",
      .capability = 80,
-     .sharedBytes = 163 * 1024},
+     .sharedBytes = 163 * 1024,
+     .multiprocessors = 108},
     {.name = "sm_90",
      .architecture = "Hopper",
      .capability = 90,
      .sharedBytes = 227 * 1024,
+     .multiprocessors = 132,
      .hasBf16Arithmetic = true,
      .hasFp8Conversions = true},
 };

@@ -1,6 +1,7 @@
 #include "backends/nvptx/Run.h"
 
 #include "backends/common/gpu/GpuStages.h"
+#include "backends/common/gpu/Options.h"
 #include "backends/nvptx/Ptx.h"
 #include "core/execute/launchfile/LaunchData.h"
 #include "core/support/Cancellation.h"
@@ -39,10 +40,10 @@ launch(const Chip &chip, llvm::StringRef ptx, KernelCall &call,
   Bundle bundle;
   if (llvm::Error error = addPtxToBundle(chip, ptx, call, bundle))
     return error;
-  bundle.sharedBytes =
-      std::min<uint64_t>(llvm::SaturatingAdd<uint64_t>(bundle.sharedBytes,
-                                                       options.dynamicLdsBytes),
-                         INT32_MAX);
+  bundle.sharedBytes = std::min<uint64_t>(
+      llvm::SaturatingAdd<uint64_t>(bundle.sharedBytes,
+                                    options.values.get(kDynamicLds)),
+      INT32_MAX);
   if (uint64_t limit = twGetCudaDevice()->sharedBytes;
       bundle.sharedBytes > limit)
     return makeShortageError(
@@ -89,7 +90,7 @@ llvm::Expected<Profile> profilePtx(const Chip &chip, llvm::StringRef ptx,
     profile.figures.push_back({name, value, Provenance::Static, goal});
   };
   add("PTX instructions", kernel->instructions);
-  add("LDS, bytes", kernel->sharedBytes + options.dynamicLdsBytes);
+  add("LDS, bytes", kernel->sharedBytes + options.values.get(kDynamicLds));
   if (!findReasonNotToRunCuda(chip.capability).empty())
     return profile;
 

@@ -1,5 +1,6 @@
 #include "backends/nvptx/Target.h"
 
+#include "backends/common/gpu/Options.h"
 #include "backends/nvptx/Compile.h"
 #include "backends/nvptx/IR/Dialect.h"
 #include "backends/nvptx/Run.h"
@@ -23,8 +24,15 @@ public:
   TargetProperties getProperties() const override {
     return {.backend = "cuda",
             .arch = {int64_t{chip.capability}},
-            .warpSize = kWarpSize};
+            .warpSize = kWarpSize,
+            .maxWarps = kMaxWarps,
+            .sharedMemoryBytes = chip.sharedBytes,
+            .registersPerLane = kMaxRegisters,
+            .computeUnits = chip.multiprocessors,
+            .hasTextBinary = true};
   }
+
+  OptionTable getOwnOptions() const override { return {kDynamicLds}; }
 
   void registerDialects(mlir::DialectRegistry &registry) const override {
     registry.insert<ttg::TritonGPUDialect, NVGDialect>();

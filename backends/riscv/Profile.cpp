@@ -3,6 +3,7 @@
 #include "backends/common/cpu/Execution/MemoryFile.h"
 #include "backends/common/cpu/Execution/ObjectFigures.h"
 #include "backends/riscv/CostModel/QemuLog.h"
+#include "backends/riscv/Options.h"
 #include "backends/riscv/Run.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -79,7 +80,7 @@ Expected<Profile> profileRiscvObject(StringRef object, KernelCall &call,
   Expected<MemoryFile> log = MemoryFile::create();
   if (!log)
     return log.takeError();
-  options.threads = 1;
+  options.values.set(kThreads, 1);
   Expected<RunReport> report = runRiscvObject(
       object, call, options, QemuLogging{riscv::kQemuLogItems, *log});
   if (!report)
@@ -90,8 +91,8 @@ Expected<Profile> profileRiscvObject(StringRef object, KernelCall &call,
   if (Error error = log->read(0, text))
     return error;
   addCounts(riscv::readQemuLog(toStringRef(text), call.kernel + ".entry",
-                               options.vlen),
-            countPrograms(call.grid), options.vlen, profile);
+                               options.values.get(kVlen)),
+            countPrograms(call.grid), options.values.get(kVlen), profile);
   return profile;
 }
 

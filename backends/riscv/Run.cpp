@@ -16,6 +16,7 @@ namespace tilewright {
 namespace {
 
 constexpr char kRunnerObject[] =
+#include "backends/riscv/Options.h"
 #include "backends/riscv/Runner/Runner.inc"
     ;
 
@@ -46,10 +47,6 @@ Expected<unsigned> getQemuMajorVersion(const std::string &qemu) {
 }
 
 Expected<std::vector<std::string>> getQemuCommand(unsigned vlen) {
-  if (!isPowerOf2_32(vlen) || vlen < 128 || vlen > 1024)
-    return makeError(
-        "QEMU emulates a vector length of 128, 256, 512 or 1024, not {0}",
-        vlen);
   ErrorOr<std::string> qemu = sys::findProgramByName("qemu-riscv64");
   if (!qemu)
     qemu = sys::findProgramByName("qemu-riscv64-static");
@@ -108,15 +105,17 @@ Expected<RunReport> runRiscvObject(StringRef object, KernelCall &call,
                                    std::optional<QemuLogging> logging) {
   std::optional<unsigned> vlen;
   if (logging || !hostHasRiscvVectors())
-    vlen = options.vlen;
+    vlen = options.values.get(kVlen);
+  std::string machine =
+      vlen ? formatv("QEMU with VLEN {0}", *vlen).str() : "this machine";
   auto getCommand = [&] {
     return getRiscvCommand(object, call.kernel, vlen, logging);
   };
-  if (Error error = logging ? runOnce(getCommand(), call, options)
-                            : runInSession(object, call, options, getCommand))
+  if (Error error =
+          logging ? runOnce(getCommand(), call, options)
+                  : runInSession(object, machine, call, options, getCommand))
     return error;
-  return RunReport{.device = vlen ? formatv("QEMU with VLEN {0}", *vlen).str()
-                                  : "this machine"};
+  return RunReport{.device = machine};
 }
 
 } // namespace tilewright

@@ -1,6 +1,7 @@
 #include "backends/riscv/Target.h"
 
 #include "backends/common/cpu/CpuTarget.h"
+#include "backends/riscv/Options.h"
 #include "backends/riscv/Profile.h"
 #include "backends/riscv/Run.h"
 #include "core/support/Error.h"
@@ -34,6 +35,11 @@ public:
   StringRef getName() const override { return "riscv64-rvv"; }
   std::string getDescription() const override {
     return "64-bit RISC-V with the vector extension, at any vector length";
+  }
+  OptionTable getOwnOptions() const override {
+    OptionTable options = getCpuOptions();
+    options.append({kVlen});
+    return options;
   }
   Expected<RunReport> run(const Artifact &executable, KernelCall &call,
                           const RunOptions &options) const override {
@@ -82,11 +88,11 @@ RiscvTarget::getProcessor(const CompileOptions &options) const {
                       .avoidsTruncation = true,
                       .keepsInstructionOrder = true};
   processor.machine.options.MCOptions.ABIName = "lp64d";
-  if (!options.cpu.empty())
-    if (Error error = tuneFor(processor, options.cpu))
+  if (!options.get(kCpu).empty())
+    if (Error error = tuneFor(processor, options.get(kCpu)))
       return error;
-  if (!options.features.empty())
-    processor.machine.features += "," + options.features;
+  if (!options.get(kFeatures).empty())
+    processor.machine.features += "," + options.get(kFeatures);
 
   auto subtarget = describeSubtarget(processor.machine);
   if (!subtarget)

@@ -1,7 +1,6 @@
 tilewright_library(TilewrightCompile
   SOURCES
     Cache.cpp
-    CompileOptions.cpp
     Plugin.cpp
     Stage.cpp
     Target.cpp

@@ -12,12 +12,8 @@
 namespace tilewright {
 
 struct RunOptions {
-  /// The vector length in bits of an emulated CPU.
-  unsigned vlen = 256;
-  /// Threads that share the grid on a CPU; 0 takes one for each core.
-  unsigned threads = 0;
-  /// On-chip memory to give each GPU program, beyond what its binary states.
-  uint64_t dynamicLdsBytes = 0;
+  /// For the target's options of running.
+  OptionValues values;
   /// Whether every program may wait for every other. A device that cannot hold
   /// them all at once then refuses the launch, where it would otherwise hang.
   bool isCooperative = false;
@@ -49,10 +45,15 @@ public:
   /// One line for `tilewright targets`.
   virtual std::string getDescription() const = 0;
 
-  /// What a kernel is told about this target. By default it is a CPU.
+  /// What kernels and host programs learn about it. By default it is a CPU.
   virtual TargetProperties getProperties() const {
     return {.arch = {getName().str()}};
   }
+
+  /// The options that it has besides the common ones (see Options.h).
+  virtual OptionTable getOwnOptions() const { return {}; }
+  /// The common options, and then its own.
+  OptionTable getOptions() const;
 
   /// Adds what the stages need: dialects, and their translations to LLVM IR.
   virtual void registerDialects(mlir::DialectRegistry &registry) const {}
@@ -81,11 +82,6 @@ public:
                                           KernelCall &call,
                                           const RunOptions &options) const;
 
-  /// The values worth trying for each option that matters on this target.
-  virtual std::map<std::string, std::vector<int64_t>> getTuningSpace() const {
-    return {};
-  }
-
   /// Why the tuner need not compile `module`, which the `ttir` stage gave;
   /// empty if it may be worth it. This must be much quicker than compiling.
   virtual std::string findReasonToPrune(mlir::ModuleOp module,
@@ -107,8 +103,16 @@ public:
   /// In the order in which they were added.
   auto getTargets() const { return llvm::make_pointee_range(targets); }
 
+  /// The options of every target. Where two targets declare the same name, the
+  /// declarations of `chosen` come first.
+  OptionTable getAllOptions(llvm::ArrayRef<const Target *> chosen = {}) const;
+
 private:
   std::vector<std::unique_ptr<Target>> targets;
 };
+
+/// The warning about an option that was given, but that none of `targets` has.
+std::string describeUnusedOption(llvm::StringRef name,
+                                 llvm::ArrayRef<const Target *> targets);
 
 } // namespace tilewright

@@ -15,6 +15,10 @@ public:
     return "Executes Triton IR exactly; the reference for other targets";
   }
 
+  TargetProperties getProperties() const override {
+    return {.arch = {getName().str()}, .hasTextBinary = true};
+  }
+
   Stages getStages() const override { return {}; }
 
   llvm::Expected<RunReport> run(const Artifact &executable, KernelCall &call,

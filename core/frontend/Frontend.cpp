@@ -74,9 +74,9 @@ static void report(Interpreter &interpreter, mlir::Location fallback) {
 /// questions about its target.
 static void addTargetModule(Interpreter &interpreter,
                             const TargetProperties &target) {
-  std::string text =
-      llvm::formatv("backend = '{0}'\narch = {1}\nwarp_size = {2}\n",
-                    target.backend, target.arch.str(), target.warpSize);
+  std::string text;
+  for (const auto &[name, value] : target.list())
+    text += llvm::formatv("{0} = {1}\n", name, value.str());
   interpreter.getModules()["_target"] = createModule(
       interpreter, "_target", "_target.py", text, /*isLibrary=*/true);
 }
@@ -99,7 +99,7 @@ static void buildFromFile(Interpreter &interpreter,
                           llvm::MemoryBufferRef source, StringRef moduleName,
                           const Specialization &specialization,
                           const Constants &scalarValues,
-                          FrontendResult &result) {
+                          const OptionTable &options, FrontendResult &result) {
   Module *file =
       createModule(interpreter, moduleName, source.getBufferIdentifier().str(),
                    source.getBuffer().str());
@@ -111,7 +111,7 @@ static void buildFromFile(Interpreter &interpreter,
   if (!kernel)
     return;
   llvm::SmallVector<KernelArgument> arguments = bindKernelArguments(
-      interpreter, *kernel, specialization, scalarValues, result);
+      interpreter, *kernel, specialization, scalarValues, options, result);
   if (specialization.debug || kernel->checksAssertions)
     interpreter.enableAssertions();
   if (!interpreter.hasFailed())
@@ -124,7 +124,8 @@ mlir::FailureOr<FrontendResult>
 buildKernel(mlir::MLIRContext &context, llvm::MemoryBufferRef source,
             const Specialization &specialization,
             llvm::ArrayRef<std::string> includeDirs,
-            const Constants &scalarValues, const TargetProperties &target) {
+            const Constants &scalarValues, const TargetProperties &target,
+            const OptionTable &options) {
   context.loadDialect<tt::TTDialect>();
   frontend::PackagePlace place =
       frontend::findPackagePlace(source.getBufferIdentifier());
@@ -141,7 +142,7 @@ buildKernel(mlir::MLIRContext &context, llvm::MemoryBufferRef source,
   frontend::Interpreter interpreter(&context, std::move(environment));
   frontend::addTargetModule(interpreter, target);
   frontend::buildFromFile(interpreter, source, place.moduleName, specialization,
-                          scalarValues, result);
+                          scalarValues, options, result);
   if (interpreter.hasFailed()) {
     frontend::report(interpreter, start);
     return mlir::failure();

@@ -1,7 +1,7 @@
 // From a Python file with `@triton.jit` functions to Triton IR.
 #pragma once
 
-#include "core/support/Specialization.h"
+#include "core/support/Options.h"
 #include "core/support/TargetProperties.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -10,7 +10,8 @@
 
 namespace tilewright {
 
-/// One `triton.Config`. `options` holds only names that `CompileOptions` knows.
+/// One `triton.Config`, without the keys that are neither constants nor
+/// options.
 struct TuningConfig {
   Constants constants;
   Constants options;
@@ -28,11 +29,13 @@ struct FrontendResult {
 /// Builds one specialization of a kernel. `source` is UTF-8, and its
 /// identifier is the path that messages name and that imports start from.
 /// `scalarValues` are run-time arguments by name, for heuristics to read.
+/// `options` are those that configs and heuristics may set.
 /// A failure has emitted a diagnostic.
 mlir::FailureOr<FrontendResult>
 buildKernel(mlir::MLIRContext &context, llvm::MemoryBufferRef source,
             const Specialization &specialization,
             llvm::ArrayRef<std::string> includeDirs,
-            const Constants &scalarValues, const TargetProperties &target);
+            const Constants &scalarValues, const TargetProperties &target,
+            const OptionTable &options);
 
 } // namespace tilewright

@@ -1,6 +1,5 @@
 #include "core/frontend/KernelArguments.h"
 
-#include "core/compile/CompileOptions.h"
 #include "core/frontend/eval/Assignment.h"
 #include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Call.h"
@@ -94,9 +93,11 @@ using Settings = llvm::SmallMapVector<StringRef, Object *, 8>;
 class KernelBinder {
 public:
   KernelBinder(Interpreter &interpreter, const Function &kernel,
-               const Constants &scalarValues, FrontendResult &result)
+               const Constants &scalarValues, const OptionTable &options,
+               FrontendResult &result)
       : interpreter(interpreter), kernel(kernel), scalarValues(scalarValues),
-        result(result), parameters(kernel.getParameters().children),
+        options(options), result(result),
+        parameters(kernel.getParameters().children),
         arguments(parameters.size()) {}
 
   llvm::SmallVector<KernelArgument> bind(const Specialization &specialization) {
@@ -204,7 +205,7 @@ private:
       std::optional<Constant> constant = toConstant(interpreter, value);
       if (constant && findParameter(name))
         config.constants[name.str()] = *constant;
-      if (constant && CompileOptions::isOption(name))
+      if (constant && options.find(name))
         config.options[name.str()] = *constant;
     }
     return config;
@@ -287,7 +288,7 @@ private:
   void applyHeuristics(const Settings &heuristics) {
     for (auto [name, heuristic] : heuristics) {
       KernelArgument *argument = findParameter(name);
-      if (argument ? !isOpen(*argument) : !CompileOptions::isOption(name))
+      if (argument ? !isOpen(*argument) : !options.find(name))
         continue;
       Object *value = call(interpreter, heuristic, {makeHeuristicArguments()});
       if (argument && !value) {
@@ -300,7 +301,7 @@ private:
       if (!value)
         interpreter.catchException();
       else if (std::optional<Constant> option = toConstant(interpreter, value);
-               option && CompileOptions::isOption(name))
+               option && options.find(name))
         result.chosen.options[name.str()] = *option;
     }
   }
@@ -334,6 +335,7 @@ private:
   Interpreter &interpreter;
   const Function &kernel;
   const Constants &scalarValues;
+  const OptionTable &options;
   FrontendResult &result;
   ArrayRef<const Node *> parameters;
   llvm::SmallVector<KernelArgument> arguments;
@@ -344,12 +346,13 @@ private:
 llvm::SmallVector<KernelArgument>
 bindKernelArguments(Interpreter &interpreter, const Function &kernel,
                     const Specialization &specialization,
-                    const Constants &scalarValues, FrontendResult &result) {
+                    const Constants &scalarValues, const OptionTable &options,
+                    FrontendResult &result) {
   Frame frame{.module = kernel.module,
               .scope = kernel.module->globals,
               .at = kernel.definition};
   Interpreter::FrameGuard guard(interpreter, frame);
-  return KernelBinder(interpreter, kernel, scalarValues, result)
+  return KernelBinder(interpreter, kernel, scalarValues, options, result)
       .bind(specialization);
 }
 

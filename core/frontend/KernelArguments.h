@@ -18,6 +18,7 @@ struct KernelArgument {
 llvm::SmallVector<KernelArgument>
 bindKernelArguments(Interpreter &interpreter, const Function &kernel,
                     const Specialization &specialization,
-                    const Constants &scalarValues, FrontendResult &result);
+                    const Constants &scalarValues, const OptionTable &options,
+                    FrontendResult &result);
 
 } // namespace tilewright::frontend

@@ -7,6 +7,7 @@ tilewright_library(TilewrightSupport
     Files.cpp
     FloatBits.cpp
     InputFiles.cpp
+    Options.cpp
     OutputFiles.cpp
     ScalarType.cpp
     Specialization.cpp

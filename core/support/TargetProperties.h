@@ -4,13 +4,40 @@
 
 namespace tilewright {
 
-/// What a kernel learns when it asks for its target, through `tl.target_info`
-/// or `get_current_target()`. The names are those of Triton's `GPUTarget`.
+/// Facts about a target, for kernels, host programs and the plug-in to read.
+/// A figure is 0 if the target has no such limit or does not know it.
 struct TargetProperties {
+  /// These three are Triton's `GPUTarget`, which `tl.target_info` and
+  /// `get_current_target()` answer from.
   std::string backend = "cpu";
   /// A chip's name, or its number where the vendor's Triton backend uses one.
   Constant arch = {std::string()};
   unsigned warpSize = 1;
+
+  /// The most that one program may have.
+  unsigned maxWarps = 0;
+  unsigned sharedMemoryBytes = 0;
+  unsigned registersPerLane = 0;
+  /// On the largest card with this chip.
+  unsigned computeUnits = 0;
+
+  /// Whether a promise that a buffer is under 2 GiB gives better code.
+  bool usesPointerRange = false;
+  /// Whether the last stage gives text.
+  bool hasTextBinary = false;
+
+  /// Every property, under its name in Python.
+  std::vector<std::pair<llvm::StringRef, Constant>> list() const {
+    return {{"backend", {backend}},
+            {"arch", arch},
+            {"warp_size", {int64_t{warpSize}}},
+            {"max_warps", {int64_t{maxWarps}}},
+            {"shared_memory_bytes", {int64_t{sharedMemoryBytes}}},
+            {"registers_per_lane", {int64_t{registersPerLane}}},
+            {"compute_units", {int64_t{computeUnits}}},
+            {"uses_pointer_range", {usesPointerRange}},
+            {"has_text_binary", {hasTextBinary}}};
+  }
 };
 
 } // namespace tilewright

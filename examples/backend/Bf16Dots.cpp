@@ -11,8 +11,15 @@ using namespace tilewright;
 
 namespace {
 
+const Option<unsigned> kMinDepth("min_depth", 16,
+                                 "The smallest K that the matrix unit takes",
+                                 {.allowed = powersOfTwo(16, 64)});
+
 mlir::LogicalResult narrowDotOperands(Compilation &compilation) {
-  compilation.getMLIR().walk([](tt::DotOp dot) {
+  unsigned minDepth = compilation.options.get(kMinDepth);
+  compilation.getMLIR().walk([&](tt::DotOp dot) {
+    if (dot.getA().getType().getShape().back() < minDepth)
+      return;
     mlir::OpBuilder builder(dot);
     for (mlir::OpOperand *operand : {&dot.getAMutable(), &dot.getBMutable()}) {
       auto type = mlir::cast<mlir::ShapedType>(operand->get().getType());
@@ -32,6 +39,8 @@ public:
   std::string getDescription() const override {
     return "Multiplies matrices in bf16";
   }
+
+  OptionTable getOwnOptions() const override { return {kMinDepth}; }
 
   Stages getStages() const override {
     return {{"narrowed", "mlir", narrowDotOperands}};

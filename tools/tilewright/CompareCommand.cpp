@@ -10,6 +10,17 @@ using namespace llvm;
 
 namespace tilewright {
 
+/// For a column that is compiled here. What the flags say about a kernel's run
+/// is meant for the one in --binary.
+static RunOptions getOwnRunOptions(const Flags &flags, const Target &target) {
+  RunOptions options = flags.runOptions;
+  options.warnOfBrokenRule = nullptr;
+  for (const OptionInfo &option : target.getOptions())
+    if (option.subject == OptionSubject::Kernel)
+      options.values.reset(option);
+  return options;
+}
+
 static Expected<std::vector<ColumnRequest>>
 planColumns(const Flags &flags, ArrayRef<const Target *> targets,
             const CompileRequest &compilation) {
@@ -21,10 +32,9 @@ planColumns(const Flags &flags, ArrayRef<const Target *> targets,
       std::string title = target->getName().str();
       if (!settings.empty())
         title += " " + describeSettings(settings);
-      columns.push_back({title, target, compilation, flags.runOptions});
+      columns.push_back(
+          {title, target, compilation, getOwnRunOptions(flags, *target)});
       columns.back().compilation.apply(settings);
-      columns.back().runOptions.dynamicLdsBytes = 0;
-      columns.back().runOptions.warnOfBrokenRule = nullptr;
       columns.back().wantsListings = flags.format == ReportFormat::Html;
     }
   }

@@ -1,10 +1,13 @@
 #include "tools/tilewright/Flags.h"
 
 #include "core/Version.h"
+#include "core/compile/Plugin.h"
 #include "core/execute/launchfile/CommandLineValues.h"
 #include "core/support/Error.h"
+#include "core/support/InputFiles.h"
 #include "tools/tilewright/Inputs.h"
 #include "tools/tilewright/Messages.h"
+#include "tools/tilewright/OptionFlags.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
@@ -25,14 +28,14 @@ struct Parser {
   cl::SubCommand compare{"compare",
                          "Show a launch on several targets, side by side"};
   cl::SubCommand tune{"tune", "Find a launch's best constants and options"};
-  cl::SubCommand targets{"targets", "List the targets and their stages"};
+  cl::SubCommand targets{"targets",
+                         "List the targets, their stages and options"};
   cl::SubCommandGroup compilers{&compile, &run, &compare, &tune};
   cl::SubCommandGroup runners{&run, &compare, &tune};
   cl::OptionCategory category{"Tilewright options"};
 
   cl::cat ours{category};
   cl::sub compiling{compilers};
-  cl::sub running{runners};
   cl::sub inCompile{compile};
   cl::sub inRun{run};
   cl::sub inCompare{compare};
@@ -65,31 +68,6 @@ struct Parser {
                     cl::value_desc("dir"),
                     cl::desc("Look for imported Python modules here too")};
 
-  // Each of these sets the Triton option of its name.
-  Text numWarps{"num-warps", compiling, ours, cl::value_desc("n"),
-                cl::desc("Waves in a GPU program (default 4)")};
-  Text numStages{"num-stages", compiling, ours, cl::value_desc("n"),
-                 cl::desc("Tiles in flight in a pipelined loop (default 2)")};
-  Text wavesPerEu{"waves-per-eu", compiling, ours, cl::value_desc("n"),
-                  cl::desc("Waves to keep resident on each execution unit")};
-  Text nonKDim{"matrix-instr-nonkdim", compiling, ours, cl::value_desc("n"),
-               cl::desc("M and N of the matrix instruction")};
-  Text kpack{"kpack", compiling, ours, cl::value_desc("n"),
-             cl::desc("Matrix instructions fed by one read along K")};
-  Text fpFusion{
-      "enable-fp-fusion", compiling, ours, cl::value_desc("bool"),
-      cl::desc("Let a multiply and an add round once (default true)")};
-  Text flushDenorm{"allow-flush-denorm", compiling, ours,
-                   cl::value_desc("bool"),
-                   cl::desc("Let fp32 denormals become zero (default false)")};
-
-  Switch debug{"debug", compiling, ours,
-               cl::desc("Compile the kernel's assertions")};
-
-  Text cpu{"cpu", compiling, ours, cl::value_desc("name"),
-           cl::desc("The processor to compile for, on a CPU target")};
-  Text features{"features", compiling, ours, cl::value_desc("list"),
-                cl::desc("Extensions to use on a CPU target, as in '+zvfh'")};
   Switch verifyEach{"verify-each", compiling, ours,
                     cl::desc("Verify the IR after every pass")};
   Switch unoptimizedTtir{"unoptimized-ttir", compiling, ours,
@@ -143,10 +121,6 @@ struct Parser {
 
   Text outDir{"out", inRun, ours, cl::value_desc("dir"),
               cl::desc("Write every buffer to DIR/NAME.npy")};
-  cl::opt<unsigned> vlen{"vlen", running, ours, cl::init(RunOptions().vlen),
-                         cl::desc("An emulated CPU's vector length in bits")};
-  cl::opt<unsigned> threads{"threads", running, ours,
-                            cl::desc("CPU threads (default: one per core)")};
   Text counts{"counts", inRun, ours, cl::value_desc("file"),
               cl::desc("Write each mnemonic's execution count, as JSON")};
   Switch statistics{"statistics", inRun, ours,
@@ -157,13 +131,6 @@ struct Parser {
               ours,
               cl::value_desc("file"),
               cl::desc("Run this binary instead of compiling one")};
-  cl::opt<uint64_t> dynamicLds{
-      "dynamic-lds",
-      inRun,
-      inCompare,
-      ours,
-      cl::value_desc("bytes"),
-      cl::desc("On-chip memory to add to what the binary states")};
 
   Switch sampleOnly{"sample-only", inCompare, inTune, ours,
                     cl::desc("Give a large launch's figures, but no verdict")};
@@ -212,24 +179,6 @@ static Error readSpecialization(const Parser &parser, Flags &flags) {
   return parseSignature(parser.signature).moveInto(flags.signature);
 }
 
-static Error readCompileOptions(const Parser &parser, Flags &flags) {
-  flags.baseOptions.cpu = parser.cpu;
-  flags.baseOptions.features = parser.features;
-  flags.baseOptions.verifyEach = parser.verifyEach;
-  flags.baseOptions.optimizeTritonIR = !parser.unoptimizedTtir;
-  for (const Text *option : {&parser.numWarps, &parser.numStages,
-                             &parser.wavesPerEu, &parser.nonKDim, &parser.kpack,
-                             &parser.fpFusion, &parser.flushDenorm}) {
-    if (option->getNumOccurrences() == 0)
-      continue;
-    std::string name = join(split(option->ArgStr, '-'), "_");
-    flags.optionOverrides[name] = parseConstant(*option);
-  }
-  if (parser.debug)
-    flags.optionOverrides["debug"] = {true};
-  return CompileOptions().set(flags.optionOverrides);
-}
-
 static Error readSearch(const Parser &parser, Flags &flags) {
   flags.format = parser.format;
   flags.baselineFile = parser.baseline;
@@ -250,10 +199,6 @@ static Error readSearch(const Parser &parser, Flags &flags) {
     TuningAxis &axis = flags.axes.emplace_back(TuningAxis{name.trim().str()});
     for (StringRef value : splitList(values))
       axis.values.push_back(parseConstant(value));
-    if (CompileOptions::isOption(axis.name))
-      for (const Constant &value : axis.values)
-        if (Error error = CompileOptions().set(axis.name, value))
-          return error;
   }
   return Error::success();
 }
@@ -272,8 +217,7 @@ static Error readCommand(const Parser &parser, Flags &flags) {
         "a command is needed: compile, run, compare, tune or targets");
 
   flags.input = parser.input;
-  flags.targets.assign(parser.target.begin(), parser.target.end());
-  if (!parser.compare && flags.targets.size() > 1)
+  if (!parser.compare && parser.target.size() > 1)
     return makeError("only compare takes more than one --target");
   if (!parser.compile && !isLaunchFile(flags.input))
     return makeError("this command needs a launch file, which ends in .json, "
@@ -291,12 +235,15 @@ static Error openCache(const Parser &parser, Flags &flags) {
       .moveInto(flags.cache);
 }
 
-static Expected<Flags> readFlags(const Parser &parser) {
+static Expected<Flags> readFlags(const Parser &parser,
+                                 const OptionFlags &optionFlags,
+                                 const TargetRegistry &registry) {
   Flags flags;
-  flags.backendLibraries.assign(parser.backends.begin(), parser.backends.end());
   if (parser.targets)
     return flags;
 
+  flags.baseOptions.verifyEach = parser.verifyEach;
+  flags.baseOptions.optimizeTritonIR = !parser.unoptimizedTtir;
   flags.output = parser.output;
   flags.headerFile = parser.header;
   flags.bundleFile = parser.bundle;
@@ -307,9 +254,6 @@ static Expected<Flags> readFlags(const Parser &parser) {
   flags.showTiming = parser.timing;
   flags.verifyDiagnostics = parser.verifyDiagnostics;
 
-  flags.runOptions.vlen = parser.vlen;
-  flags.runOptions.threads = parser.threads;
-  flags.runOptions.dynamicLdsBytes = parser.dynamicLds;
   flags.outDir = parser.outDir;
   flags.countsFile = parser.counts;
   flags.binaryFile = parser.binary;
@@ -317,16 +261,59 @@ static Expected<Flags> readFlags(const Parser &parser) {
     flags.runOptions.warnOfBrokenRule = printWarning;
   flags.showStatistics = parser.statistics;
 
-  for (auto read : {readCommand, readSpecialization, readCompileOptions,
-                    readSearch, openCache})
+  for (auto read : {readCommand, readSpecialization, readSearch, openCache})
     if (Error error = read(parser, flags))
       return error;
+  for (const std::string &name : parser.target) {
+    Expected<const Target &> target = registry.lookup(name);
+    if (!target)
+      return target.takeError();
+    flags.targets.push_back(&*target);
+  }
+  if (Error error = optionFlags.read(flags))
+    return error;
   return flags;
 }
 
-std::optional<Flags> parseFlags(int argc, char **argv) {
-  // LLVM's registry of options points into the parser for good.
+/// A backend brings flags of its own, so this looks for --load-backend before
+/// the command line is parsed.
+static Error loadBackends(int argc, char **argv, TargetRegistry &registry) {
+  BumpPtrAllocator allocator;
+  SmallVector<const char *> words(argv + 1, argv + argc);
+  if (Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
+                        .expandResponseFiles(words))
+    return error;
+  for (auto [index, word] : enumerate(words)) {
+    auto [flag, library] = StringRef(word).split('=');
+    if (flag != "--load-backend" && flag != "-load-backend")
+      continue;
+    if (flag == word && index + 1 < words.size())
+      library = words[index + 1];
+    noteInputFile(library.str());
+    if (Error error = loadBackend(library.str(), registry))
+      return error;
+  }
+  return Error::success();
+}
+
+static Error addOptionFlags(Parser &parser, OptionFlags &optionFlags) {
+  if (Error error = optionFlags.add(OptionPhase::Compile, parser.compilers))
+    return error;
+  return optionFlags.add(OptionPhase::Run, parser.runners);
+}
+
+std::optional<Flags> parseFlags(int argc, char **argv,
+                                TargetRegistry &registry) {
+  // LLVM's registry of options points into these two for good.
   static Parser parser;
+  static OptionFlags optionFlags(registry);
+  Error error = loadBackends(argc, argv, registry);
+  if (!error)
+    error = addOptionFlags(parser, optionFlags);
+  if (error) {
+    printError(std::move(error));
+    return std::nullopt;
+  }
   cl::HideUnrelatedOptions(parser.category);
   cl::SetVersionPrinter([](raw_ostream &os) {
     os << "Tilewright " << kVersion << " (LLVM " LLVM_VERSION_STRING ")\n";
@@ -335,7 +322,7 @@ std::optional<Flags> parseFlags(int argc, char **argv) {
           argc, argv, "A compiler for the Triton kernel language\n", &errs()))
     return std::nullopt;
 
-  Expected<Flags> flags = readFlags(parser);
+  Expected<Flags> flags = readFlags(parser, optionFlags, registry);
   if (flags)
     return std::move(*flags);
   printError(flags.takeError());

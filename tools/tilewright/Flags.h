@@ -15,8 +15,7 @@ struct Flags {
   Command command = Command::Targets;
   std::string input;
   /// Only `compare` may have several.
-  std::vector<std::string> targets;
-  std::vector<std::string> backendLibraries;
+  std::vector<const Target *> targets;
 
   // What to compile. These win over a launch file.
   std::string kernel;
@@ -25,6 +24,8 @@ struct Flags {
   std::vector<std::string> includeDirs;
   CompileOptions baseOptions;
   Constants optionOverrides;
+  /// The options that a launch file, --variant and --vary may name.
+  OptionTable kernelOptions;
   std::optional<Cache> cache;
 
   // What to show of a compilation.
@@ -57,8 +58,9 @@ struct Flags {
   bool isExhaustive = false;
 };
 
-/// Prints a message and returns nothing for bad usage. Exits after --help and
-/// --version.
-std::optional<Flags> parseFlags(int argc, char **argv);
+/// Adds the backends of --load-backend to `registry`. Prints a message and
+/// returns nothing for bad usage. Exits after --help and --version.
+std::optional<Flags> parseFlags(int argc, char **argv,
+                                TargetRegistry &registry);
 
 } // namespace tilewright

@@ -25,7 +25,7 @@ Error checkConstantsApply(const Flags &flags, const LaunchFile *launch) {
     return Error::success();
   auto names = to_vector_of<StringRef>(make_first_range(flags.constants));
   auto addUnlessOption = [&](StringRef name) {
-    if (!CompileOptions::isOption(name))
+    if (!flags.kernelOptions.find(name))
       names.push_back(name);
   };
   for (const Constants &variant : flags.variants)
@@ -44,8 +44,10 @@ Expected<LaunchFile> readCheckedLaunch(const Flags &flags) {
   Expected<LaunchFile> launch = readLaunchFile(flags.input);
   if (!launch)
     return launch;
-  if (Error error = CompileOptions().set(launch->options))
-    return makeErrorAt({launch->path}, "{0}", toString(std::move(error)));
+  OptionValues checked;
+  for (const auto &[name, value] : launch->options)
+    if (Error error = flags.kernelOptions.set(checked, name, value))
+      return makeErrorAt({launch->path}, "{0}", toString(std::move(error)));
   if (Error error = checkConstantsApply(flags, &*launch))
     return error;
   // Whether or not this command reads them.
@@ -86,6 +88,7 @@ CompileRequest makeRequest(const Flags &flags, const LaunchFile *launch,
   request.hasSignature = launch || flags.signature;
   for (const auto &[name, value] : flags.constants)
     request.specialization.constants[name] = value;
+  request.kernelOptions = flags.kernelOptions;
   request.apply(flags.optionOverrides);
   request.includeDirs = flags.includeDirs;
   request.baseOptions = flags.baseOptions;

@@ -1,5 +1,4 @@
 #include "backends/BuiltinTargets.h"
-#include "core/compile/Plugin.h"
 #include "core/support/CrashReport.h"
 #include "core/support/Error.h"
 #include "core/support/InputFiles.h"
@@ -11,22 +10,39 @@
 using namespace llvm;
 using namespace tilewright;
 
-static void listTargets(const TargetRegistry &registry) {
+static void describeTarget(const tilewright::Target &target) {
   constexpr unsigned kNameWidth = 14;
-  for (const tilewright::Target &target : registry.getTargets()) {
-    outs() << left_justify(target.getName(), kNameWidth)
-           << target.getDescription() << '\n';
-    outs().indent(kNameWidth) << "stages:";
-    for (const Stage &stage : getAllStages(target))
-      outs() << ' ' << stage.name;
-    outs() << '\n';
-    if (std::string reason = target.findReasonNotToRun(); !reason.empty())
-      outs().indent(kNameWidth) << "cannot run: " << reason << '\n';
-  }
+  auto startLine = [](StringRef title) -> raw_ostream & {
+    return outs().indent(kNameWidth) << title << ':';
+  };
+  outs() << left_justify(target.getName(), kNameWidth)
+         << target.getDescription() << '\n';
+
+  startLine("stages");
+  for (const Stage &stage : getAllStages(target))
+    outs() << ' ' << stage.name;
+  outs() << '\n';
+
+  startLine("properties");
+  for (const auto &[name, value] : target.getProperties().list())
+    if (value.getWholeNumber() != 0)
+      outs() << ' ' << name << '=' << printOptionValue(value);
+  outs() << '\n';
+
+  OptionTable options = target.getOptions();
+  startLine("options") << ' ' << options.print({}) << '\n';
+  for (const OptionInfo &option : options)
+    if (!option.worthTuning.empty())
+      startLine("worth tuning") << formatv(" {0}={1:$[,]}\n", option.name,
+                                           iterator_range(option.worthTuning));
+  if (std::string reason = target.findReasonNotToRun(); !reason.empty())
+    startLine("cannot run") << ' ' << reason << '\n';
 }
 
 static ExitStatus runTool(int argc, char **argv) {
-  std::optional<Flags> flags = parseFlags(argc, argv);
+  tilewright::TargetRegistry registry;
+  registerBuiltinTargets(registry);
+  std::optional<Flags> flags = parseFlags(argc, argv, registry);
   if (!flags)
     return BadUsage;
 
@@ -36,22 +52,8 @@ static ExitStatus runTool(int argc, char **argv) {
        {flags->input, flags->binaryFile, flags->baselineFile})
     if (!path.empty())
       noteInputFile(path);
-  for_each(flags->backendLibraries, noteInputFile);
 
-  tilewright::TargetRegistry registry;
-  registerBuiltinTargets(registry);
-  for (const std::string &library : flags->backendLibraries)
-    if (Error error = loadBackend(library, registry))
-      return fail(std::move(error), BadUsage);
-
-  std::vector<const tilewright::Target *> targets;
-  for (const std::string &name : flags->targets) {
-    Expected<const tilewright::Target &> target = registry.lookup(name);
-    if (!target)
-      return fail(target.takeError(), BadUsage);
-    targets.push_back(&*target);
-  }
-
+  ArrayRef<const tilewright::Target *> targets = flags->targets;
   switch (flags->command) {
   case Command::Compile:
     return compileCommand(*flags, *targets.front());
@@ -62,7 +64,7 @@ static ExitStatus runTool(int argc, char **argv) {
   case Command::Tune:
     return tuneCommand(*flags, *targets.front());
   case Command::Targets:
-    listTargets(registry);
+    for_each(registry.getTargets(), describeTarget);
   }
   return Success;
 }

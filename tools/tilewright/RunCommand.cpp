@@ -29,8 +29,8 @@ static std::optional<CompiledKernel> readBinary(const Flags &flags,
 static Error addCounts(OutputFiles &files, const RunReport &report,
                        StringRef path) {
   if (!report.instructionCounts)
-    return makeError(
-        "--counts needs an AMD target; `compare` counts on others");
+    return makeError("--counts needs a target whose runs count instructions; "
+                     "`compare` counts on others");
   json::Object byMnemonic;
   for (const auto &[mnemonic, count] : *report.instructionCounts)
     byMnemonic[mnemonic] = count;

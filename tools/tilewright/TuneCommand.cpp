@@ -18,11 +18,12 @@ namespace tilewright {
 /// and no autotune configs either, all of the target's.
 static Expected<std::vector<TuningAxis>>
 chooseAxes(const Flags &flags, const Target &target, bool hasConfigs) {
-  std::map<std::string, std::vector<int64_t>> usual = target.getTuningSpace();
+  OptionTable options = target.getOptions().selectKernelOptions();
   std::vector<TuningAxis> axes = flags.axes;
   if (axes.empty() && !hasConfigs)
-    for (const auto &option : usual)
-      axes.push_back({option.first});
+    for (const OptionInfo &option : options)
+      if (!option.worthTuning.empty())
+        axes.push_back({option.name.str()});
   if (axes.empty() && !hasConfigs)
     return makeError(
         "there is nothing to tune: the kernel has no @triton.autotune "
@@ -32,8 +33,9 @@ chooseAxes(const Flags &flags, const Target &target, bool hasConfigs) {
   for (TuningAxis &axis : axes) {
     if (!axis.values.empty())
       continue;
-    for (int64_t value : usual[axis.name])
-      axis.values.push_back({value});
+    if (const OptionInfo *option = options.find(axis.name))
+      for (int64_t value : option->worthTuning)
+        axis.values.push_back({value});
     if (axis.values.empty())
       return makeError("{0} has no usual values for '{1}'; give them as "
                        "--vary={1}=VALUE,VALUE",
@@ -61,7 +63,7 @@ findConfigs(const Flags &flags, const TuningRequest &request) {
     for (const auto &option : flags.optionOverrides)
       config.options.erase(option.first);
   }
-  return listConfigs(source->configs, *axes);
+  return listConfigs(source->configs, *axes, flags.kernelOptions);
 }
 
 static void showProgress(size_t finished, size_t total) {

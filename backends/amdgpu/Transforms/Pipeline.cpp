@@ -1,3 +1,4 @@
+#include "backends/amdgpu/Options.h"
 #include "backends/amdgpu/Transforms/Passes.h"
 #include "conversion/TritonToGPU/Passes.h"
 #include "dialects/ttg/Transforms/Passes.h"
@@ -19,10 +20,10 @@ constexpr int64_t kEstimateMargin = 16;
 GpuDescription describeGpu(const Chip &chip, const CompileOptions &options) {
   auto createPlacer = [&chip, options] {
     return createPlaceMatrixDots({.chipName = chip.name.str(),
-                                  .side = options.matrixInstrNonKDim,
-                                  .kPack = options.kpack});
+                                  .side = options.get(kMatrixInstrNonKDim),
+                                  .kPack = options.get(kKPack)});
   };
-  auto getBudget = [&chip, goal = options.wavesPerEu](unsigned numWarps) {
+  auto getBudget = [&chip, goal = options.get(kWavesPerEu)](unsigned numWarps) {
     return chip.vgprBudget(
         std::max<unsigned>(goal, llvm::divideCeil(numWarps, kSimdsPerPool)));
   };
@@ -70,8 +71,9 @@ addNamedStage(OpPassManager &pm, StringRef text,
   const Chip *chip = findChip(parsed.chip);
   if (!chip)
     return reportError("unknown chip '" + parsed.chip + "'");
-  CompileOptions options = {.numWarps = parsed.numWarps,
-                            .numStages = parsed.numStages};
+  CompileOptions options;
+  options.set(kNumWarps, parsed.numWarps);
+  options.set(kNumStages, parsed.numStages);
   addTTGIRPasses(pm, describeGpu(*chip, options), options);
   return success();
 }

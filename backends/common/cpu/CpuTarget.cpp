@@ -59,8 +59,8 @@ static void addVectorPasses(OpPassManager &passes, const Processor &processor,
                             const CompileOptions &options) {
   passes.addPass(cpu::createConvertLinalgToLoops());
   passes.addPass(cpu::createPlanScratch());
-  passes.addPass(
-      cpu::createLegalizeArithmetic({.contract = options.enableFpFusion}));
+  passes.addPass(cpu::createLegalizeArithmetic(
+      {.contract = options.get(kEnableFpFusion)}));
   passes.addPass(cpu::createExpandAtomics());
   // Expanded on scalars, so that the vectorizer sees the true register needs.
   passes.addPass(createExpandSmallFloats({.f16 = !processor.hasHalves}));

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "backends/common/cpu/Execution/NativeTarget.h"
+#include "backends/common/cpu/Options.h"
 #include "core/compile/codegen/CodeGen.h"
 
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -37,6 +38,7 @@ struct Processor {
 
 class CpuTarget : public NativeTarget {
 public:
+  OptionTable getOwnOptions() const override { return getCpuOptions(); }
   void registerDialects(mlir::DialectRegistry &registry) const override;
   Stages getStages() const override;
 

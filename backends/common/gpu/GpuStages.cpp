@@ -69,7 +69,7 @@ static ttg::Resources getNeeds(const GpuDescription &gpu,
 static void addWorkgroupPass(OpPassManager &pm, const GpuDescription &gpu,
                              const CompileOptions &options) {
   pm.addPass(ttg::createSetWorkgroup(
-      {.numWarps = static_cast<int32_t>(options.numWarps),
+      {.numWarps = static_cast<int32_t>(options.get(kNumWarps)),
        .warpSize = static_cast<int32_t>(gpu.warpSize),
        .maxGridLanes = gpu.maxGridLanes}));
 }
@@ -78,13 +78,13 @@ void addTTGIRPasses(OpPassManager &pm, const GpuDescription &gpu,
                     const CompileOptions &options) {
   addWorkgroupPass(pm, gpu, options);
   pm.addPass(ttg::createFitTiles(
-      {.numStages = options.numStages,
+      {.numStages = options.get(kNumStages),
        .getLimits = std::bind_front(getLimits, gpu),
        .getNeeds = std::bind_front(getNeeds, gpu),
        .prepareForParts = prepareForParts,
        .addLayoutPasses =
-           [gpu, stages = options.numStages](OpPassManager &attempt,
-                                             ttg::Pipelining pipelining) {
+           [gpu, stages = options.get(kNumStages)](OpPassManager &attempt,
+                                                   ttg::Pipelining pipelining) {
              addLayoutPasses(attempt, gpu, stages, pipelining);
            },
        .wantsPrefetch = gpu.wantsPrefetch,
@@ -113,17 +113,18 @@ std::string findExcessNeed(mlir::ModuleOp ttir, const GpuDescription &gpu,
   MLIRModule copy = ttir.clone();
   mlir::PassManager pm(ttir.getContext());
   addWorkgroupPass(pm, gpu, options);
-  addLayoutPasses(pm, gpu, options.numStages, {ttg::kMostStages});
+  addLayoutPasses(pm, gpu, options.get(kNumStages), {ttg::kMostStages});
   if (failed(pm.run(*copy)))
     return "it cannot be laid out";
   std::string excess =
-      getNeeds(gpu, *copy).describeExcess(getLimits(gpu, options.numWarps));
+      getNeeds(gpu, *copy)
+          .describeExcess(getLimits(gpu, options.get(kNumWarps)));
   return excess.empty() ? "" : "it needs " + excess;
 }
 
 /// Software conversions of 8-bit floats pass through f32 denormals.
 static bool mayFlushDenormals(Compilation &compilation) {
-  return compilation.options.allowFlushDenorm &&
+  return compilation.options.get(kAllowFlushDenorm) &&
          !compilation.getMLIR()
               .walk([](tt::FpToFpOp) { return mlir::WalkResult::interrupt(); })
               .wasInterrupted();
@@ -155,7 +156,7 @@ mlir::LogicalResult translateGpuIR(Compilation &compilation,
   module.setDataLayout(machine.createDataLayout());
   if (failed(simt::translateToLLVM(
           source, module, hooks,
-          {.enableFpFusion = compilation.options.enableFpFusion,
+          {.enableFpFusion = compilation.options.get(kEnableFpFusion),
            .sharedLineBytes = gpu.sharedLineBytes,
            .hasOnlyLineDirectives = gpu.hasOnlyLineDirectives})))
     return mlir::failure();

@@ -61,8 +61,8 @@ Stages getAllStages(const Target &target) {
 
 void CompileRequest::apply(const Constants &settings) {
   for (const auto &[name, value] : settings)
-    (CompileOptions::isOption(name) ? optionOverrides
-                                    : specialization.constants)[name] = value;
+    (kernelOptions.find(name) ? optionOverrides
+                              : specialization.constants)[name] = value;
 }
 
 SourceKernel SourceKernel::clone() const {
@@ -70,10 +70,24 @@ SourceKernel SourceKernel::clone() const {
       module.get().clone(), parameters, constants, options, configs, seconds};
 }
 
-static LogicalResult setOptions(MLIRContext &context, CompileOptions &options,
-                                const Constants &values) {
-  if (llvm::Error error = options.set(values))
-    return emitError(UnknownLoc::get(&context)) << toString(std::move(error));
+static OptionTable getKernelOptions(const Target &target,
+                                    const CompileRequest &request) {
+  OptionTable options = target.getOptions().selectKernelOptions();
+  options.append(request.kernelOptions);
+  return options;
+}
+
+static LogicalResult setOptions(MLIRContext &context, const Target &target,
+                                const CompileRequest &request,
+                                const Constants &settings,
+                                SourceKernel &kernel) {
+  OptionTable known = getKernelOptions(target, request);
+  OptionTable own = target.getOptions();
+  OptionValues ignored;
+  for (const auto &[name, value] : settings)
+    if (llvm::Error error =
+            known.set(own.find(name) ? kernel.options : ignored, name, value))
+      return emitError(UnknownLoc::get(&context)) << toString(std::move(error));
   return success();
 }
 
@@ -81,10 +95,11 @@ static LogicalResult readPython(MLIRContext &context, const Target &target,
                                 const CompileRequest &request,
                                 SourceKernel &kernel) {
   Specialization specialization = request.specialization;
-  specialization.debug = kernel.options.debug;
+  specialization.debug = kernel.options.get(kDebug);
   FailureOr<FrontendResult> built =
       buildKernel(context, request.source, specialization, request.includeDirs,
-                  request.scalarValues, target.getProperties());
+                  request.scalarValues, target.getProperties(),
+                  getKernelOptions(target, request));
   if (failed(built))
     return failure();
   kernel.module = std::move(built->module);
@@ -94,7 +109,7 @@ static LogicalResult readPython(MLIRContext &context, const Target &target,
   kernel.constants.merge(built->chosen.constants);
   Constants options = request.optionOverrides;
   options.merge(built->chosen.options);
-  return setOptions(context, kernel.options, options);
+  return setOptions(context, target, request, options, kernel);
 }
 
 static LogicalResult readIR(MLIRContext &context, const CompileRequest &request,
@@ -119,7 +134,8 @@ FailureOr<SourceKernel> readKernel(MLIRContext &context, const Target &target,
                       .options = request.baseOptions};
   bool isPython =
       request.source.getBufferIdentifier().ends_with_insensitive(".py");
-  if (failed(setOptions(context, kernel.options, request.optionOverrides)) ||
+  if (failed(setOptions(context, target, request, request.optionOverrides,
+                        kernel)) ||
       failed(isPython ? readPython(context, target, request, kernel)
                       : readIR(context, request, kernel)))
     return failure();
@@ -137,7 +153,10 @@ CacheKey getCacheKey(StringRef kind, const Target &target,
   return CacheKey(kind)
       .add(target.getName())
       .add(target.getFingerprint())
-      .add(source.options.getFingerprint())
+      .add(target.getOptions()
+               .select(OptionPhase::Compile)
+               .print(source.options))
+      .add(source.options.optimizeTritonIR)
       .add(text);
 }
 

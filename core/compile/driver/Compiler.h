@@ -22,8 +22,10 @@ struct CompileRequest {
 
   /// The options that `optionOverrides`, or else an autotune config, change.
   CompileOptions baseOptions;
-  /// By Triton's names.
   Constants optionOverrides;
+  /// The options that `optionOverrides` and autotune configs may name. A kernel
+  /// may carry those of other targets, which are checked and then ignored.
+  OptionTable kernelOptions = getCommonOptions();
 
   /// Whether stages may say what they could not compile well, and why.
   bool wantsRemarks = false;

@@ -41,7 +41,8 @@ bool pinGridSize(mlir::ModuleOp module, std::array<uint32_t, 3> grid) {
 }
 
 Allowance getTargetAllowance(const CompileOptions &options) {
-  return {.coversTargets = true, .flushesDenormals = options.allowFlushDenorm};
+  return {.coversTargets = true,
+          .flushesDenormals = options.get(kAllowFlushDenorm)};
 }
 
 std::string describeComputation(mlir::ModuleOp ttir,

@@ -1,6 +1,5 @@
 #include "core/evaluate/tune/Space.h"
 
-#include "core/compile/CompileOptions.h"
 #include "core/support/Error.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -16,9 +15,9 @@ std::string describeSettings(const Constants &settings) {
   return join(parts, " ");
 }
 
-std::string describeConstants(Constants settings) {
-  std::erase_if(settings, [](const auto &setting) {
-    return CompileOptions::isOption(setting.first);
+std::string describeConstants(Constants settings, const OptionTable &options) {
+  std::erase_if(settings, [&](const auto &setting) {
+    return options.find(setting.first);
   });
   return describeSettings(settings);
 }
@@ -33,7 +32,8 @@ static std::vector<Constants> multiply(ArrayRef<Constants> configs,
 }
 
 Expected<std::vector<Constants>> listConfigs(ArrayRef<TuningConfig> configs,
-                                             ArrayRef<TuningAxis> axes) {
+                                             ArrayRef<TuningAxis> axes,
+                                             const OptionTable &options) {
   std::vector<Constants> space(std::max<size_t>(configs.size(), 1));
   for (auto [settings, config] : zip(space, configs)) {
     settings = config.constants;
@@ -48,8 +48,8 @@ Expected<std::vector<Constants>> listConfigs(ArrayRef<TuningConfig> configs,
 
   std::map<std::pair<std::string, std::string>, Constants> ordered;
   for (const Constants &settings : space)
-    ordered[{describeConstants(settings), describeSettings(settings)}] =
-        settings;
+    ordered[{describeConstants(settings, options),
+             describeSettings(settings)}] = settings;
   auto distinct = make_second_range(ordered);
   return std::vector(distinct.begin(), distinct.end());
 }

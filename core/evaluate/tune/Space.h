@@ -18,12 +18,12 @@ constexpr size_t kMaxTuningConfigs = 10'000;
 /// only in options are neighbours, and none appears twice.
 llvm::Expected<std::vector<Constants>>
 listConfigs(llvm::ArrayRef<TuningConfig> configs,
-            llvm::ArrayRef<TuningAxis> axes);
+            llvm::ArrayRef<TuningAxis> axes, const OptionTable &options);
 
 /// As "BLOCK=64 num_warps=4".
 std::string describeSettings(const Constants &settings);
 
 /// The same for the constants alone, which decide what the kernel computes.
-std::string describeConstants(Constants settings);
+std::string describeConstants(Constants settings, const OptionTable &options);
 
 } // namespace tilewright

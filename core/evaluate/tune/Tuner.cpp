@@ -132,7 +132,9 @@ Error Tuner::hashLaunch() {
     key.add((*file)->getBuffer());
   }
   key.add(describeSettings(original.source.constants));
-  key.add(request.runOptions.vlen).add(request.runOptions.threads);
+  key.add(request.target.getOptions()
+              .select(OptionPhase::Run)
+              .print(request.runOptions.values));
   launchHash = key.str();
   return Error::success();
 }
@@ -290,7 +292,8 @@ Outcome Tuner::recall(StringRef kind, const Constants &settings, Work work) {
   const Cache *cache = request.compilation.cache;
   // A constant that leaves the IR alone may still change the grid.
   CacheKey key = getCacheKey(kind, request.target, candidate->source);
-  key.add(launchHash).add(describeConstants(settings));
+  key.add(launchHash)
+      .add(describeConstants(settings, request.compilation.kernelOptions));
   key.add(request.isExhaustive);
   if (std::optional<std::string> entry =
           cache ? cache->load(key) : std::nullopt)
@@ -359,6 +362,7 @@ Outcome Tuner::confirmCode(const Constants &settings) {
 static void confirmWinner(Tuner &tuner, const TuningRequest &request,
                           ArrayRef<Constants> configs,
                           MutableArrayRef<Outcome> outcomes) {
+  const OptionTable &options = request.compilation.kernelOptions;
   while (true) {
     size_t best = rankOutcomes(outcomes).front();
     if (outcomes[best].kind != Outcome::Kind::Measured ||
@@ -368,10 +372,10 @@ static void confirmWinner(Tuner &tuner, const TuningRequest &request,
       request.onWholeCheck(configs[best]);
     Outcome verdict = tuner.confirmConstants(configs[best]);
     if (verdict.kind != Outcome::Kind::Measured) {
-      std::string constants = describeConstants(configs[best]);
+      std::string constants = describeConstants(configs[best], options);
       for (auto [config, outcome] : zip(configs, outcomes))
         if (outcome.kind == Outcome::Kind::Measured &&
-            describeConstants(config) == constants)
+            describeConstants(config, options) == constants)
           outcome = verdict;
       continue;
     }
@@ -397,6 +401,7 @@ Expected<std::vector<Outcome>> tune(const TuningRequest &request,
   if (Error error = tuner.prepare())
     return error;
 
+  const OptionTable &options = request.compilation.kernelOptions;
   std::vector<Outcome> outcomes(configs.size());
   std::mutex progressMutex;
   size_t finished = 0;
@@ -404,8 +409,8 @@ Expected<std::vector<Outcome>> tune(const TuningRequest &request,
   // Made by the first config to need them, and freed with the last.
   std::shared_ptr<ReferenceStore> shared;
   for (size_t index = 0; index < configs.size(); ++index) {
-    if (index == 0 || describeConstants(configs[index]) !=
-                          describeConstants(configs[index - 1]))
+    if (index == 0 || describeConstants(configs[index], options) !=
+                          describeConstants(configs[index - 1], options))
       shared = std::make_shared<ReferenceStore>();
     pool.async([&, index, own = shared]() mutable {
       outcomes[index] = tuner.tryConfig(configs[index], *own);

@@ -1,6 +1,7 @@
 #include "backends/common/cpu/Execution/NativeRun.h"
 
 #include "backends/common/cpu/Execution/LaunchImage.h"
+#include "backends/common/cpu/Options.h"
 #include "runtime/Runtime.h"
 #include "runtime/runner/Runner.h"
 
@@ -101,8 +102,8 @@ Error runNatively(KernelCall &call, const RunOptions &options,
   if (Error error =
           joinErrors(files.image.reset(image.getSize()), files.log.reset(0)))
     return error;
-  if (Error error =
-          image.write(files.image, options.threads, files.log.getDescriptor()))
+  if (Error error = image.write(files.image, options.values.get(kThreads),
+                                files.log.getDescriptor()))
     return error;
   if (Error error = runImage())
     return error;

@@ -20,8 +20,10 @@ namespace {
 
 class IdleSessions {
 public:
-  /// The object, the kernel, VLEN, and the thread, which its runner dies with.
-  using Key = std::tuple<std::string, std::string, unsigned, std::thread::id>;
+  /// The object, the kernel, the machine, and the thread, which its runner dies
+  /// with.
+  using Key =
+      std::tuple<std::string, std::string, std::string, std::thread::id>;
 
   std::unique_ptr<RunnerSession> take(const Key &key) {
     std::scoped_lock lock(mutex);
@@ -119,11 +121,11 @@ Error RunnerSession::run(KernelCall &call, const RunOptions &options) {
   return runNatively(call, options, files, [&] { return runImage(); });
 }
 
-Error runInSession(StringRef object, KernelCall &call,
+Error runInSession(StringRef object, StringRef machine, KernelCall &call,
                    const RunOptions &options,
                    function_ref<Expected<RunnerCommand>()> getCommand) {
   static IdleSessions idle;
-  IdleSessions::Key key = {object.str(), call.kernel, options.vlen,
+  IdleSessions::Key key = {object.str(), call.kernel, machine.str(),
                            std::this_thread::get_id()};
   std::unique_ptr<RunnerSession> session = idle.take(key);
   if (!session) {

@@ -45,10 +45,11 @@ private:
   pid_t owner = 0;
 };
 
-/// Runs `call` in the session that ran `object` last, since starting one takes
-/// far longer than a small launch. If there is none, `getCommand` starts one.
+/// Runs `call` in the session that last ran `object` on `machine`, since
+/// starting one takes far longer than a small launch. If there is none,
+/// `getCommand` starts one.
 llvm::Error
-runInSession(llvm::StringRef object, KernelCall &call,
+runInSession(llvm::StringRef object, llvm::StringRef machine, KernelCall &call,
              const RunOptions &options,
              llvm::function_ref<llvm::Expected<RunnerCommand>()> getCommand);
 

@@ -1,4 +1,5 @@
 #include "core/evaluate/tune/Space.h"
+#include "core/compile/CompileOptions.h"
 #include "core/evaluate/tune/Outcome.h"
 
 #include <gmock/gmock.h>
@@ -15,7 +16,8 @@ TEST(Space, MultipliesConfigsByAxesWithoutRepeats) {
   TuningAxis warps{"num_warps", {number(1), number(2)}};
 
   std::vector<std::string> described;
-  for (const Constants &config : llvm::cantFail(listConfigs(configs, warps)))
+  for (const Constants &config :
+       llvm::cantFail(listConfigs(configs, warps, getCommonOptions())))
     described.push_back(describeSettings(config));
   EXPECT_THAT(described, testing::ElementsAre(
                              "block=1 num_warps=1", "block=1 num_warps=2",
@@ -24,7 +26,7 @@ TEST(Space, MultipliesConfigsByAxesWithoutRepeats) {
 
 TEST(Space, RefusesAHugeSpace) {
   TuningAxis wide{"a", Constant::Tuple(101)};
-  EXPECT_THAT(llvm::toString(listConfigs({}, {wide, wide}).takeError()),
+  EXPECT_THAT(llvm::toString(listConfigs({}, {wide, wide}, {}).takeError()),
               testing::HasSubstr("limit of 10000"));
 }
 

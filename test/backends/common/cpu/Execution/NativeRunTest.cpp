@@ -1,5 +1,6 @@
 // Runs one small kernel, written in LLVM IR, through both CPU runners.
 
+#include "backends/common/cpu/Options.h"
 #include "backends/host/Run.h"
 #include "backends/riscv/Run.h"
 #include "core/compile/codegen/CodeGen.h"
@@ -83,7 +84,8 @@ protected:
                       {.bits = static_cast<uint32_t>(shift)}};
     llvm::raw_string_ostream output(printed);
     std::string object = compileShiftKernel(GetParam());
-    RunOptions options = {.threads = threads, .output = &output};
+    RunOptions options = {.output = &output};
+    options.values.set(kThreads, threads);
     return toString(GetParam()
                         ? runRiscvObject(object, call, options).takeError()
                         : runHostObject(object, call, options).takeError());
