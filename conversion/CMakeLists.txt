@@ -1,6 +1,4 @@
 # Lowerings that more than one backend uses.
-add_subdirectory(ExpandMath)
-add_subdirectory(ExpandSmallFloats)
 add_subdirectory(TritonToLinalg)
 add_subdirectory(LinalgToLoops)
 add_subdirectory(LoopsToVector)

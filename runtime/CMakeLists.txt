@@ -8,6 +8,7 @@ set_target_properties(TilewrightRuntime PROPERTIES
   POSITION_INDEPENDENT_CODE ON)
 
 # Apart, so that programs in C need no C++ library.
+add_library(TilewrightScalarType STATIC ScalarType.cpp)
 add_library(TilewrightBundle STATIC
   bundle/BundleFile.cpp bundle/Elements.cpp bundle/RunBundle.cpp gpu/MessageLog.cpp)
-target_link_libraries(TilewrightBundle PUBLIC TilewrightRuntime)
+target_link_libraries(TilewrightBundle PUBLIC TilewrightRuntime TilewrightScalarType)

@@ -9,7 +9,6 @@ tilewright_library(TilewrightGPUToLLVM
     AsyncCopy.cpp
     Atomics.cpp
     Builder.cpp
-    CarryScalarOffsets.cpp
     Casts.cpp
     Combiners.cpp
     ControlFlow.cpp
@@ -43,7 +42,6 @@ tilewright_library(TilewrightGPUToLLVM
     Versions.cpp
     Views.cpp
   LINK
-    TilewrightExpandMath
-    TilewrightExpandSmallFloats
+    TilewrightInlineMath
     TilewrightTTAnalysis
     TilewrightTTGAnalysis)

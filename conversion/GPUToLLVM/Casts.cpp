@@ -1,8 +1,8 @@
 // Conversions between element types.
 
-#include "conversion/ExpandSmallFloats/SmallFloats.h"
 #include "conversion/GPUToLLVM/Elementwise.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
+#include "dialects/tt/Transforms/InlineMath/SmallFloats.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Analysis/ValueTracking.h"

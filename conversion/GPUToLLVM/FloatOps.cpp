@@ -1,8 +1,9 @@
 // Elementwise operations on floats.
 
-#include "conversion/ExpandMath/MathFunctions.h"
 #include "conversion/GPUToLLVM/Elementwise.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
+#include "dialects/tt/IR/MathOperations.h"
+#include "dialects/tt/Transforms/InlineMath/MathFunctions.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -31,30 +32,6 @@ static llvm::Intrinsic::ID getFloatIntrinsic(mlir::Operation *op) {
       .Case([](math::FmaOp) { return id::fma; })
       .Case([](tt::PreciseSqrtOp) { return id::sqrt; })
       .Default(id::ID{id::not_intrinsic});
-}
-
-/// The functions that exist only for f32 and f64.
-static std::optional<MathFunction> getMathFunction(mlir::Operation *op) {
-  return llvm::TypeSwitch<mlir::Operation *, std::optional<MathFunction>>(op)
-      .Case<arith::DivFOp, tt::PreciseDivFOp>(
-          [](auto) { return MathFunction::Div; })
-      .Case([](arith::RemFOp) { return MathFunction::Fmod; })
-      .Case([](math::ExpOp) { return MathFunction::Exp; })
-      .Case([](math::Exp2Op) { return MathFunction::Exp2; })
-      .Case([](math::ExpM1Op) { return MathFunction::Expm1; })
-      .Case([](math::LogOp) { return MathFunction::Log; })
-      .Case([](math::Log2Op) { return MathFunction::Log2; })
-      .Case([](math::Log10Op) { return MathFunction::Log10; })
-      .Case([](math::Log1pOp) { return MathFunction::Log1p; })
-      .Case([](math::SqrtOp) { return MathFunction::Sqrt; })
-      .Case([](math::RsqrtOp) { return MathFunction::Rsqrt; })
-      .Case([](math::PowFOp) { return MathFunction::Pow; })
-      .Case([](math::SinOp) { return MathFunction::Sin; })
-      .Case([](math::CosOp) { return MathFunction::Cos; })
-      .Case([](math::TanOp) { return MathFunction::Tan; })
-      .Case([](math::TanhOp) { return MathFunction::Tanh; })
-      .Case([](math::ErfOp) { return MathFunction::Erf; })
-      .Default(std::nullopt);
 }
 
 static Values mapIntrinsic(Builder &b, llvm::Intrinsic::ID intrinsic,
@@ -136,7 +113,7 @@ static Values computeFloatOp(KernelEmitter &e, mlir::Operation *op,
   Builder &b = e.b;
   if (llvm::Intrinsic::ID intrinsic = getFloatIntrinsic(op))
     return mapIntrinsic(b, intrinsic, x);
-  if (std::optional<MathFunction> function = getMathFunction(op))
+  if (std::optional<MathFunction> function = tt::getMathFunction(op))
     return emitMathFunction(e, op, *function, x);
   return llvm::TypeSwitch<mlir::Operation *, Values>(op)
       .Case([&](arith::AddFOp) {
@@ -187,7 +164,8 @@ bool emitFloatOp(KernelEmitter &e, mlir::Operation *op) {
     emitExternal(e, external);
     return true;
   }
-  bool isFunction = getMathFunction(op).has_value();
+  // The library's functions exist only for f32 and f64.
+  bool isFunction = !getFloatIntrinsic(op) && tt::getMathFunction(op);
   if (!isFunction && !getFloatIntrinsic(op) &&
       !mlir::isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::NegFOp,
                  arith::CmpFOp, tt::ClampFOp>(op))
@@ -199,8 +177,9 @@ bool emitFloatOp(KernelEmitter &e, mlir::Operation *op) {
                             ? mlir::Float32Type::get(op->getContext())
                             : type;
   SmallVector<Values> operands = e.getAll(op->getOperands());
-  for (Values &operand : operands)
-    operand = convertFloats(e, op->getLoc(), operand, type, computed);
+  for (auto [operand, source] : llvm::zip(operands, op->getOperands()))
+    if (mlir::getElementTypeOrSelf(source) == type)
+      operand = convertFloats(e, op->getLoc(), operand, type, computed);
   Values results = computeFloatOp(e, op, operands);
   if (!mlir::isa<arith::CmpFOp>(op))
     results = convertFloats(e, op->getLoc(), results, computed, type);

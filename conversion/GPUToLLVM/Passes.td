@@ -1,15 +1,5 @@
 include "mlir/Pass/PassBase.td"
 
-def CarryScalarOffsets : Pass<"carry-scalar-offsets", "::mlir::ModuleOp"> {
-  let summary = "Advance one scalar in a loop, instead of a whole tensor";
-  let description = [{
-    A tensor of pointers or integers that each iteration advances by splats
-    becomes its initial value plus a scalar, which the loop carries instead. The
-    lanes' offsets then stay as they are, and only a scalar base moves.
-  }];
-  let dependentDialects = ["::mlir::arith::ArithDialect"];
-}
-
 def AllocateSharedMemory : Pass<"allocate-shared-memory", "::mlir::ModuleOp"> {
   let summary = "Place buffers and scratch memory in shared memory";
   let description = [{

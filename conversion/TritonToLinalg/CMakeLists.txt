@@ -2,8 +2,6 @@ tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name TritonToLinalg)
 
 tilewright_library(TilewrightTritonToLinalg
   SOURCES
-    CarryOffsets.cpp
-    LowerPointers.cpp
     Reductions.cpp
     TritonToLinalg.cpp
   LINK TilewrightCpuAnalysis)

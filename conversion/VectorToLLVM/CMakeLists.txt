@@ -5,5 +5,4 @@ tilewright_library(TilewrightVectorToLLVM
     ConvertCpuToLLVM.cpp
     LowerAccesses.cpp
     LowerKernelAbi.cpp
-    PrefetchRuns.cpp
   LINK TilewrightCpuAnalysis)

@@ -3,16 +3,6 @@
 
 include "mlir/Pass/PassBase.td"
 
-def PrefetchRuns : Pass<"prefetch-runs", "::mlir::ModuleOp"> {
-  let summary = "Prefetch a page ahead in the runs of memory that a program walks";
-  let description = [{
-    A one-dimensional tile is a run that the next program most likely continues, and hardware
-    prefetchers stop at the end of a page. Of the outermost loops that walk a run, the one with
-    the most work to hide the wait behind does the prefetching. Rows of a tile are left alone.
-  }];
-  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
-}
-
 def LowerAccesses : Pass<"lower-accesses", "::mlir::ModuleOp"> {
   let summary = "Lower the loads, stores and lengths of the cpu dialect to LLVM's";
   let description = [{

@@ -201,9 +201,6 @@ static MaybeTile evaluateFloat(Operation *op, const Lanes &lanes) {
   auto reals = [&](double (*compute)(double, double)) {
     return [&, compute](auto) { return lanes.mapReals(compute); };
   };
-  auto isReal = [&](bool (*test)(double)) {
-    return bits([&, test](Bits a) { return test(in.toReal(a)); });
-  };
   return OpSwitch(op)
       .Case<arith::AddFOp>(reals([](double a, double b) { return a + b; }))
       .Case<arith::SubFOp>(reals([](double a, double b) { return a - b; }))
@@ -216,13 +213,13 @@ static MaybeTile evaluateFloat(Operation *op, const Lanes &lanes) {
       .Case<arith::MaxNumFOp>(reals(maxNumber))
       .Case<arith::MinNumFOp>(reals(minNumber))
       .Case<math::PowFOp>(reals(std::pow))
+      .Case<math::FPowIOp>(bits([&](Bits a, Bits b) {
+        return in.fromReal(std::pow(in.toReal(a), static_cast<int32_t>(b)));
+      }))
       .Case<math::Atan2Op>(reals(std::atan2))
       .Case<arith::NegFOp>(bits([&](Bits a) { return withSign(a, ~a); }))
       .Case<math::AbsFOp>(bits([&](Bits a) { return withSign(a, 0); }))
       .Case<math::CopySignOp>(bits(withSign))
-      .Case<math::IsNaNOp>(isReal(std::isnan))
-      .Case<math::IsInfOp>(isReal(std::isinf))
-      .Case<math::IsFiniteOp>(isReal(std::isfinite))
       .Case([&](math::FmaOp) { return fusedMultiplyAdd(lanes); })
       .Case([&](tt::ClampFOp clampOp) { return clamp(clampOp, lanes); })
       .Case([&](arith::CmpFOp compare) {

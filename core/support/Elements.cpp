@@ -94,14 +94,6 @@ Constant toConstant(uint64_t bits, ScalarType type) {
                           : Constant{static_cast<int64_t>(bits)};
 }
 
-double decodeElement(uint64_t bits, ScalarType type) {
-  if (const fltSemantics *format = getFloatSemantics(type))
-    return decodeFloatBits(bits, *format);
-  if (isSignedInteger(type))
-    return static_cast<double>(SignExtend64(bits, getBitWidth(type)));
-  return static_cast<double>(bits);
-}
-
 std::string formatElement(uint64_t bits, ScalarType type) {
   if (isSignedInteger(type))
     return std::to_string(SignExtend64(bits, getBitWidth(type)));

@@ -22,9 +22,6 @@ llvm::Expected<uint64_t> encodeElement(const Constant &number, ScalarType type);
 /// The inverse of `encodeElement`.
 Constant toConstant(uint64_t bits, ScalarType type);
 
-/// The nearest double.
-double decodeElement(uint64_t bits, ScalarType type);
-
 /// In decimal, with enough digits to tell it from its neighbours.
 std::string formatElement(uint64_t bits, ScalarType type);
 

@@ -1,5 +1,7 @@
 #include "core/support/FloatBits.h"
 
+#include "runtime/ScalarType.h"
+
 #include <bit>
 #include <cmath>
 
@@ -7,32 +9,8 @@ using namespace llvm;
 
 namespace tilewright {
 
-static double decodeWithAPFloat(uint64_t bits, const fltSemantics &format) {
-  APInt pattern(APFloat::getSizeInBits(format), bits);
-  return APFloat(format, pattern).convertToDouble();
-}
-
-/// APFloat would take most of the interpreter's time on an fp16 kernel, so
-/// finite values of the two 16-bit types are converted here.
-template <int FractionBits>
-static double decode16Bits(uint64_t bits, const fltSemantics &format) {
-  constexpr uint64_t kMaxExponent = (1 << (15 - FractionBits)) - 1;
-  constexpr uint64_t kRebias = 1023 - (kMaxExponent / 2);
-  uint64_t magnitude = bits & 0x7FFF;
-  uint64_t exponent = magnitude >> FractionBits;
-  if (exponent == kMaxExponent)
-    return decodeWithAPFloat(bits, format);
-  constexpr auto kLeastDenormal =
-      std::bit_cast<double>((kRebias + 1 - FractionBits) << 52);
-  double size = exponent == 0
-                    ? static_cast<double>(magnitude) * kLeastDenormal
-                    : std::bit_cast<double>((magnitude << (52 - FractionBits)) +
-                                            (kRebias << 52));
-  return std::bit_cast<double>(std::bit_cast<uint64_t>(size) |
-                               (bits >> 15 << 63));
-}
-
-/// Rounds a number to nearest even.
+/// Rounds a number to nearest even. APFloat would take most of the
+/// interpreter's time on an fp16 kernel.
 template <int FractionBits>
 static uint64_t encode16Bits(double value) {
   constexpr uint64_t kMaxExponent = (1 << (15 - FractionBits)) - 1;
@@ -57,11 +35,16 @@ double decodeFloatBits(uint64_t bits, const fltSemantics &format) {
     return std::bit_cast<float>(static_cast<uint32_t>(bits));
   if (&format == &APFloat::IEEEdouble())
     return std::bit_cast<double>(bits);
+  // APFloat is slow, but knows the other formats and keeps a NaN's payload.
+  double value = NAN;
   if (&format == &APFloat::IEEEhalf())
-    return decode16Bits<10>(bits, format);
-  if (&format == &APFloat::BFloat())
-    return decode16Bits<7>(bits, format);
-  return decodeWithAPFloat(bits, format);
+    value = decodeElement(bits, ScalarType::Fp16);
+  else if (&format == &APFloat::BFloat())
+    value = decodeElement(bits, ScalarType::Bf16);
+  if (!std::isnan(value))
+    return value;
+  APInt pattern(APFloat::getSizeInBits(format), bits);
+  return APFloat(format, pattern).convertToDouble();
 }
 
 uint64_t encodeFloatBits(double value, const fltSemantics &format,

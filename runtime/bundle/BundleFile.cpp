@@ -1,7 +1,7 @@
 // One description of the fields serves both writing and reading.
 
+#include "runtime/ScalarType.h"
 #include "runtime/bundle/Bundle.h"
-#include "runtime/bundle/Elements.h"
 
 #include <algorithm>
 #include <bit>
@@ -123,8 +123,8 @@ std::string serializeBundle(const Bundle &bundle) {
 }
 
 static bool isSound(const BundledBuffer &buffer) {
-  const ElementFormat *format = findElementFormat(buffer.type);
-  return format && buffer.bytes.size() % format->bytes == 0 &&
+  std::optional<ScalarType> type = findScalarType(buffer.type);
+  return type && buffer.bytes.size() % getByteWidth(*type) == 0 &&
          std::has_single_bit(buffer.alignment) &&
          (!buffer.expectation ||
           buffer.expectation->bytes.size() == buffer.bytes.size());

@@ -4,8 +4,6 @@
 #include "backends/amdgpu/Transforms/Passes.h"
 #include "backends/common/cpu/CpuTarget.h"
 #include "backends/nvptx/Transforms/Passes.h"
-#include "conversion/ExpandMath/Passes.h"
-#include "conversion/ExpandSmallFloats/Passes.h"
 #include "conversion/GPUToLLVM/Passes.h"
 #include "core/compile/driver/Compiler.h"
 #include "core/support/Error.h"
@@ -26,8 +24,6 @@ static void registerAllPasses() {
   registerCpuPasses();
   amdgpu::registerTTGIRPasses();
   nvptx::registerNVGPasses();
-  registerExpandMathPasses();
-  registerExpandSmallFloatsPasses();
   simt::registerGPUToLLVMPasses();
 }
 

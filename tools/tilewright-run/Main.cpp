@@ -1,5 +1,6 @@
 // Runs bundles on a machine that has a GPU, but neither Tilewright nor LLVM.
 
+#include "runtime/ScalarType.h"
 #include "runtime/bundle/Bundle.h"
 #include "runtime/bundle/Elements.h"
 
@@ -92,27 +93,28 @@ Problem writeBuffer(const BundledBuffer &buffer,
 
 Problem checkBuffer(const BundledBuffer &buffer,
                     const BundledExpectation &expectation) {
-  const ElementFormat &format = *findElementFormat(buffer.type);
+  ScalarType type = *findScalarType(buffer.type);
+  unsigned width = getByteWidth(type);
   auto read = [&](const std::vector<uint8_t> &bytes, size_t index) {
     uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[index * format.bytes], format.bytes);
+    std::memcpy(&bits, &bytes[index * width], width);
     return bits;
   };
-  size_t count = buffer.bytes.size() / format.bytes;
+  size_t count = buffer.bytes.size() / width;
   size_t wrong = 0;
   std::ostringstream first;
-  first.precision(format.bytes == sizeof(double) ? 20 : 10);
+  first.precision(width == sizeof(double) ? 20 : 10);
   for (size_t index = 0; index < count; ++index) {
     uint64_t got = read(buffer.bytes, index);
     uint64_t want = read(expectation.bytes, index);
     if (got == want ||
-        isCloseEnough(format.decode(got), format.decode(want), format.isFloat(),
-                      expectation.relativeTolerance,
+        isCloseEnough(decodeElement(got, type), decodeElement(want, type),
+                      isFloat(type), expectation.relativeTolerance,
                       expectation.absoluteTolerance))
       continue;
     if (wrong++ == 0)
-      first << "element " << index << " is " << format.decode(got) << ", but "
-            << format.decode(want) << " was expected";
+      first << "element " << index << " is " << decodeElement(got, type)
+            << ", but " << decodeElement(want, type) << " was expected";
   }
   if (wrong == 0)
     return std::nullopt;

@@ -4,7 +4,6 @@ tilewright_library(TilewrightCpuTarget
   SOURCES CpuTarget.cpp
   LINK
     TilewrightCpuTransforms
-    TilewrightExpandSmallFloats
     TilewrightLinalgToLoops
     TilewrightLoopsToVector
     TilewrightCpuExecution

@@ -1,7 +1,5 @@
 #include "backends/common/cpu/CpuTarget.h"
 
-#include "conversion/ExpandMath/Passes.h"
-#include "conversion/ExpandSmallFloats/Passes.h"
 #include "conversion/LinalgToLoops/Passes.h"
 #include "conversion/LoopsToVector/Passes.h"
 #include "conversion/TritonToLinalg/Passes.h"
@@ -42,7 +40,7 @@ static void addCleanup(OpPassManager &passes) {
 
 static void addLinalgPasses(OpPassManager &passes, const Processor &processor) {
   passes.addPass(tt::createExpandDotScaled());
-  passes.addPass(cpu::createCarryOffsets());
+  passes.addPass(tt::createCarryOffsets());
   passes.addPass(
       cpu::createConvertTritonToLinalg({.widensHalves = processor.hasHalves}));
   passes.addPass(cpu::createLowerPointers());
@@ -63,8 +61,9 @@ static void addVectorPasses(OpPassManager &passes, const Processor &processor,
       {.contract = options.get(kEnableFpFusion)}));
   passes.addPass(cpu::createExpandAtomics());
   // Expanded on scalars, so that the vectorizer sees the true register needs.
-  passes.addPass(createExpandSmallFloats({.f16 = !processor.hasHalves}));
-  passes.addPass(createExpandMath({.avoidRtz = processor.avoidsTruncation}));
+  passes.addPass(tt::createExpandSmallFloats({.f16 = !processor.hasHalves}));
+  passes.addPass(
+      tt::createExpandMath({.avoidTruncation = processor.avoidsTruncation}));
   addCleanup(passes);
   passes.addPass(cpu::createSplitLoops({.remarks = true}));
   addCleanup(passes);

@@ -16,6 +16,9 @@ namespace tilewright {
 
 using mlir::OpPassManager;
 
+constexpr tt::CarryOffsetsOptions kCarryOffsets = {.subtractions = false,
+                                                   .locateAtSteps = true};
+
 static void addGpuCleanup(OpPassManager &pm) {
   pm.addPass(tt::createCanonicalize());
   pm.addPass(mlir::createCSEPass());
@@ -24,7 +27,7 @@ static void addGpuCleanup(OpPassManager &pm) {
 /// Any part of a pointer tile can be computed inside a loop, once the loop
 /// carries only its offset.
 static void prepareForParts(OpPassManager &pm) {
-  pm.addPass(simt::createCarryScalarOffsets());
+  pm.addPass(tt::createCarryOffsets(kCarryOffsets));
 }
 
 /// From tiles of their final size to a kernel whose needs can be estimated.
@@ -141,7 +144,7 @@ mlir::LogicalResult translateGpuIR(Compilation &compilation,
         makeError("the layouts are for warps of {0} lanes, but {1} has {2}",
                   ttg::getWarpSize(source), gpu.name, gpu.warpSize));
   if (failed(compilation.runPasses([&](OpPassManager &passes) {
-        passes.addPass(simt::createCarryScalarOffsets());
+        passes.addPass(tt::createCarryOffsets(kCarryOffsets));
         passes.addPass(simt::createAllocateSharedMemory({gpu.sharedBytes}));
         passes.addPass(simt::createInsertBarriers());
       })))

@@ -144,14 +144,12 @@ static void sharePromise(tt::FuncOp kernel, unsigned index, StringRef name,
 }
 
 static std::optional<ArgumentType> findArgumentType(Type type) {
-  auto count = static_cast<uint8_t>(ScalarType::Fp8E5b16) + 1;
-  for (int element : llvm::seq(count)) {
-    ArgumentType candidate{static_cast<ScalarType>(element),
-                           isa<tt::PointerType>(type)};
-    if (candidate.toIR(*type.getContext()) == type)
-      return candidate;
-  }
-  return std::nullopt;
+  auto pointer = dyn_cast<tt::PointerType>(type);
+  std::optional<ScalarType> element =
+      findScalarType(pointer ? pointer.getPointeeType() : type);
+  if (!element)
+    return std::nullopt;
+  return ArgumentType{*element, pointer != nullptr};
 }
 
 std::vector<Parameter> readParameters(tt::FuncOp kernel) {

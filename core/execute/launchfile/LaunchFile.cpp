@@ -174,8 +174,9 @@ static Fill readFill(FieldReader &fields, ScalarType type) {
   bool isFloat = getFloatSemantics(type) != nullptr;
   StringRef expected = isFloat ? "normal" : "random";
   if (*word != expected)
-    fields.fail("'fill' for " + getName(type) + " must be a number or '" +
-                expected + "', but is " + fill.str());
+    fields.fail("'fill' for " + Twine(getName(type)) +
+                " must be a number or '" + expected + "', but is " +
+                fill.str());
   return {isFloat ? Fill::Kind::Normal : Fill::Kind::Random};
 }
 

@@ -136,14 +136,14 @@ static void swapByteOrder(Buffer &buffer) {
 
 /// NumPy lacks these types, so their files hold bits.
 static bool isStoredAsBits(ScalarType type) {
-  return getFloatSemantics(type) && getTypeCode(type).front() == 'u';
+  return isFloat(type) && getTypeCode(type).front() == 'u';
 }
 
 /// The type in a launch file that is stored with `code` and holds its values.
 static std::optional<ScalarType> findTypeOfCode(StringRef code) {
-  for (int index = 0; index <= static_cast<int>(ScalarType::Fp64); ++index)
-    if (getTypeCode(static_cast<ScalarType>(index)) == code)
-      return static_cast<ScalarType>(index);
+  for (const ScalarTypeInfo &info : getScalarTypes())
+    if (getTypeCode(info.type) == code && !isStoredAsBits(info.type))
+      return info.type;
   return std::nullopt;
 }
 

@@ -126,6 +126,11 @@ static Object *findTypeField(Interpreter &interpreter, const TypeObject &type,
     return makeShapeTuple(interpreter, type.shape);
   if (name == "primitive_bitwidth" && !isBlock)
     return interpreter.makeInt(type.dtype.getBitWidth());
+  bool isFloat = type.dtype.isFloat() && !isBlock;
+  if (name == "fp_mantissa_width" && isFloat)
+    return interpreter.makeInt(type.dtype.getMantissaBits());
+  if (name == "exponent_bias" && isFloat)
+    return interpreter.makeInt(type.dtype.getExponentBias());
   return nullptr;
 }
 

@@ -154,7 +154,7 @@ Tensor toCondition(TensorBuilder &builder, Tensor tensor) {
     return builder.fail("needs a scalar condition, but got {0}; choose element "
                         "by element with tl.where",
                         tensor);
-  return cast(builder, toScalar(builder, tensor), Scalar::Int1);
+  return cast(builder, toScalar(builder, tensor), ScalarType::I1);
 }
 
 /// Runs one side, then puts the frame back as it was.

@@ -139,10 +139,10 @@ Tensor histogram(TensorBuilder &builder, Tensor input, int64_t bins,
   if (mask && !mask->dtype.isBool())
     return builder.fail("needs a boolean mask, but got {0}", *mask);
   if (input.dtype.getBitWidth() < 32)
-    input = cast(builder, input, Scalar::Int32);
+    input = cast(builder, input, ScalarType::I32);
   Tensor counted =
       broadcastTo(builder, mask.value_or(Tensor()), input.getShape());
-  return builder.emit<tt::HistogramOp>(Scalar::Int32, {bins}, input.value,
+  return builder.emit<tt::HistogramOp>(ScalarType::I32, {bins}, input.value,
                                        counted.value);
 }
 

@@ -36,7 +36,7 @@ Tensor castTo(TensorBuilder &builder, Tensor input, DType dtype,
 
 Tensor where(TensorBuilder &builder, Tensor condition, const Operand &x,
              const Operand &y) {
-  condition = cast(builder, condition, Scalar::Int1);
+  condition = cast(builder, condition, ScalarType::I1);
   auto [chosen, other] = promote(builder, x, y);
   broadcast(builder, {&condition, &chosen, &other});
   return builder.emit<arith::SelectOp>(chosen.dtype, chosen.getShape(),
@@ -46,8 +46,9 @@ Tensor where(TensorBuilder &builder, Tensor condition, const Operand &x,
 
 /// Upstream compares bf16 as fp32, and its result type follows.
 Tensor widenBf16(TensorBuilder &builder, Tensor tensor) {
-  return tensor.dtype == Scalar::Bf16 ? cast(builder, tensor, Scalar::Fp32)
-                                      : tensor;
+  return tensor.dtype == ScalarType::Bf16
+             ? cast(builder, tensor, ScalarType::Fp32)
+             : tensor;
 }
 
 template <typename Signed, typename Unsigned, typename NanWins,
@@ -139,8 +140,8 @@ Tensor multiplyHigh(TensorBuilder &builder, Tensor x, Tensor y) {
 DType getLibraryType(const tt::MathSymbol &symbol, tt::MathType type) {
   bool isWide = symbol.getBitWidth(type) == 64;
   if (type == tt::MathType::Float)
-    return isWide ? Scalar::Fp64 : Scalar::Fp32;
-  return isWide ? Scalar::Int64 : Scalar::Int32;
+    return isWide ? ScalarType::Fp64 : ScalarType::Fp32;
+  return isWide ? ScalarType::I64 : ScalarType::I32;
 }
 
 /// With `isExact`, a number must have the parameter's type by nature.
@@ -203,12 +204,13 @@ Tensor callLibdevice(TensorBuilder &builder, StringRef name,
   }
   tt::MathType resultType = symbol->getResultType();
   DType dtype = name.ends_with("_as_uint")
-                    ? Scalar::UInt32
+                    ? ScalarType::U32
                     : getLibraryType(*symbol, resultType);
   Tensor result =
       callExternal(builder, symbol->getNvName(), tensors, dtype, true);
-  return resultType == tt::MathType::Flag ? cast(builder, result, Scalar::Int1)
-                                          : result;
+  return resultType == tt::MathType::Flag
+             ? cast(builder, result, ScalarType::I1)
+             : result;
 }
 
 Object *getLibdeviceNames(Interpreter &interpreter) {

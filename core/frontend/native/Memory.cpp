@@ -33,7 +33,8 @@ Access prepareAccess(TensorBuilder &builder, Direction direction,
   if (mask && !mask->dtype.isBool())
     builder.fail("needs a boolean mask, but got {0}", *mask);
   if (access.element.isBool())
-    access.pointer = cast(builder, pointer, DType(Scalar::Int8).getPointerTo());
+    access.pointer =
+        cast(builder, pointer, DType(ScalarType::I8).getPointerTo());
   for (const Tensor &operand : {access.mask, access.value})
     if (pointer.isScalar() && !operand.isScalar())
       builder.fail("got a single pointer, so it cannot take {0}", operand);
@@ -152,9 +153,9 @@ Tensor atomicPoll(TensorBuilder &builder, Tensor pointer, Tensor expected,
   Access access =
       prepareAccess(builder, Direction::Write, pointer, expected, {});
   Tensor limit = cast(builder, toScalar(builder, timeout.value_or(Tensor())),
-                      Scalar::UInt64);
+                      ScalarType::U64);
   return builder.emit<tt::AtomicPollOp>(
-      Scalar::Int1, pointer.getShape(), access.pointer.value,
+      ScalarType::I1, pointer.getShape(), access.pointer.value,
       access.value.value, limit.value, parseSemantic(builder, semantic),
       parseScope(builder, scope));
 }

@@ -16,7 +16,7 @@ template <typename Op>
 Tensor queryGrid(TensorBuilder &builder, int64_t axis) {
   if (axis < 0 || axis > 2)
     return builder.fail("needs the axis 0, 1 or 2, but got {0}", axis);
-  return builder.emit<Op>(Scalar::Int32, {},
+  return builder.emit<Op>(ScalarType::I32, {},
                           static_cast<tt::ProgramIDDim>(axis));
 }
 
@@ -46,7 +46,7 @@ void assume(TensorBuilder &builder, Tensor condition) {
     return;
   builder.getIr().getContext()->loadDialect<mlir::LLVM::LLVMDialect>();
   builder.create<mlir::LLVM::AssumeOp>(
-      cast(builder, condition, Scalar::Int1).value);
+      cast(builder, condition, ScalarType::I1).value);
 }
 
 void debugBarrier(TensorBuilder &builder) {
@@ -66,7 +66,7 @@ void deviceAssert(Interpreter &interpreter, Tensor condition,
                   StringRef message) {
   TensorBuilder &builder = interpreter.getBuilder();
   if (interpreter.checksAssertions())
-    builder.create<tt::AssertOp>(cast(builder, condition, Scalar::Int1).value,
+    builder.create<tt::AssertOp>(cast(builder, condition, ScalarType::I1).value,
                                  message);
 }
 

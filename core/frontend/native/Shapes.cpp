@@ -37,7 +37,7 @@ Tensor arange(TensorBuilder &builder, int64_t start, int64_t end) {
     return builder.fail(
         "needs a power-of-two length, but {0}..{1} has {2} elements", start,
         end, end - start);
-  return builder.emit<tt::MakeRangeOp>(Scalar::Int32, {end - start},
+  return builder.emit<tt::MakeRangeOp>(ScalarType::I32, {end - start},
                                        static_cast<uint32_t>(start),
                                        static_cast<uint32_t>(end));
 }
@@ -147,7 +147,7 @@ Tensor gather(TensorBuilder &builder, Tensor source, Tensor index,
                         "axis {1}, but got {2}",
                         source, axis, index);
   if (index.dtype.getBitWidth() < 32)
-    index = cast(builder, index, Scalar::Int32);
+    index = cast(builder, index, ScalarType::I32);
   return builder.emit<tt::GatherOp>(source.dtype, index.getShape(),
                                     source.value, index.value,
                                     static_cast<uint32_t>(axis));

@@ -45,15 +45,15 @@ static Tensor compareTensors(TensorBuilder &builder, Operator op, Tensor left,
                              Tensor right) {
   for (Tensor *operand : {&left, &right})
     if (operand->dtype.isPointer())
-      *operand = cast(builder, *operand, Scalar::UInt64);
+      *operand = cast(builder, *operand, ScalarType::U64);
   auto [x, y] = promote(builder, left, right);
   const Predicates &predicates =
       kPredicates[static_cast<size_t>(op) -
                   static_cast<size_t>(Operator::Equal)];
   if (x.dtype.isFloat())
-    return builder.emit<arith::CmpFOp>(Scalar::Int1, x.getShape(),
+    return builder.emit<arith::CmpFOp>(ScalarType::I1, x.getShape(),
                                        predicates.onFloats, x.value, y.value);
-  return builder.emit<arith::CmpIOp>(Scalar::Int1, x.getShape(),
+  return builder.emit<arith::CmpIOp>(ScalarType::I1, x.getShape(),
                                      x.dtype.isSigned() ? predicates.onSigned
                                                         : predicates.onUnsigned,
                                      x.value, y.value);
@@ -70,7 +70,7 @@ static Tensor offsetPointer(TensorBuilder &builder, Operator op, Tensor pointer,
                         pointer.dtype, offset.dtype);
   // The IR reads offsets as signed.
   if (!offset.dtype.isSigned())
-    offset = cast(builder, offset, Scalar::Int64);
+    offset = cast(builder, offset, ScalarType::I64);
   if (op == Operator::Subtract)
     offset = applyUnary(builder, Operator::Negate, offset);
   broadcast(builder, {&pointer, &offset});
@@ -107,8 +107,8 @@ static Tensor applyToInts(TensorBuilder &builder, Operator op,
     return combine<arith::MulIOp>(builder, operands);
   case Operator::Divide:
     return combine<arith::DivFOp>(
-        builder, {cast(builder, operands.left, Scalar::Fp32),
-                  cast(builder, operands.right, Scalar::Fp32)});
+        builder, {cast(builder, operands.left, ScalarType::Fp32),
+                  cast(builder, operands.right, ScalarType::Fp32)});
   case Operator::FloorDivide:
     return isSigned ? combine<arith::DivSIOp>(builder, operands)
                     : combine<arith::DivUIOp>(builder, operands);
@@ -158,7 +158,7 @@ Tensor applyBinary(TensorBuilder &builder, Operator op, const Operand &left,
 Tensor applyUnary(TensorBuilder &builder, Operator op, Tensor operand) {
   if (op == Operator::Not)
     return applyUnary(builder, Operator::Invert,
-                      cast(builder, operand, Scalar::Int1));
+                      cast(builder, operand, ScalarType::I1));
   DType dtype = operand.dtype;
   if (dtype.isPointer() || (op == Operator::Invert && dtype.isFloat()))
     return builder.fail("does not apply to {0}", dtype);

@@ -22,16 +22,16 @@ bool fitsIn(const Number &number, DType dtype) {
 
 DType getNaturalType(const Number &number) {
   if (number.isBool())
-    return Scalar::Int1;
+    return ScalarType::I1;
   if (number.isFloat()) {
     using Limits = std::numeric_limits<float>;
     double size = std::abs(number.toDouble());
     bool fits = size == 0 || !std::isfinite(size) ||
                 (size >= Limits::min() && size <= Limits::max());
-    return fits ? Scalar::Fp32 : Scalar::Fp64;
+    return fits ? ScalarType::Fp32 : ScalarType::Fp64;
   }
-  for (Scalar scalar :
-       {Scalar::Int32, Scalar::UInt32, Scalar::Int64, Scalar::UInt64})
+  for (ScalarType scalar :
+       {ScalarType::I32, ScalarType::U32, ScalarType::I64, ScalarType::U64})
     if (fitsIn(number, scalar))
       return scalar;
   return {};
@@ -45,9 +45,10 @@ static mlir::TypedAttr getFloatConstant(mlir::Type type, double value) {
 
 Tensor makeConstant(TensorBuilder &builder, const Number &number, DType dtype) {
   if (dtype.isFp8() && number.isTrue())
-    return cast(builder, makeConstant(builder, number, Scalar::Fp32), dtype);
+    return cast(builder, makeConstant(builder, number, ScalarType::Fp32),
+                dtype);
   if (dtype.isPointer())
-    return cast(builder, makeConstant(builder, number, Scalar::Int64), dtype);
+    return cast(builder, makeConstant(builder, number, ScalarType::I64), dtype);
   mlir::Type type = builder.getType(dtype, {});
   if (!type)
     return {};
@@ -68,7 +69,7 @@ Tensor toTensor(TensorBuilder &builder, const Operand &operand) {
   if (!number)
     return std::get<Tensor>(operand);
   DType dtype = getNaturalType(*number);
-  if (dtype == Scalar::Void)
+  if (dtype.isVoid())
     return builder.fail("cannot fit {0} in 64 bits", number->str());
   return makeConstant(builder, *number, dtype);
 }
@@ -84,7 +85,8 @@ static Tensor castFloatToFloat(TensorBuilder &builder, Tensor tensor,
   unsigned to = dtype.getBitWidth();
   bool throughFp32 = from == to || (from == 16 && to == 64);
   if (throughFp32)
-    return cast(builder, cast(builder, tensor, Scalar::Fp32), dtype, rounding);
+    return cast(builder, cast(builder, tensor, ScalarType::Fp32), dtype,
+                rounding);
   if (from == 8 || to == 8 || rounding == Rounding::TowardZero) {
     tt::RoundingModeAttr mode;
     if (to < from)
@@ -104,10 +106,10 @@ static Tensor testNonZero(TensorBuilder &builder, Tensor tensor) {
       builder, makeConstant(builder, Number::ofInt(0), tensor.dtype),
       tensor.getShape());
   if (tensor.dtype.isFloat())
-    return builder.emit<arith::CmpFOp>(Scalar::Int1, tensor.getShape(),
+    return builder.emit<arith::CmpFOp>(ScalarType::I1, tensor.getShape(),
                                        arith::CmpFPredicate::UNE, tensor.value,
                                        zero.value);
-  return builder.emit<arith::CmpIOp>(Scalar::Int1, tensor.getShape(),
+  return builder.emit<arith::CmpIOp>(ScalarType::I1, tensor.getShape(),
                                      arith::CmpIPredicate::ne, tensor.value,
                                      zero.value);
 }
@@ -115,7 +117,7 @@ static Tensor testNonZero(TensorBuilder &builder, Tensor tensor) {
 static Tensor castFromFloat(TensorBuilder &builder, Tensor tensor,
                             DType dtype) {
   if (tensor.dtype.getBitWidth() < 32)
-    tensor = cast(builder, tensor, Scalar::Fp32);
+    tensor = cast(builder, tensor, ScalarType::Fp32);
   if (dtype.isBool())
     return testNonZero(builder, tensor);
   return dtype.isSigned()
@@ -127,9 +129,9 @@ static Tensor castFromInt(TensorBuilder &builder, Tensor tensor, DType dtype) {
   bool isSigned = tensor.dtype.isSigned();
   if (dtype.isPointer())
     return convertWith<tt::IntToPtrOp>(
-        builder, cast(builder, tensor, Scalar::Int64), dtype);
+        builder, cast(builder, tensor, ScalarType::I64), dtype);
   if (dtype.isFp8())
-    return cast(builder, cast(builder, tensor, Scalar::Fp32), dtype);
+    return cast(builder, cast(builder, tensor, ScalarType::Fp32), dtype);
   if (dtype.isFloat())
     return isSigned ? convertWith<arith::SIToFPOp>(builder, tensor, dtype)
                     : convertWith<arith::UIToFPOp>(builder, tensor, dtype);
@@ -166,7 +168,7 @@ Tensor cast(TensorBuilder &builder, Tensor tensor, DType dtype,
   if (from.isPointer() &&
       (dtype.isBool() || (dtype.isInt() && dtype.getBitWidth() == 64)))
     return cast(builder,
-                convertWith<tt::PtrToIntOp>(builder, tensor, Scalar::Int64),
+                convertWith<tt::PtrToIntOp>(builder, tensor, ScalarType::I64),
                 dtype);
   return builder.fail("cannot convert {0} to {1}", from, dtype);
 }

@@ -2,50 +2,43 @@
 
 #include "dialects/tt/IR/Dialect.h"
 
-#include "mlir/IR/BuiltinTypes.h"
-
-#include <array>
-
 namespace tilewright::frontend {
-namespace {
 
-struct ScalarInfo {
-  llvm::StringLiteral name;
-  llvm::StringLiteral signatureName;
-  unsigned bits;
-};
+/// Kernels may name this type and ask about it, but nothing can hold it. So it
+/// has no `ScalarType`, and the one in this row is never read.
+constexpr ScalarTypeInfo kFp8E4b15 = {
+    {}, "fp8e4b15", 8, ScalarEncoding::AllOnesNan, 3, 15};
 
-/// In the order of `Scalar`.
-constexpr auto kScalars = std::to_array<ScalarInfo>({
-    {"void", "void", 0},         {"int1", "i1", 1},
-    {"uint8", "u8", 8},          {"uint16", "u16", 16},
-    {"uint32", "u32", 32},       {"uint64", "u64", 64},
-    {"int8", "i8", 8},           {"int16", "i16", 16},
-    {"int32", "i32", 32},        {"int64", "i64", 64},
-    {"fp8e4b15", "fp8e4b15", 8}, {"fp8e4nv", "fp8e4nv", 8},
-    {"fp8e4b8", "fp8e4b8", 8},   {"fp8e5", "fp8e5", 8},
-    {"fp8e5b16", "fp8e5b16", 8}, {"fp16", "fp16", 16},
-    {"bf16", "bf16", 16},        {"fp32", "fp32", 32},
-    {"fp64", "fp64", 64},
-});
-static_assert(kScalars.size() == static_cast<size_t>(Scalar::Fp64) + 1);
-
-} // namespace
+/// The language spells out the integers that a signature calls `i32` or `u8`.
+static std::string getLanguageName(const ScalarTypeInfo *element) {
+  if (!element)
+    return "void";
+  if (element->isFloat())
+    return std::string(element->name);
+  return (element->name.starts_with('u') ? "uint" : "int") +
+         std::to_string(element->bits);
+}
 
 std::optional<DType> DType::parse(llvm::StringRef name) {
-  llvm::StringRef element = name.ltrim('*');
-  for (auto [index, info] : llvm::enumerate(kScalars)) {
-    if (element != info.name && element != info.signatureName)
-      continue;
-    DType dtype(static_cast<Scalar>(index));
-    dtype.indirections = name.size() - element.size();
-    return dtype;
-  }
-  return std::nullopt;
+  llvm::StringRef elementName = name.ltrim('*');
+  DType dtype;
+  dtype.indirections = name.size() - elementName.size();
+  auto match = [&](const ScalarTypeInfo &info) {
+    if (elementName == llvm::StringRef(info.name) ||
+        elementName == getLanguageName(&info))
+      dtype.element = &info;
+  };
+  llvm::for_each(getScalarTypes(), match);
+  match(kFp8E4b15);
+  if (!dtype.element && elementName != "void")
+    return std::nullopt;
+  return dtype;
 }
 
 unsigned DType::getBitWidth() const {
-  return isPointer() ? 64 : kScalars[static_cast<size_t>(scalar)].bits;
+  if (isPointer())
+    return 64;
+  return element ? element->bits : 0;
 }
 
 DType DType::getPointerTo() const {
@@ -67,34 +60,15 @@ mlir::Type DType::getIrType(mlir::MLIRContext *context) const {
     mlir::Type pointee = getPointee().getIrType(context);
     return pointee ? tt::PointerType::get(pointee) : mlir::Type();
   }
-  if (isInt())
-    return mlir::IntegerType::get(context, getBitWidth());
-  switch (scalar) {
-  case Scalar::Fp8E4NV:
-    return mlir::Float8E4M3FNType::get(context);
-  case Scalar::Fp8E4B8:
-    return mlir::Float8E4M3FNUZType::get(context);
-  case Scalar::Fp8E5:
-    return mlir::Float8E5M2Type::get(context);
-  case Scalar::Fp8E5B16:
-    return mlir::Float8E5M2FNUZType::get(context);
-  case Scalar::Fp16:
-    return mlir::Float16Type::get(context);
-  case Scalar::Bf16:
-    return mlir::BFloat16Type::get(context);
-  case Scalar::Fp32:
-    return mlir::Float32Type::get(context);
-  case Scalar::Fp64:
-    return mlir::Float64Type::get(context);
-  default:
+  if (!element || element == &kFp8E4b15)
     return {};
-  }
+  return getIRType(element->type, context);
 }
 
 llvm::raw_ostream &operator<<(llvm::raw_ostream &os, DType dtype) {
   if (dtype.isPointer())
     return os << "pointer<" << dtype.getPointee() << ">";
-  return os << kScalars[static_cast<size_t>(dtype.scalar)].name;
+  return os << getLanguageName(dtype.element);
 }
 
 } // namespace tilewright::frontend

@@ -26,13 +26,14 @@ static DType getCommonType(DType left, DType right) {
     return left;
   if (left.isPointer() || right.isPointer())
     return {};
-  for (Scalar scalar : {Scalar::Fp64, Scalar::Fp32, Scalar::Fp16})
+  for (ScalarType scalar :
+       {ScalarType::Fp64, ScalarType::Fp32, ScalarType::Fp16})
     if (left == scalar || right == scalar)
       return scalar;
-  if (left == Scalar::Bf16 || right == Scalar::Bf16)
-    return Scalar::Fp32;
+  if (left == ScalarType::Bf16 || right == ScalarType::Bf16)
+    return ScalarType::Fp32;
   if (left.isFp8() && right.isFp8())
-    return Scalar::Fp16;
+    return ScalarType::Fp16;
   return left.isInt() && right.isInt() ? promoteIntegers(left, right) : DType();
 }
 
@@ -64,7 +65,7 @@ OperandPair promote(TensorBuilder &builder, const Operand &left,
   DType leftType = getEffectiveType(left, right);
   DType rightType = getEffectiveType(right, left);
   DType dtype = getCommonType(leftType, rightType);
-  if (dtype == Scalar::Void)
+  if (dtype.isVoid())
     builder.fail("cannot combine {0} with {1}", leftType, rightType);
   if (isDivision && dtype.isInt() &&
       leftType.isSigned() != rightType.isSigned())
@@ -72,7 +73,7 @@ OperandPair promote(TensorBuilder &builder, const Operand &left,
                  "convert one with .to()",
                  leftType, rightType);
   if (isDivision && dtype.isFloat() && dtype.getBitWidth() < 32)
-    dtype = Scalar::Fp32;
+    dtype = ScalarType::Fp32;
   OperandPair pair = {convertOperand(builder, left, dtype),
                       convertOperand(builder, right, dtype)};
   broadcast(builder, {&pair.left, &pair.right});

@@ -31,7 +31,7 @@ static bool mayBeNegative(const Operand &bound) {
 static bool needsSign(const Operand &start, const Operand &stop) {
   auto isUnsignedTensor = [](const Operand &bound) {
     return std::holds_alternative<Tensor>(bound) &&
-           getBoundType(bound) == Scalar::UInt32;
+           getBoundType(bound) == ScalarType::U32;
   };
   if (isUnsignedTensor(start) || isUnsignedTensor(stop))
     return isConstantBelow(start, 0) || isConstantBelow(stop, -1);
@@ -58,7 +58,7 @@ static Tensor countMixedTrips(TensorBuilder &builder, const Operand &start,
         ifTrue.dtype, {}, condition.value, ifTrue.value, ifFalse.value);
   };
   auto getBits = [&](const Operand &operand) {
-    return convertBound(builder, operand, Scalar::UInt64);
+    return convertBound(builder, operand, ScalarType::U64);
   };
   auto isNegative = [&](const Operand &operand) {
     return apply(operand, Less, Number::ofInt(0));
@@ -97,16 +97,16 @@ static Tensor countMixedTrips(TensorBuilder &builder, const Operand &start,
 
 RangeLoop::RangeLoop(TensorBuilder &builder, const Operand &start,
                      const Operand &stop, const Operand &step)
-    : variableType(Scalar::Int32) {
+    : variableType(ScalarType::I32) {
   for (const Operand &operand : {start, stop, step})
     variableType = promoteIntegers(variableType, getBoundType(operand));
-  if (variableType == Scalar::UInt32 && needsSign(start, stop))
-    variableType = Scalar::Int64;
+  if (variableType == ScalarType::U32 && needsSign(start, stop))
+    variableType = ScalarType::I64;
 
   bool isMixed =
       !variableType.isSigned() &&
       (mayBeNegative(start) || mayBeNegative(stop) || mayBeNegative(step));
-  if (isMixed && variableType == Scalar::UInt64) {
+  if (isMixed && variableType == ScalarType::U64) {
     firstValue = convertBound(builder, start, variableType);
     valueStep = convertBound(builder, step, variableType);
     lower = makeConstant(builder, Number::ofInt(0), variableType);
@@ -114,7 +114,7 @@ RangeLoop::RangeLoop(TensorBuilder &builder, const Operand &start,
     stride = makeConstant(builder, Number::ofInt(1), variableType);
     return;
   }
-  DType counterType = isMixed ? Scalar::Int64 : variableType;
+  DType counterType = isMixed ? ScalarType::I64 : variableType;
   lower = convertBound(builder, start, counterType);
   upper = convertBound(builder, stop, counterType);
   stride = convertBound(builder, step, counterType);

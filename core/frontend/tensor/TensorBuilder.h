@@ -65,7 +65,7 @@ public:
 /// `Tensor`, which is safe to pass on. So a sequence of steps needs no check
 /// between them:
 ///
-///   Tensor wide = cast(builder, x, Scalar::Fp32);
+///   Tensor wide = cast(builder, x, ScalarType::Fp32);
 ///   return builder.emit<math::ExpOp>(wide.dtype, wide.getShape(), wide.value);
 class TensorBuilder {
 public:

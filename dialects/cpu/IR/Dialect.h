@@ -20,6 +20,9 @@
 
 namespace tilewright::cpu {
 
+/// The alignment of scratch buffers, and the distance between prefetches.
+constexpr int64_t kCacheLineBytes = 64;
+
 /// On a function: the size of the scratch area that it needs, in bytes.
 constexpr llvm::StringLiteral kScratchBytesAttribute = "cpu.scratch_bytes";
 

@@ -7,7 +7,9 @@ tilewright_library(TilewrightCpuTransforms
     FormViews.cpp
     Fuse.cpp
     LegalizeArithmetic.cpp
+    LowerPointers.cpp
     PlanScratch.cpp
+    PrefetchRuns.cpp
     SplitLoops.cpp
     SplitWraps.cpp
     WidenOffsets.cpp

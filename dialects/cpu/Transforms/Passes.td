@@ -7,6 +7,16 @@ class CpuPass<string name> : Pass<name, "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::scf::SCFDialect", "::tilewright::cpu::CpuDialect"];
 }
 
+def LowerPointers : Pass<"cpu-lower-pointers", "::mlir::ModuleOp"> {
+  let summary = "Replace pointers by byte addresses";
+  let description = [{
+    Expects the scalar pointer operations that `convert-triton-to-linalg` leaves. Pointer
+    arithmetic becomes `index` arithmetic, loads and stores move to the `cpu` dialect, and the
+    kernel becomes a `func.func`. Atomics take their pointer from a `tt.int_to_ptr`.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect", "::tilewright::cpu::CpuDialect"];
+}
+
 def Fuse : CpuPass<"cpu-fuse"> {
   let summary = "Compute tiles inside the loop nests that use them";
   let description = [{
@@ -93,6 +103,17 @@ def WidenOffsets : CpuPass<"cpu-widen-offsets"> {
     rule out a wrap, it checks for one at run time, and then runs a scalar copy of the loop.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"];
+}
+
+def PrefetchRuns : Pass<"cpu-prefetch-runs", "::mlir::ModuleOp"> {
+  let summary = "Prefetch one page ahead of each loop that walks through contiguous memory";
+  let description = [{
+    A one-dimensional tile is a run of memory that the next program most likely continues, and
+    hardware prefetchers stop at the end of a page. If several outermost loops walk the same run,
+    the one with the most work prefetches, since it best hides the wait. The rows of a
+    two-dimensional tile are not prefetched.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }
 
 #endif // TILEWRIGHT_CPU_PASSES

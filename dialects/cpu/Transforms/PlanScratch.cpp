@@ -14,8 +14,6 @@ namespace tilewright::cpu {
 
 namespace {
 
-constexpr int64_t kCacheLineBytes = 64;
-
 /// The last operation in the block of `buffer` that may access it.
 Operation *findLastAccess(ScratchOp buffer) {
   Operation *last = buffer;

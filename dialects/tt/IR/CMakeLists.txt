@@ -19,8 +19,11 @@ tilewright_library(TilewrightTT
     ElementwiseOps.cpp
     GeneratedOps.cpp
     MathLibrary.cpp
+    MathOperations.cpp
     MemoryOps.cpp
     PrintFormat.cpp
     ProgramOps.cpp
+    ScalarTypes.cpp
     ShapeOps.cpp
-    Types.cpp)
+    Types.cpp
+  LINK TilewrightScalarType)

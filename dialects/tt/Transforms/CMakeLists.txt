@@ -1,14 +1,20 @@
+add_subdirectory(InlineMath)
+
 tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name Triton)
 
 tilewright_library(TilewrightTTTransforms
   SOURCES
     Canonicalize.cpp
+    CarryOffsets.cpp
     CheckKernel.cpp
     Combine.cpp
+    DerivedMath.cpp
     ExpandBlockAccesses.cpp
     ExpandDerivedOps.cpp
     ExpandDotScaled.cpp
     ExpandMapElementwise.cpp
+    ExpandMath.cpp
+    ExpandSmallFloats.cpp
     GuardEndlessLoops.cpp
     InlineCalls.cpp
     LoopBounds.cpp
@@ -17,4 +23,4 @@ tilewright_library(TilewrightTTTransforms
     StructureControlFlow.cpp
     TileBuilder.cpp
     UnrollLoops.cpp
-  LINK TilewrightTTAnalysis)
+  LINK TilewrightInlineMath TilewrightTTAnalysis)

@@ -1,5 +1,6 @@
 #include "dialects/tt/IR/Dialect.h"
-#include "dialects/tt/IR/MathLibrary.h"
+#include "dialects/tt/IR/MathOperations.h"
+#include "dialects/tt/IR/ScalarTypes.h"
 #include "dialects/tt/Transforms/Passes.h"
 
 using namespace mlir;
@@ -12,12 +13,7 @@ namespace tilewright::tt {
 static bool isScalarType(Type type) {
   if (auto pointer = dyn_cast<PointerType>(type))
     return isScalarType(pointer.getPointeeType());
-  if (type.isSignlessInteger())
-    return llvm::is_contained({1U, 8U, 16U, 32U, 64U},
-                              type.getIntOrFloatBitWidth());
-  return isa<Float8E4M3FNType, Float8E4M3FNUZType, Float8E5M2Type,
-             Float8E5M2FNUZType, Float16Type, BFloat16Type, Float32Type,
-             Float64Type>(type);
+  return findScalarType(type).has_value();
 }
 
 static LogicalResult checkShape(RankedTensorType type, Location loc) {
@@ -58,35 +54,6 @@ static LogicalResult checkSignature(FuncOp kernel) {
   return success();
 }
 
-static bool hasMathType(Type type, MathType expected,
-                        const MathSymbol &symbol) {
-  Type element = getElementTypeOrSelf(type);
-  unsigned width = symbol.getBitWidth(expected);
-  if (expected == MathType::Float)
-    return width == 32 ? element.isF32() : element.isF64();
-  return element.isInteger(width) ||
-         (expected == MathType::Flag && element.isInteger(1));
-}
-
-static LogicalResult checkLibraryCall(ExternElementwiseOp call) {
-  unsigned width = call.getSrcs().empty()
-                       ? 32
-                       : getElementBitWidth(call.getSrcs().front().getType());
-  std::optional<MathSymbol> symbol = lookupMathSymbol(call.getSymbol(), width);
-  if (!symbol)
-    return call.emitError("the math library has no function '")
-           << call.getSymbol() << "'";
-  auto matches = [&](Type type, MathType expected) {
-    return hasMathType(type, expected, *symbol);
-  };
-  if (llvm::equal(call.getOperandTypes(), symbol->getOperandTypes(), matches) &&
-      matches(call.getType(), symbol->getResultType()))
-    return success();
-  return call.emitError("'")
-         << call.getSymbol() << "' cannot take (" << call.getOperandTypes()
-         << ") and give " << call.getType();
-}
-
 static bool isSixBit(ScaleDotElemType format) {
   return format == ScaleDotElemType::E2M3 || format == ScaleDotElemType::E3M2;
 }
@@ -119,7 +86,10 @@ static LogicalResult checkOperation(Operation *op) {
   if (auto function = dyn_cast<FuncOp>(op); function && function.isPublic())
     return checkSignature(function);
   if (auto call = dyn_cast<ExternElementwiseOp>(op))
-    return checkLibraryCall(call);
+    return resolveMathCall(call);
+  auto power = dyn_cast<math::FPowIOp>(op);
+  if (power && getElementBitWidth(power.getRhs().getType()) != 32)
+    return power.emitError("the exponent of math.fpowi must be an i32");
   auto dot = dyn_cast<DotScaledOp>(op);
   if (dot && (isSixBit(dot.getAElemType()) || isSixBit(dot.getBElemType())))
     return dot.emitError("6-bit microscaling formats are not supported");

@@ -1,3 +1,4 @@
+#include "dialects/tt/Transforms/DerivedMath.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/tt/Transforms/TileBuilder.h"
 
@@ -144,6 +145,7 @@ struct ExpandDerivedOpsPass : impl::ExpandDerivedOpsBase<ExpandDerivedOpsPass> {
     patterns.add(unpackCachePolicy<LoadOp>);
     patterns.add(unpackCachePolicy<StoreOp>);
     patterns.add<RespellBarrier>(&getContext());
+    addDerivedMathPatterns(patterns);
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
     walkAndApplyPatterns(getOperation(), std::move(patterns));
     getOperation().walk([](LoadOp load) {

@@ -52,9 +52,10 @@ def ExpandDerivedOps : TT_Pass<"tt-expand-derived-ops"> {
   let summary = "Rewrite operations that others can express";
   let description = [{
     Spares every backend `tt.cat`, `tt.approx_divf`, atomic loads, stores and
-    polls, grid dependencies, rounded integer divisions, `ub.poison`, and the
-    newer spellings of barriers and cache hints. A `.cv` load, which must fetch
-    its value again each time, becomes volatile.
+    polls, grid dependencies, rounded integer divisions, `ub.poison`, the newer
+    spellings of barriers and cache hints, and these operations of `math`:
+    `clampf`, `ipowi`, `sincos`, `isnan`, `isinf`, `isfinite` and `isnormal`. A
+    `.cv` load, which must fetch its value again each time, becomes volatile.
   }];
   let dependentDialects = ["::mlir::gpu::GPUDialect"];
 }
@@ -103,6 +104,56 @@ def ExpandDotScaled : TT_Pass<"tt-expand-dot-scaled"> {
     For targets with no scaled matrix instruction. The dot is in bf16 where that
     holds every scaled operand exactly, and otherwise in fp32.
   }];
+}
+
+def CarryOffsets : TT_Pass<"tt-carry-offsets"> {
+  let summary = "Carry one scalar offset through a loop, not a whole tile";
+  let description = [{
+    If a loop moves every element of a pointer or integer tile by the same
+    amount, it carries the total of those amounts instead, and adds that to the
+    initial tile. The tile's strides then stay visible inside the loop, and only
+    a scalar changes. A value that the loop never changes is used directly.
+  }];
+  let options = [
+    Option<"subtractions", "subtractions", "bool", "true",
+           "Also carry the offset of a tile that the loop subtracts from">,
+    Option<"locateAtSteps", "locate-at-steps", "bool", "false",
+           "Give each update its amount's source location, and not the loop's">];
+}
+
+def ExpandSmallFloats : TT_Pass<"tt-expand-small-floats"> {
+  let summary = "Carry bf16 and the 8-bit floats as integers";
+  let description = [{
+    For hardware that lacks these types. Elementwise arithmetic decodes its
+    operands, computes in f32 and encodes the result; conversions round once,
+    from the source type. Every other operation is taken to move bits, and only
+    has its types replaced, wherever they occur. So dots, float atomics and
+    prints must already be in another type, and are errors if they are not.
+
+    No `tt.fp_to_fp` remains, whatever its types.
+  }];
+  let options = [Option<"f16", "f16", "bool", "false", "Carry f16 as i16 too">];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::math::MathDialect"];
+}
+
+def ExpandMath : TT_Pass<"tt-expand-math"> {
+  let summary = "Replace math functions by inline, branch-free arithmetic";
+  let description = [{
+    Left to LLVM, `exp` and its relatives become one library call for each
+    element. This pass expands the `math` dialect, `arith.remf`,
+    `tt.extern_elementwise` and the other arithmetic of `tt` into straight-line
+    code that vectorizes, on scalars, vectors and tensors alike. Of `math`, only
+    absf, absi, ceil, copysign, ctlz, ctpop, cttz, floor, fma and sqrt remain.
+    Floats narrower than f32 are computed in f32.
+
+    Conversions from floats to integers become saturating, with 0 for NaN.
+  }];
+  let options = [
+    Option<"avoidTruncation", "avoid-truncation", "bool", "false",
+           "Convert floats to integers without a truncating instruction">];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::math::MathDialect"];
 }
 
 #endif

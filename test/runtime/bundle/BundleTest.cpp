@@ -50,22 +50,5 @@ TEST(BundleTest, RefusesWhatIsCutShortDamagedOrNewer) {
             "its format is version 2, but this runner reads version 1");
 }
 
-TEST(BundleTest, DecodesElementsAsLLVMDoes) {
-  std::mt19937_64 random;
-  for (int code = 0; code <= static_cast<int>(ScalarType::Fp8E5b16); ++code) {
-    auto type = static_cast<ScalarType>(code);
-    const ElementFormat *format = findElementFormat(getName(type));
-    ASSERT_NE(format, nullptr);
-    unsigned width = getBitWidth(type);
-    for (uint64_t index = 0; index < 1U << std::min(width, 16U); ++index) {
-      uint64_t bits = width <= 16 ? index : random() >> (64 - width);
-      double got = format->decode(bits);
-      double want = decodeElement(bits, type);
-      ASSERT_TRUE(got == want || (std::isnan(got) && std::isnan(want)))
-          << format->name << ' ' << bits;
-    }
-  }
-}
-
 } // namespace
 } // namespace tilewright

@@ -1,4 +1,4 @@
-// RUN: tilewright-opt %s --convert-triton-to-linalg --lower-pointers --cpu-fuse --cpu-find-bounds \
+// RUN: tilewright-opt %s --convert-triton-to-linalg --cpu-lower-pointers --cpu-fuse --cpu-find-bounds \
 // RUN:   --cpu-form-views --cse | FileCheck %s
 
 // CHECK-LABEL: @lower_bound

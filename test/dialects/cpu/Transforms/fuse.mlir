@@ -1,4 +1,4 @@
-// RUN: tilewright-opt %s --convert-triton-to-linalg --lower-pointers --cpu-fuse | FileCheck %s
+// RUN: tilewright-opt %s --convert-triton-to-linalg --cpu-lower-pointers --cpu-fuse | FileCheck %s
 
 // The exponential is computed once, in the sum's nest, which also keeps it.
 // CHECK-LABEL: @softmax

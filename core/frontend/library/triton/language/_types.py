@@ -28,19 +28,7 @@ pi32_t = _native.pointer_type(int32)
 
 _SIGNED = (int32, int64, int8, int16)
 _UNSIGNED = (int1, uint32, uint64, uint8, uint16)
-
-# The width of the mantissa, and the bias of the exponent.
-_FLOAT_FORMATS = {
-    float32: (23, 127),
-    float16: (10, 15),
-    bfloat16: (7, 127),
-    float64: (52, 1023),
-    float8e4nv: (3, 7),
-    float8e4b8: (3, 8),
-    float8e4b15: (3, 15),
-    float8e5: (2, 15),
-    float8e5b16: (2, 16),
-}
+_FLOATS = (float32, float16, bfloat16, float64, float8e4nv, float8e4b8, float8e4b15, float8e5, float8e5b16)
 
 
 class _Signedness:
@@ -52,7 +40,7 @@ class _Kind:
 
 
 class dtype:
-    """`primitive_bitwidth`, `scalar`, `element_ty` and `shape` are native."""
+    """`primitive_bitwidth`, `fp_mantissa_width`, `exponent_bias`, `scalar`, `element_ty` and `shape` are native."""
 
     SIGNEDNESS = _Signedness
     KIND = _Kind
@@ -73,14 +61,6 @@ class dtype:
         return self.primitive_bitwidth
 
     @property
-    def fp_mantissa_width(self):
-        return _FLOAT_FORMATS[self][0]
-
-    @property
-    def exponent_bias(self):
-        return _FLOAT_FORMATS[self][1]
-
-    @property
     def int_signedness(self):
         return _Signedness.SIGNED if self.is_int_signed() else _Signedness.UNSIGNED
 
@@ -90,7 +70,7 @@ class dtype:
         return _Kind.BOOLEAN if self.is_bool() else _Kind.INTEGRAL
 
     def is_floating(self):
-        return self in _FLOAT_FORMATS
+        return self in _FLOATS
 
     def is_standard_floating(self):
         return self.is_floating() and self.primitive_bitwidth > 8
@@ -130,13 +110,13 @@ class dtype:
 
     def __getattr__(self, name):
         """`is_fp16`, `is_int32` and so on, one for each type."""
-        for candidate in (*_FLOAT_FORMATS, *_SIGNED, *_UNSIGNED, void):
+        for candidate in (*_FLOATS, *_SIGNED, *_UNSIGNED, void):
             if name == f"is_{candidate}":
                 return lambda: self == candidate
         return None
 
     def __dir__(self):
-        return ("primitive_bitwidth", "scalar", "element_ty")
+        return ("primitive_bitwidth", "fp_mantissa_width", "exponent_bias", "scalar", "element_ty")
 
 
 class pointer_type(dtype):

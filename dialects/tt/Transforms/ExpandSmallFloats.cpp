@@ -1,0 +1,213 @@
+// First each operation that computes on a small float is rebuilt in f32, with
+// bitcasts at its edges. Then the small types are replaced everywhere, which
+// leaves those bitcasts with nothing to do.
+
+#include "dialects/tt/IR/Dialect.h"
+#include "dialects/tt/Transforms/InlineMath/Expr.h"
+#include "dialects/tt/Transforms/InlineMath/SmallFloats.h"
+#include "dialects/tt/Transforms/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/AttrTypeSubElements.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+
+namespace tilewright::tt {
+
+#define GEN_PASS_DEF_EXPANDSMALLFLOATS
+#include "dialects/tt/Transforms/Passes.h.inc"
+
+namespace {
+
+using inlinemath::Expr;
+
+bool computesElementwise(Operation *op) {
+  if (isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op))
+    return false;
+  return isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+             op->getDialect()) ||
+         isa<ApproxDivFOp, ClampFOp, FpToFpOp, PreciseDivFOp, PreciseSqrtOp>(
+             op);
+}
+
+/// Whether integers in place of floats would change what `op` means.
+bool interpretsFloats(Operation *op) {
+  if (auto atomic = dyn_cast<AtomicRMWOp>(op))
+    return atomic.getAtomicRmwOp() == RMWOp::FADD;
+  return isa<DotOpInterface, PrintOp, vector::ContractionOp,
+             vector::MultiDimReductionOp, vector::OuterProductOp,
+             vector::ReductionOp, vector::ScanOp>(op);
+}
+
+llvm::RoundingMode getRoundingOf(Operation *op) {
+  bool towardsZero = false;
+  if (auto cast = dyn_cast<FpToFpOp>(op))
+    towardsZero = cast.getRounding() == RoundingMode::RTZ;
+  if (auto cast = dyn_cast<arith::TruncFOp>(op))
+    towardsZero = cast.getRoundingmode() == arith::RoundingMode::toward_zero;
+  return towardsZero ? llvm::RoundingMode::TowardZero
+                     : llvm::RoundingMode::NearestTiesToEven;
+}
+
+/// The float type that `op` computes in when its result is a small float.
+FloatType getWorkingType(Operation *op, Builder &builder) {
+  // Integers beyond f32's precision are within bf16's range.
+  bool isFromWideInteger =
+      isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+      getElementTypeOrSelf(op->getOperand(0)).getIntOrFloatBitWidth() > 16;
+  if (isFromWideInteger && getElementTypeOrSelf(op->getResult(0)).isBF16())
+    return builder.getF64Type();
+  return builder.getF32Type();
+}
+
+/// Makes a 64-bit integer exact in f64, so that it is rounded only once. A
+/// large one keeps a single bit in place of its lowest, to say if any of them
+/// is set.
+Expr fitToDouble(const Expr &x, bool isSigned) {
+  constexpr int64_t kLowBits = 0x7ff;
+  Expr shortened = (x | ((x & kLowBits) + kLowBits)) & ~kLowBits;
+  Expr magnitude = isSigned ? x ^ shiftRightSigned(x, 63) : x;
+  return select((magnitude >> 53) == 0, x, shortened);
+}
+
+class ExpandSmallFloatsPass
+    : public impl::ExpandSmallFloatsBase<ExpandSmallFloatsPass> {
+public:
+  using ExpandSmallFloatsBase::ExpandSmallFloatsBase;
+
+  void runOnOperation() override;
+
+private:
+  /// Whether the type's elements are to become integers.
+  bool isSmall(Type type) const;
+  bool touchesSmallFloats(Operation *op) const;
+
+  Expr decodeIfSmall(const Expr &x) const;
+  Value roundTo(const Expr &x, Type type, llvm::RoundingMode rounding) const;
+  Value computeInWorkingType(Operation *op, OpBuilder &builder) const;
+  void rebuild(Operation *op) const;
+  void replaceTypes();
+};
+
+bool ExpandSmallFloatsPass::isSmall(Type type) const {
+  auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+  return element && (element.isF16() ? f16 : element.getWidth() < 32);
+}
+
+bool ExpandSmallFloatsPass::touchesSmallFloats(Operation *op) const {
+  auto small = [&](Type type) { return isSmall(type); };
+  return llvm::any_of(op->getOperandTypes(), small) ||
+         llvm::any_of(op->getResultTypes(), small);
+}
+
+Expr ExpandSmallFloatsPass::decodeIfSmall(const Expr &x) const {
+  if (!isSmall(x.getElementType()))
+    return x;
+  Value decoded = decodeFloat(x.getBuilder(), x.getLoc(), asBits(x).getValue(),
+                              cast<FloatType>(x.getElementType()));
+  return {x.getBuilder(), x.getLoc(), decoded};
+}
+
+Value ExpandSmallFloatsPass::roundTo(const Expr &x, Type type,
+                                     llvm::RoundingMode rounding) const {
+  auto format = cast<FloatType>(getElementTypeOrSelf(type));
+  Expr wide = x.getWidth() < 32 ? toFloat(x, 32) : x;
+  if (format.getWidth() >= wide.getWidth())
+    return toFloat(wide, format.getWidth()).getValue();
+  if (!isSmall(format) && rounding != llvm::RoundingMode::TowardZero)
+    return wide.build<arith::TruncFOp>(type, wide.getValue()).getValue();
+  Value bits = encodeFloat(x.getBuilder(), x.getLoc(), wide.getValue(), format,
+                           rounding);
+  return x.build<arith::BitcastOp>(type, bits).getValue();
+}
+
+Value ExpandSmallFloatsPass::computeInWorkingType(Operation *op,
+                                                  OpBuilder &builder) const {
+  SmallVector<Value> operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(
+        decodeIfSmall({builder, op->getLoc(), operand}).getValue());
+  if (isa<arith::ExtFOp, arith::TruncFOp, FpToFpOp>(op))
+    return operands.front();
+  if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+      getElementTypeOrSelf(operands[0]).isInteger(64) &&
+      getWorkingType(op, builder).isF64())
+    operands[0] = fitToDouble({builder, op->getLoc(), operands[0]},
+                              isa<arith::SIToFPOp>(op))
+                      .getValue();
+
+  Operation *copy = builder.clone(*op);
+  copy->setOperands(operands);
+  Expr result(builder, op->getLoc(), copy->getResult(0));
+  if (isSmall(result.getElementType()))
+    result.getValue().setType(result.getTypeWith(getWorkingType(op, builder)));
+  return result.getValue();
+}
+
+void ExpandSmallFloatsPass::rebuild(Operation *op) const {
+  OpBuilder builder(op);
+  Value result = computeInWorkingType(op, builder);
+  Type type = op->getResult(0).getType();
+  if (result.getType() != type)
+    result = roundTo({builder, op->getLoc(), result}, type, getRoundingOf(op));
+  op->replaceAllUsesWith(ValueRange(result));
+  op->erase();
+}
+
+void ExpandSmallFloatsPass::replaceTypes() {
+  auto getCarrier = [&](Type type) {
+    return IntegerType::get(&getContext(), type.getIntOrFloatBitWidth());
+  };
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](FloatType type) -> Type {
+    return isSmall(type) ? Type(getCarrier(type)) : type;
+  });
+  replacer.addReplacement([&](FloatAttr constant) -> Attribute {
+    if (!isSmall(constant.getType()))
+      return constant;
+    return IntegerAttr::get(getCarrier(constant.getType()),
+                            constant.getValue().bitcastToAPInt());
+  });
+  replacer.addReplacement([&](DenseFPElementsAttr constant) -> Attribute {
+    if (!isSmall(constant.getType()))
+      return constant;
+    return constant.bitcast(getCarrier(constant.getElementType()));
+  });
+
+  getOperation()->walk([&](Operation *op) {
+    // Unlike the replacer's own walk, this reaches attributes held as
+    // properties.
+    op->setAttrs(
+        cast<DictionaryAttr>(replacer.replace(op->getAttrDictionary())));
+    replacer.replaceElementsIn(op, /*replaceAttrs=*/false,
+                               /*replaceLocs=*/false, /*replaceTypes=*/true);
+  });
+  getOperation()->walk([](Operation *op) {
+    if (isa<arith::BitcastOp, BitcastOp>(op) &&
+        op->getOperand(0).getType() == op->getResult(0).getType()) {
+      op->replaceAllUsesWith(op->getOperands());
+      op->erase();
+    }
+  });
+}
+
+void ExpandSmallFloatsPass::runOnOperation() {
+  WalkResult walk = getOperation()->walk([&](Operation *op) -> WalkResult {
+    if (!touchesSmallFloats(op) && !isa<FpToFpOp>(op))
+      return success();
+    if (interpretsFloats(op))
+      return op->emitOpError("needs operands of a type that the target has");
+    if (computesElementwise(op))
+      rebuild(op);
+    return success();
+  });
+  if (walk.wasInterrupted())
+    return signalPassFailure();
+  replaceTypes();
+}
+
+} // namespace
+} // namespace tilewright::tt
