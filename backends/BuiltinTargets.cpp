@@ -12,8 +12,8 @@ void registerBuiltinTargets(TargetRegistry &registry) {
   registerInterpreter(registry);
   amdgpu::registerTargets(registry);
   nvptx::registerTargets(registry);
-  registerRiscvTarget(registry);
-  registerHostTarget(registry);
+  riscv::registerTargets(registry);
+  host::registerTargets(registry);
 }
 
 } // namespace tilewright

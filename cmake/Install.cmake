@@ -19,9 +19,9 @@ install(TARGETS Tilewright TilewrightRuntime EXPORT Tilewright DESTINATION lib)
 
 install(FILES capi/tilewright.h DESTINATION include)
 # Backends include the compiler's headers by their paths in the source tree.
-foreach(folder core dialects conversion runtime)
-  install(DIRECTORY "${folder}" "${PROJECT_BINARY_DIR}/${folder}"
-          DESTINATION include/tilewright
+foreach(folder backends/common core dialects conversion runtime)
+  install(DIRECTORY "${folder}/" "${PROJECT_BINARY_DIR}/${folder}/"
+          DESTINATION "include/tilewright/${folder}"
           FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN CMakeFiles EXCLUDE)
 endforeach()
 # For cross builds, which must compile the runtime themselves.

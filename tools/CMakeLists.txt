@@ -11,10 +11,18 @@ tilewright_executable(tilewright
     tilewright/Messages.cpp
     tilewright/OptionFlags.cpp
     tilewright/RunCommand.cpp
+    tilewright/StageWatcher.cpp
     tilewright/TuneCommand.cpp)
 
 # A backend that --load-backend opens takes the compiler's symbols from the tool.
-set_target_properties(tilewright PROPERTIES ENABLE_EXPORTS ON)
+# So the tools keep and export them all, even those that nothing built in uses.
+get_property(archives GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+list(JOIN archives "," archives)
+foreach(tool tilewright tilewright-opt)
+  set_target_properties(${tool} PROPERTIES ENABLE_EXPORTS ON)
+  target_link_options(${tool} PRIVATE "LINKER:--whole-archive,${archives},--no-whole-archive")
+endforeach()
 
 # It gets copied to machines with a GPU, so it needs only the C library.
 add_executable(tilewright-run tilewright-run/Main.cpp)

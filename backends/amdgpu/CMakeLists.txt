@@ -12,4 +12,5 @@ tilewright_library(TilewrightAMDGPU
     TilewrightAMDGPULowering
     TilewrightAMDGTransforms
     TilewrightBundle
-    TilewrightExecute)
+    TilewrightExecute
+    TilewrightGpuTarget)

@@ -1,9 +1,7 @@
 #include "backends/amdgpu/Chip.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/MathExtras.h"
 
-#include <algorithm>
 #include <array>
 
 namespace tilewright::amdgpu {
@@ -85,19 +83,6 @@ static constexpr std::array kChips = {
          .maxWavesPerSimd = 16,
          .fp8 = Fp8Flavor::OCP},
 };
-
-unsigned Chip::vgprBudget(unsigned wavesPerSimd) const {
-  unsigned share = vgprFile / std::max(wavesPerSimd, 1U);
-  return std::min(share / vgprGranule * vgprGranule, maxVgprsPerWave);
-}
-
-double Chip::occupancy(unsigned vgprs, unsigned lds, unsigned numWarps) const {
-  unsigned allocated = llvm::alignTo(std::max(vgprs, 1U), vgprGranule);
-  unsigned wavesByRegisters = std::min(maxWavesPerSimd, vgprFile / allocated);
-  unsigned workgroups = std::min(kSimdsPerPool * wavesByRegisters / numWarps,
-                                 ldsPoolBytes / std::max(lds, 1U));
-  return static_cast<double>(workgroups * numWarps) / kSimdsPerPool;
-}
 
 llvm::ArrayRef<Chip> allChips() { return kChips; }
 

@@ -59,19 +59,10 @@ struct Chip {
 
   bool isCDNA() const { return family <= Family::CDNA4; }
   bool isRDNA() const { return !isCDNA(); }
-
-  /// The most registers a lane may use if `wavesPerSimd` waves are to fit.
-  unsigned vgprBudget(unsigned wavesPerSimd) const;
-
-  /// The waves resident on one SIMD, in whole workgroups of `numWarps` waves
-  /// that each use `vgprs` registers and together `lds` bytes of LDS.
-  double occupancy(unsigned vgprs, unsigned lds, unsigned numWarps) const;
 };
 
 /// The most lanes in a workgroup, on every chip.
 constexpr unsigned kMaxWorkgroupSize = 1024;
-/// The SIMDs that share a pool of LDS, and over which a workgroup is spread.
-constexpr unsigned kSimdsPerPool = 4;
 
 llvm::ArrayRef<Chip> allChips();
 

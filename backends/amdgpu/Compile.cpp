@@ -12,14 +12,13 @@
 #include "backends/amdgpu/Lowering/ScalarFences.h"
 #include "backends/amdgpu/Lowering/WaitStates.h"
 #include "backends/amdgpu/Options.h"
-#include "backends/amdgpu/Transforms/Passes.h"
 #include "conversion/GPUToLLVM/SinkSharedLoads.h"
 #include "core/compile/codegen/CodeGen.h"
 #include "core/compile/codegen/Linker.h"
 #include "core/support/Error.h"
 #include "core/support/ShortageError.h"
 #include "dialects/ttg/IR/Layouts.h"
-#include "dialects/ttg/Transforms/FitTiles.h"
+#include "dialects/ttg/Transforms/Passes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Regex.h"
@@ -32,32 +31,37 @@ static constexpr unsigned kCodeObjectVersion = 500;
 /// On an overloaded kernel, optimizing takes more than linear time and still
 /// leaves much spilling. Longer ones go without.
 static constexpr unsigned kMostOverloadedInstructions = 10'000;
+/// A dispatch packet counts each axis of the grid in lanes, in 32 bits.
+static constexpr int64_t kMaxGridLanes = int64_t{1} << 32;
+/// The registers that ordinary instructions can name. CDNA has as many again
+/// for matrix instructions, but LLVM keeps copying tiles that need both kinds.
+static constexpr unsigned kAddressableVgprs = 256;
+static constexpr unsigned kLdsBankBytes = 4;
 
-static llvm::Error checkLimits(const Chip &chip, unsigned numWarps,
-                               unsigned wavesPerEu) {
-  if (numWarps * chip.waveSize > kMaxWorkgroupSize)
-    return makeShortageError(
-        {"threads", uint64_t{numWarps} * chip.waveSize, kMaxWorkgroupSize},
-        "num_warps is {0}, but a workgroup on {1} has at most {2} "
-        "waves",
-        numWarps, chip.name, kMaxWorkgroupSize / chip.waveSize);
+ttg::ComputeUnit getComputeUnit(const Chip &chip) {
+  return {.registerFile = chip.vgprFile,
+          .registerGranule = chip.vgprGranule,
+          .maxRegisters = chip.maxVgprsPerWave,
+          .maxWarpsPerSimd = chip.maxWavesPerSimd,
+          .sharedPoolBytes = chip.ldsPoolBytes};
+}
+
+llvm::Expected<GpuDescription> describeChip(const Chip &chip,
+                                            const CompileOptions &options) {
+  unsigned wavesPerEu = options.get(kWavesPerEu);
   if (wavesPerEu > chip.maxWavesPerSimd)
     return makeShortageError(
         {"waves on a SIMD", wavesPerEu, chip.maxWavesPerSimd},
         "waves_per_eu is {0}, but at most {1} waves fit on a SIMD "
         "of {2}",
         wavesPerEu, chip.maxWavesPerSimd, chip.name);
-  return llvm::Error::success();
-}
-
-static LogicalResult lowerToTTGIR(Compilation &compilation, const Chip &chip) {
-  const CompileOptions &options = compilation.options;
-  if (failed(compilation.report(
-          checkLimits(chip, options.get(kNumWarps), options.get(kWavesPerEu)))))
-    return mlir::failure();
-  return compilation.runPasses([&](mlir::OpPassManager &passes) {
-    addTTGIRPasses(passes, describeGpu(chip, options), options);
-  });
+  // RDNA's matrix instructions run on the vector ALU, so little can overlap.
+  return GpuDescription{.unit = getComputeUnit(chip),
+                        .generalRegisters = kAddressableVgprs,
+                        .minWarpsPerSimd = wavesPerEu,
+                        .sharedLineBytes = chip.ldsBanks * kLdsBankBytes,
+                        .maxGridLanes = kMaxGridLanes,
+                        .prefetchesOperands = chip.isCDNA()};
 }
 
 static void setKernelAttributes(Compilation &compilation, const Chip &chip) {
@@ -73,17 +77,15 @@ static void setKernelAttributes(Compilation &compilation, const Chip &chip) {
     kernel.addFnAttr("amdgpu-ieee", "false");
 }
 
-static LogicalResult lowerToLLVM(Compilation &compilation, const Chip &chip) {
-  const CompileOptions &options = compilation.options;
+LogicalResult lowerToLLVM(const Chip &chip, Compilation &compilation,
+                          const GpuDescription &gpu) {
   std::unique_ptr<llvm::TargetMachine> machine = createMachine(chip);
-  std::optional<DeviceLibrary> ocml = findOcml();
+  std::optional<DeviceLibrary> ocml = findOcml(chip);
   unsigned numWarps = ttg::getNumWarps(compilation.getMLIR());
   bool isOverloaded = compilation.getMLIR()->hasAttr(ttg::kOverloadedAttr);
-  Hooks hooks(chip, numWarps, ocml.has_value(), options.get(kAllowFlushDenorm));
-  if (failed(compilation.report(
-          checkLimits(chip, numWarps, options.get(kWavesPerEu)))) ||
-      failed(translateGpuIR(compilation, describeGpu(chip, options), *machine,
-                            hooks)))
+  Hooks hooks(chip, numWarps, ocml.has_value(),
+              compilation.options.get(kAllowFlushDenorm));
+  if (failed(translateGpuIR(compilation, gpu, *machine, hooks)))
     return mlir::failure();
   setKernelAttributes(compilation, chip);
   if (hooks.hasMissedOcml())
@@ -92,22 +94,15 @@ static LogicalResult lowerToLLVM(Compilation &compilation, const Chip &chip) {
         "ROCm's device library was not found, so math functions are expanded "
         "in line; install rocm-device-libs, or set ROCM_PATH");
 
-  llvm::Module &module = compilation.getLLVM();
-  std::string pipeline = kGpuCleanUp.str();
-  if (ocml && ocml->isCalledBy(module)) {
-    if (failed(compilation.report(ocml->linkInto(module))))
-      return mlir::failure();
-    defineOcmlControls(module, chip);
-    pipeline += "," + DeviceLibrary::kInlining.str();
-  }
-  if (failed(
-          optimizeLLVM(compilation, *machine, pipeline + ",amdgpu-attributor")))
+  if (failed(linkAndSimplify(compilation, *machine, ocml)) ||
+      failed(optimizeLLVM(compilation, *machine, "amdgpu-attributor")))
     return mlir::failure();
-  llvm::Function &kernel = *module.begin();
-  widenNarrowDivisions(kernel);
-  interleaveMatrixWork(kernel);
-  simt::sinkSharedLoads(kernel);
-  limitSchedulingRegions(kernel);
+  runKernelPasses(compilation,
+                  {{"amdg-widen-narrow-divisions", widenNarrowDivisions},
+                   {"amdg-interleave-matrix-work", interleaveMatrixWork},
+                   {"sink-shared-loads", simt::sinkSharedLoads},
+                   {"amdg-limit-scheduling-regions", limitSchedulingRegions}});
+  llvm::Function &kernel = *compilation.getLLVM().begin();
   if (isOverloaded &&
       kernel.getInstructionCount() > kMostOverloadedInstructions) {
     kernel.addFnAttr(llvm::Attribute::NoInline);
@@ -146,7 +141,7 @@ static LogicalResult explainScratchLimit(mlir::Diagnostic &diagnostic) {
   return mlir::failure();
 }
 
-static LogicalResult generateCode(Compilation &compilation, const Chip &chip) {
+LogicalResult generateCode(const Chip &chip, Compilation &compilation) {
   mlir::ScopedDiagnosticHandler explainScratch(&compilation.context,
                                                explainScratchLimit);
   bool optimizes = !compilation.getLLVM().begin()->hasOptNone();
@@ -169,8 +164,7 @@ static LogicalResult generateCode(Compilation &compilation, const Chip &chip) {
   return mlir::success();
 }
 
-static LogicalResult linkCodeObject(Compilation &compilation,
-                                    const Chip &chip) {
+LogicalResult linkCodeObject(const Chip &chip, Compilation &compilation) {
   if (failed(assemble(compilation, *createMachine(chip))))
     return mlir::failure();
   std::string &bytes = std::get<Binary>(compilation.artifact).bytes;
@@ -180,18 +174,6 @@ static LogicalResult linkCodeObject(Compilation &compilation,
     return compilation.report(linked.takeError());
   bytes = std::move(*linked);
   return mlir::success();
-}
-
-Stages getCompileStages(const Chip &chip) {
-  auto forChip = [&chip](auto stage) {
-    return [&chip, stage](Compilation &compilation) {
-      return stage(compilation, chip);
-    };
-  };
-  return {{"ttgir", "ttgir", forChip(lowerToTTGIR), isFinishedTTGIR},
-          {"llir", "ll", forChip(lowerToLLVM), nullptr},
-          {"asm", "s", forChip(generateCode), nullptr},
-          {"hsaco", "hsaco", forChip(linkCodeObject), nullptr}};
 }
 
 } // namespace tilewright::amdgpu

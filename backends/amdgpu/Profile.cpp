@@ -1,5 +1,6 @@
 #include "backends/amdgpu/Profile.h"
 
+#include "backends/amdgpu/Compile.h"
 #include "backends/amdgpu/Options.h"
 #include "backends/amdgpu/Run.h"
 
@@ -32,7 +33,8 @@ static void addStaticFigures(Profile &profile, const Chip &chip,
   add("LDS, bytes", ldsBytes);
   add("scratch, bytes", code.scratchBytes);
   add("occupancy, waves per SIMD",
-      chip.occupancy(code.vectorRegisters, ldsBytes, code.wavesPerProgram),
+      getComputeUnit(chip).getOccupancy(code.vectorRegisters, ldsBytes,
+                                        code.wavesPerProgram),
       Goal::Higher);
 }
 

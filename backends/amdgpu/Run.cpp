@@ -2,7 +2,7 @@
 
 #include "backends/amdgpu/Options.h"
 #include "backends/amdgpu/RunOnDevice.h"
-#include "backends/common/gpu/GpuStages.h"
+#include "backends/common/gpu/GpuTarget.h"
 #include "conversion/GPUToLLVM/MessageSites.h"
 #include "core/support/Error.h"
 #include "runtime/gpu/Hip.h"

@@ -6,12 +6,11 @@
 #include "backends/amdgpu/Profile.h"
 #include "backends/amdgpu/Run.h"
 #include "backends/amdgpu/Transforms/Passes.h"
-#include "conversion/GPUToLLVM/Interfaces.h"
 
 namespace tilewright::amdgpu {
 
 namespace {
-class AMDGPUTarget final : public Target {
+class AMDGPUTarget final : public GpuTarget {
 public:
   explicit AMDGPUTarget(const Chip &chip) : chip(chip) {}
 
@@ -38,11 +37,18 @@ public:
   OptionTable getOwnOptions() const override { return getChipOptions(chip); }
 
   void registerDialects(mlir::DialectRegistry &registry) const override {
-    registry.insert<ttg::TritonGPUDialect, AMDGDialect>();
-    simt::registerOperationModels(registry);
+    GpuTarget::registerDialects(registry);
+    registry.insert<AMDGDialect>();
   }
 
-  Stages getStages() const override { return getCompileStages(chip); }
+  void registerPasses() const override { registerAMDGPasses(); }
+
+  Stages getStages() const override {
+    return {makeTTGIRStage(),
+            makeLLIRStage(std::bind_front(lowerToLLVM, chip)),
+            {"asm", "s", std::bind_front(generateCode, chip)},
+            {"hsaco", "hsaco", std::bind_front(linkCodeObject, chip)}};
+  }
 
   llvm::Expected<RunReport> run(const Artifact &executable, KernelCall &call,
                                 const RunOptions &options) const override {
@@ -58,16 +64,24 @@ public:
 
   /// Math functions are linked from the device library.
   std::string getFingerprint() const override {
-    std::optional<DeviceLibrary> ocml = findOcml();
+    std::optional<DeviceLibrary> ocml = findOcml(chip);
     return ocml ? ocml->getFingerprint() : "";
   }
 
-  std::string findReasonToPrune(mlir::ModuleOp module,
-                                const CompileOptions &options) const override {
-    return findExcessNeed(module, describeGpu(chip, options), options);
+private:
+  llvm::Expected<GpuDescription>
+  describeGpu(const CompileOptions &options) const override {
+    return describeChip(chip, options);
   }
 
-private:
+  void addMatrixPasses(mlir::OpPassManager &passes,
+                       const CompileOptions &options) const override {
+    passes.addPass(
+        createPlaceMatrixDots({.chipName = chip.name.str(),
+                               .side = options.get(kMatrixInstrNonKDim),
+                               .kPack = options.get(kKPack)}));
+  }
+
   const Chip &chip;
 };
 } // namespace

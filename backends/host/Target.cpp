@@ -10,7 +10,7 @@
 
 using namespace llvm;
 
-namespace tilewright {
+namespace tilewright::host {
 namespace {
 
 MachineDescription describeHost(const CompileOptions &options) {
@@ -81,11 +81,11 @@ HostTarget::getProcessor(const CompileOptions &options) const {
 
 } // namespace
 
-void registerHostTarget(TargetRegistry &registry) {
+void registerTargets(TargetRegistry &registry) {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
   InitializeNativeTargetAsmParser();
   registry.add(std::make_unique<HostTarget>());
 }
 
-} // namespace tilewright
+} // namespace tilewright::host

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "core/compile/Target.h"
-
 namespace tilewright {
-
-void registerHostTarget(TargetRegistry &registry);
-
+class TargetRegistry;
 } // namespace tilewright
+
+namespace tilewright::host {
+
+/// Adds the target for this machine's own processor.
+void registerTargets(TargetRegistry &registry);
+
+} // namespace tilewright::host

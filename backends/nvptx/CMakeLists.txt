@@ -4,4 +4,4 @@ add_subdirectory(Lowering)
 
 tilewright_library(TilewrightNVPTX
   SOURCES Compile.cpp Ptx.cpp Run.cpp Target.cpp
-  LINK TilewrightBundle TilewrightNVGTransforms TilewrightNVPTXLowering)
+  LINK TilewrightBundle TilewrightGpuTarget TilewrightNVGTransforms TilewrightNVPTXLowering)

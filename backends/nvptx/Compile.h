@@ -1,17 +1,21 @@
+// What an NVIDIA target adds to the shared GPU pipeline.
+
 #pragma once
 
-#include "backends/common/gpu/DeviceLibrary.h"
-#include "backends/common/gpu/GpuStages.h"
+#include "backends/common/gpu/GpuTarget.h"
 #include "backends/nvptx/Chip.h"
 
 namespace tilewright::nvptx {
 
-GpuDescription describeGpu(const Chip &chip);
+GpuDescription describeChip(const Chip &chip);
 
 /// Looks under $CUDA_HOME, or else where CUDA is usually installed.
 std::optional<DeviceLibrary> findLibdevice();
 
-/// From TTIR to PTX: ttgir, llir and ptx.
-Stages getCompileStages(const Chip &chip);
+mlir::LogicalResult lowerToLLVM(const Chip &chip, Compilation &compilation,
+                                const GpuDescription &gpu);
+mlir::LogicalResult generatePtx(const Chip &chip, Compilation &compilation);
+/// PTX is this target's binary: the driver assembles it.
+mlir::LogicalResult finishPtx(Compilation &compilation);
 
 } // namespace tilewright::nvptx

@@ -1,6 +1,6 @@
 #include "backends/nvptx/Run.h"
 
-#include "backends/common/gpu/GpuStages.h"
+#include "backends/common/gpu/GpuTarget.h"
 #include "backends/common/gpu/Options.h"
 #include "backends/nvptx/Ptx.h"
 #include "core/execute/launchfile/LaunchData.h"

@@ -2,15 +2,14 @@
 
 #include "backends/common/gpu/Options.h"
 #include "backends/nvptx/Compile.h"
-#include "backends/nvptx/IR/Dialect.h"
 #include "backends/nvptx/Run.h"
-#include "conversion/GPUToLLVM/Interfaces.h"
+#include "backends/nvptx/Transforms/Passes.h"
 #include "runtime/bundle/Bundle.h"
 
 namespace tilewright::nvptx {
 
 namespace {
-class NVPTXTarget final : public Target {
+class NVPTXTarget final : public GpuTarget {
 public:
   explicit NVPTXTarget(const Chip &chip) : chip(chip) {}
 
@@ -35,11 +34,18 @@ public:
   OptionTable getOwnOptions() const override { return {kDynamicLds}; }
 
   void registerDialects(mlir::DialectRegistry &registry) const override {
-    registry.insert<ttg::TritonGPUDialect, NVGDialect>();
-    simt::registerOperationModels(registry);
+    GpuTarget::registerDialects(registry);
+    registry.insert<NVGDialect>();
   }
 
-  Stages getStages() const override { return getCompileStages(chip); }
+  void registerPasses() const override { registerNVGPasses(); }
+
+  Stages getStages() const override {
+    return {makeTTGIRStage(),
+            makeLLIRStage(std::bind_front(lowerToLLVM, chip)),
+            {"asm", "s", std::bind_front(generatePtx, chip)},
+            {"ptx", "ptx", finishPtx}};
+  }
 
   llvm::Expected<RunReport> run(const Artifact &executable, KernelCall &call,
                                 const RunOptions &options) const override {
@@ -62,11 +68,6 @@ public:
     return profilePtx(chip, std::get<Binary>(executable).bytes, call, options);
   }
 
-  std::string findReasonToPrune(mlir::ModuleOp module,
-                                const CompileOptions &options) const override {
-    return findExcessNeed(module, describeGpu(chip), options);
-  }
-
   /// Math functions are linked from libdevice, and tuning times the card.
   std::string getFingerprint() const override {
     std::optional<DeviceLibrary> libdevice = findLibdevice();
@@ -76,6 +77,22 @@ public:
   }
 
 private:
+  llvm::Expected<GpuDescription>
+  describeGpu(const CompileOptions &options) const override {
+    return describeChip(chip);
+  }
+
+  void addMatrixPasses(mlir::OpPassManager &passes,
+                       const CompileOptions &options) const override {
+    passes.addPass(createPlaceMmaDots());
+  }
+
+  void addLoweringPasses(mlir::OpPassManager &passes,
+                         const CompileOptions &options) const override {
+    passes.addPass(createRequestOccupancy({chip.sharedBytes}));
+    GpuTarget::addLoweringPasses(passes, options);
+  }
+
   const Chip &chip;
 };
 } // namespace

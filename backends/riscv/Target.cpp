@@ -10,7 +10,7 @@
 
 using namespace llvm;
 
-namespace tilewright {
+namespace tilewright::riscv {
 namespace {
 
 constexpr StringLiteral kTriple = "riscv64-unknown-linux-gnu";
@@ -107,7 +107,7 @@ RiscvTarget::getProcessor(const CompileOptions &options) const {
 
 } // namespace
 
-void registerRiscvTarget(TargetRegistry &registry) {
+void registerTargets(TargetRegistry &registry) {
   LLVMInitializeRISCVTargetInfo();
   LLVMInitializeRISCVTarget();
   LLVMInitializeRISCVTargetMC();
@@ -116,4 +116,4 @@ void registerRiscvTarget(TargetRegistry &registry) {
   registry.add(std::make_unique<RiscvTarget>());
 }
 
-} // namespace tilewright
+} // namespace tilewright::riscv

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "core/compile/Target.h"
-
 namespace tilewright {
-
-void registerRiscvTarget(TargetRegistry &registry);
-
+class TargetRegistry;
 } // namespace tilewright
+
+namespace tilewright::riscv {
+
+/// Adds the target for RISC-V with the vector extension.
+void registerTargets(TargetRegistry &registry);
+
+} // namespace tilewright::riscv

@@ -1,7 +1,9 @@
 #include "core/compile/Plugin.h"
 
 #include "core/support/Error.h"
+#include "core/support/InputFiles.h"
 
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 
 #include <dlfcn.h>
@@ -24,6 +26,25 @@ Error loadBackend(const std::string &path, TargetRegistry &registry) {
     return makeError("{0} was built for Tilewright {1}, but this is {2}", path,
                      plugin->version, kVersion);
   plugin->registerTargets(registry);
+  return Error::success();
+}
+
+Error loadBackends(int argc, char **argv, TargetRegistry &registry) {
+  BumpPtrAllocator allocator;
+  SmallVector<const char *> words(argv + 1, argv + argc);
+  if (Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
+                        .expandResponseFiles(words))
+    return error;
+  for (auto [index, word] : enumerate(words)) {
+    auto [flag, library] = StringRef(word).split('=');
+    if (flag != "--load-backend" && flag != "-load-backend")
+      continue;
+    if (flag == word && index + 1 < words.size())
+      library = words[index + 1];
+    noteInputFile(library.str());
+    if (Error error = loadBackend(library.str(), registry))
+      return error;
+  }
   return Error::success();
 }
 

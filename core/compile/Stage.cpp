@@ -19,15 +19,6 @@ void printArtifact(const Artifact &artifact, llvm::raw_ostream &os,
              artifact);
 }
 
-mlir::LogicalResult Compilation::runPasses(
-    llvm::function_ref<void(mlir::OpPassManager &)> addPasses) {
-  mlir::PassManager passes(&context, mlir::ModuleOp::getOperationName(),
-                           mlir::PassManager::Nesting::Implicit);
-  passes.enableVerifier(options.verifyEach);
-  addPasses(passes);
-  return passes.run(getMLIR());
-}
-
 mlir::LogicalResult Compilation::report(llvm::Error error) const {
   if (!error)
     return mlir::success();
@@ -43,16 +34,10 @@ mlir::LogicalResult Compilation::report(llvm::Error error) const {
   return mlir::failure();
 }
 
-Stage makePassStage(
-    std::string name,
-    std::function<void(mlir::OpPassManager &, const CompileOptions &)>
-        addPasses) {
-  auto run = [addPasses = std::move(addPasses)](Compilation &compilation) {
-    return compilation.runPasses([&](mlir::OpPassManager &passes) {
-      addPasses(passes, compilation.options);
-    });
-  };
-  return {std::move(name), "mlir", std::move(run)};
+Stage makePassStage(std::string name, PipelineBuilder addPasses) {
+  return {.name = std::move(name),
+          .extension = "mlir",
+          .addPasses = std::move(addPasses)};
 }
 
 } // namespace tilewright

@@ -1,5 +1,5 @@
 // A compilation is a kernel passing through a list of named stages. Dumps,
-// timing and `--emit` all derive from that list.
+// timing, `--emit` and the named pipelines all derive from that list.
 #pragma once
 
 #include "core/compile/CompileOptions.h"
@@ -37,6 +37,17 @@ using Artifact = std::variant<MLIRModule, LLVMModule, Assembly, Binary>;
 void printArtifact(const Artifact &artifact, llvm::raw_ostream &os,
                    bool withLocations = false);
 
+/// Chooses the passes after which the IR is printed to standard error. They may
+/// be MLIR's, LLVM's or the code generator's.
+struct IRPrinting {
+  /// Takes a pass's name on the command line. If unset, nothing is printed.
+  std::function<bool(llvm::StringRef)> filter;
+  /// Whether MLIR shows source locations.
+  bool withLocations = false;
+
+  bool follows(llvm::StringRef pass) const { return filter && filter(pass); }
+};
+
 /// What the stages of one compilation share.
 struct Compilation {
   mlir::MLIRContext &context;
@@ -45,25 +56,34 @@ struct Compilation {
   /// Where to report what belongs to no single operation.
   mlir::Location kernelLocation;
   Artifact artifact;
+  IRPrinting printing;
 
   mlir::ModuleOp getMLIR() { return *std::get<MLIRModule>(artifact); }
   llvm::Module &getLLVM() { return *std::get<LLVMModule>(artifact).module; }
-
-  /// Runs the passes that `addPasses` adds on the MLIR module.
-  mlir::LogicalResult
-  runPasses(llvm::function_ref<void(mlir::OpPassManager &)> addPasses);
 
   /// Turns `error`, if it is one, into a diagnostic at the kernel.
   mlir::LogicalResult report(llvm::Error error) const;
 };
 
+/// Adds passes for these options, or says why the options cannot be used. Each
+/// pass must be registered, and must find all that it needs in its own options
+/// or in the IR. Then the pipeline can be printed, and replayed from that text.
+using PipelineBuilder =
+    std::function<llvm::Error(mlir::OpPassManager &, const CompileOptions &)>;
+
+/// Replaces or rewrites the artifact. A failure has emitted a diagnostic.
+using StageFunction = std::function<mlir::LogicalResult(Compilation &)>;
+
+/// A pipeline of MLIR passes and then a function. Either may be missing.
 struct Stage {
   /// What `--emit` calls it.
   std::string name;
   /// The file extension of its output, without the dot.
   std::string extension;
-  /// Replaces or rewrites the artifact. A failure has emitted a diagnostic.
-  std::function<mlir::LogicalResult(Compilation &)> run;
+  StageFunction run;
+  /// The passes that come before `run`. `tilewright-opt` knows them as the
+  /// pipeline TARGET-STAGE.
+  PipelineBuilder addPasses;
   /// If set, tells whether an input file is already this stage's output, so
   /// that compilation resumes after it.
   std::function<bool(mlir::ModuleOp)> isOutput;
@@ -72,9 +92,6 @@ struct Stage {
 using Stages = std::vector<Stage>;
 
 /// A stage that only runs MLIR passes.
-Stage makePassStage(
-    std::string name,
-    std::function<void(mlir::OpPassManager &, const CompileOptions &)>
-        addPasses);
+Stage makePassStage(std::string name, PipelineBuilder addPasses);
 
 } // namespace tilewright

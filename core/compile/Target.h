@@ -58,6 +58,9 @@ public:
   /// Adds what the stages need: dialects, and their translations to LLVM IR.
   virtual void registerDialects(mlir::DialectRegistry &registry) const {}
 
+  /// Makes the backend's own MLIR passes known to `tilewright-opt`.
+  virtual void registerPasses() const {}
+
   /// The stages that follow `ttir`, which is common to all targets.
   virtual Stages getStages() const = 0;
 

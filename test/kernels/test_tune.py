@@ -93,7 +93,7 @@ def test_waves_per_eu_has_its_usual_values(command, launch):
 def test_oversized_tile_is_pruned_with_its_reason(command, launch):
     edit(launch, kernel="square", grid=[1], constants={"BLOCK": 16, "SPLIT": 1})
     text = command("tune", launch, "--target=gfx942", "--vary=BLOCK=16,512")
-    assert "pruned  BLOCK=512: it needs 2097152 bytes of shared memory, of 65536" in text
+    assert "pruned  BLOCK=512: these tiles need 2097152 bytes of shared memory, of 65536" in text
 
 
 def test_one_more_config_costs_one_more_entry(command, launch, tmp_path):

@@ -7,6 +7,7 @@
 #include "core/support/Spelling.h"
 #include "runtime/bundle/Bundle.h"
 #include "tools/tilewright/Commands.h"
+#include "tools/tilewright/StageWatcher.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/Format.h"
@@ -15,29 +16,6 @@
 using namespace llvm;
 
 namespace tilewright {
-
-/// A kernel's name comes from its file, so it must not choose the folder.
-static std::string getFileName(StringRef kernel, StringRef suffix) {
-  return join(split(kernel, '/'), "_") + "." + suffix.str();
-}
-
-static auto getPrinter(const Artifact &artifact, const Flags &flags) {
-  return [&](raw_ostream &os) {
-    printArtifact(artifact, os, flags.showLocations);
-  };
-}
-
-/// Writes DIR/KERNEL.NUMBER-STAGE.EXTENSION.
-static Error dumpStage(const Flags &flags, unsigned number, const Stage &stage,
-                       const Compilation &compilation) {
-  if (Error error = createDirectory(flags.dumpDir))
-    return error;
-  std::string suffix =
-      formatv("{0}-{1}.{2}", number, stage.name, stage.extension);
-  std::string path =
-      flags.dumpDir + "/" + getFileName(compilation.kernelName, suffix);
-  return writeFile(path, getPrinter(compilation.artifact, flags));
-}
 
 static void printTimes(ArrayRef<StageTime> times) {
   auto printRow = [](StringRef name, double seconds) {
@@ -70,13 +48,10 @@ std::optional<CompiledKernel> compileInput(mlir::MLIRContext &context,
     return success();
   });
   CompileRequest request = makeRequest(flags, launch, **source);
-  if (!flags.dumpDir.empty())
-    request.afterStage = [&flags,
-                          number = 0U](const Stage &stage,
-                                       const Compilation &compilation) mutable {
-      return dumpStage(flags, ++number, stage, compilation);
-    };
+  StageWatcher watcher(flags, request);
   std::optional<CompiledKernel> kernel = compile(context, target, request);
+  if (kernel)
+    watcher.warnOfUnseenPasses();
   if (kernel && flags.showTiming)
     printTimes(kernel->times);
   return kernel;

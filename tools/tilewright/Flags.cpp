@@ -108,7 +108,18 @@ struct Parser {
                inRun,
                ours,
                cl::value_desc("dir"),
-               cl::desc("Write every stage's output here")};
+               cl::desc("Write every stage's pipeline and output here")};
+  Switch printPipelines{"print-pipelines", inCompile, inRun, ours,
+                        cl::desc("Print each stage's MLIR passes")};
+  Texts printAfter{"print-ir-after",
+                   cl::CommaSeparated,
+                   inCompile,
+                   inRun,
+                   ours,
+                   cl::value_desc("pass,..."),
+                   cl::desc("Print the IR after these passes")};
+  Switch printAfterAll{"print-ir-after-all", inCompile, inRun, ours,
+                       cl::desc("Print the IR after every pass")};
   Switch locations{"locations", inCompile, inRun, ours,
                    cl::desc("Show source locations in MLIR output")};
   Switch remarks{"remarks", inCompile, inRun, ours,
@@ -249,6 +260,10 @@ static Expected<Flags> readFlags(const Parser &parser,
   flags.bundleFile = parser.bundle;
   flags.emit = parser.emit;
   flags.dumpDir = parser.dumpDir;
+  flags.printedPasses.assign(parser.printAfter.begin(),
+                             parser.printAfter.end());
+  flags.printsEveryPass = parser.printAfterAll;
+  flags.showPipelines = parser.printPipelines;
   flags.showLocations = parser.locations;
   flags.showRemarks = parser.remarks;
   flags.showTiming = parser.timing;
@@ -273,27 +288,6 @@ static Expected<Flags> readFlags(const Parser &parser,
   if (Error error = optionFlags.read(flags))
     return error;
   return flags;
-}
-
-/// A backend brings flags of its own, so this looks for --load-backend before
-/// the command line is parsed.
-static Error loadBackends(int argc, char **argv, TargetRegistry &registry) {
-  BumpPtrAllocator allocator;
-  SmallVector<const char *> words(argv + 1, argv + argc);
-  if (Error error = cl::ExpansionContext(allocator, cl::TokenizeGNUCommandLine)
-                        .expandResponseFiles(words))
-    return error;
-  for (auto [index, word] : enumerate(words)) {
-    auto [flag, library] = StringRef(word).split('=');
-    if (flag != "--load-backend" && flag != "-load-backend")
-      continue;
-    if (flag == word && index + 1 < words.size())
-      library = words[index + 1];
-    noteInputFile(library.str());
-    if (Error error = loadBackend(library.str(), registry))
-      return error;
-  }
-  return Error::success();
 }
 
 static Error addOptionFlags(Parser &parser, OptionFlags &optionFlags) {

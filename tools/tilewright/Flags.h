@@ -34,6 +34,9 @@ struct Flags {
   std::string bundleFile;
   std::string emit;
   std::string dumpDir;
+  std::vector<std::string> printedPasses;
+  bool printsEveryPass = false;
+  bool showPipelines = false;
   bool showLocations = false;
   bool showRemarks = false;
   bool showTiming = false;

@@ -86,7 +86,7 @@ bool repairDivergentShifts(llvm::MachineFunction &function) {
 } // namespace
 
 AddedPass getDivergentShiftRepair() {
-  return makeMachinePass("Repair divergent shifts", "SI Fix SGPR copies",
+  return makeMachinePass("amdg-repair-divergent-shifts", "SI Fix SGPR copies",
                          repairDivergentShifts);
 }
 

@@ -86,8 +86,8 @@ static bool pinFenceWaits(llvm::MachineFunction &function) {
 }
 
 AddedPass getFenceWaitPinning() {
-  return makeMachinePass("Pin the waits of fences",
-                         "SI insert wait instructions", pinFenceWaits);
+  return makeMachinePass("amdg-pin-fence-waits", "SI insert wait instructions",
+                         pinFenceWaits);
 }
 
 } // namespace tilewright::amdgpu

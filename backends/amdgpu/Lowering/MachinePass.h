@@ -13,7 +13,8 @@ namespace tilewright::amdgpu {
 /// Returns whether it changed the function. It must keep the blocks and edges.
 using MachineTransform = std::function<bool(llvm::MachineFunction &)>;
 
-/// A pass called `name` that runs just before LLVM's pass `before`.
+/// A pass that runs just before LLVM's pass `before`. `--print-ir-after` knows
+/// it as `name`.
 AddedPass makeMachinePass(llvm::StringRef name, llvm::StringRef before,
                           MachineTransform transform);
 

@@ -39,7 +39,7 @@ public:
   NarrowLoadPinning() : FunctionPass(identity) {}
 
   llvm::StringRef getPassName() const override {
-    return "Pin narrow buffer loads";
+    return "amdg-pin-narrow-loads";
   }
 
   /// No analysis minds a use that does nothing.

@@ -4,15 +4,9 @@
 
 namespace tilewright::amdgpu {
 
-std::optional<DeviceLibrary> findOcml() {
-  return DeviceLibrary::find("amdgcn/bitcode/ocml.bc", "__oc", "ROCM_PATH",
-                             {"/opt/rocm", "/usr/lib/x86_64-linux-gnu",
-                              "/usr/lib/aarch64-linux-gnu", "/usr/lib64",
-                              "/usr/lib"});
-}
-
+/// The library reads its configuration from constants that its user defines.
 /// Those left at zero permit shortcuts, such as ignoring NaN or denormals.
-void defineOcmlControls(llvm::Module &module, const Chip &chip) {
+static void defineOcmlControls(const Chip &chip, llvm::Module &module) {
   for (llvm::GlobalVariable &control : module.globals()) {
     llvm::StringRef name = control.getName();
     if (!control.isDeclaration() || !name.consume_front("__oclc_"))
@@ -27,6 +21,16 @@ void defineOcmlControls(llvm::Module &module, const Chip &chip) {
     control.setConstant(true);
     control.setLinkage(llvm::GlobalValue::InternalLinkage);
   }
+}
+
+std::optional<DeviceLibrary> findOcml(const Chip &chip) {
+  std::optional<DeviceLibrary> ocml = DeviceLibrary::find(
+      "amdgcn/bitcode/ocml.bc", "__oc", "ROCM_PATH",
+      {"/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
+       "/usr/lib64", "/usr/lib"});
+  if (ocml)
+    ocml->configure = std::bind_front(defineOcmlControls, chip);
+  return ocml;
 }
 
 } // namespace tilewright::amdgpu

@@ -8,9 +8,6 @@
 namespace tilewright::amdgpu {
 
 /// Looks under $ROCM_PATH, or else /opt/rocm and the system's libraries.
-std::optional<DeviceLibrary> findOcml();
-
-/// The library reads its configuration from constants that its user defines.
-void defineOcmlControls(llvm::Module &module, const Chip &chip);
+std::optional<DeviceLibrary> findOcml(const Chip &chip);
 
 } // namespace tilewright::amdgpu

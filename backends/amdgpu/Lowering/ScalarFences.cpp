@@ -31,8 +31,8 @@ static bool removeScalarFences(llvm::MachineFunction &function) {
 }
 
 AddedPass getScalarFenceRemoval() {
-  return makeMachinePass("Remove scalar arithmetic fences",
-                         "SI Fix SGPR copies", removeScalarFences);
+  return makeMachinePass("amdg-remove-scalar-fences", "SI Fix SGPR copies",
+                         removeScalarFences);
 }
 
 } // namespace tilewright::amdgpu

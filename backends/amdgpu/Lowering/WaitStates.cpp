@@ -351,7 +351,7 @@ static bool drainAluCounters(llvm::MachineFunction &function,
 
 AddedPass getWaitStateCompletion(const Chip &chip) {
   // That pass directly follows the one that inserts LLVM's own wait states.
-  return makeMachinePass("Complete wait states",
+  return makeMachinePass("amdg-complete-wait-states",
                          "AMDGPU Insert waits for SGPR read hazards",
                          [&chip](llvm::MachineFunction &function) {
                            return chip.isCDNA()

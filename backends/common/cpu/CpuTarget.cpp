@@ -38,7 +38,18 @@ static void addCleanup(OpPassManager &passes) {
   passes.addPass(createCSEPass());
 }
 
-static void addLinalgPasses(OpPassManager &passes, const Processor &processor) {
+static std::string printMachine(const Processor &processor) {
+  return llvm::formatv(
+      "#cpu.machine<scalable={0},registerBits={1},registers={2},maxGroup={3},"
+      "matmulRows={4},matmulGroup={5},slowMasks={6}>",
+      processor.scalable, processor.registerBits, processor.registers,
+      processor.maxGroup, processor.matmulRows, processor.matmulGroup,
+      processor.slowMasks);
+}
+
+static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
+                            const CompileOptions & /*options*/) {
+  passes.addPass(cpu::createAttachMachine({printMachine(processor)}));
   passes.addPass(tt::createExpandDotScaled());
   passes.addPass(tt::createCarryOffsets());
   passes.addPass(
@@ -74,39 +85,21 @@ static void addVectorPasses(OpPassManager &passes, const Processor &processor,
   addCleanup(passes);
 }
 
-static LogicalResult lowerToLinalg(Compilation &compilation,
-                                   const Processor &processor) {
-  return compilation.runPasses(
-      [&](OpPassManager &passes) { addLinalgPasses(passes, processor); });
-}
-
-static LogicalResult lowerToVectors(Compilation &compilation,
-                                    const Processor &processor) {
-  compilation.context.loadDialect<cpu::CpuDialect>();
-  compilation.getMLIR()->setAttr(
-      cpu::MachineAttr::kAttributeName,
-      cpu::MachineAttr::get(&compilation.context, processor.scalable,
-                            processor.registerBits, processor.registers,
-                            processor.maxGroup, processor.matmulRows,
-                            processor.matmulGroup, processor.slowMasks));
-  return compilation.runPasses([&](OpPassManager &passes) {
-    addVectorPasses(passes, processor, compilation.options);
-  });
+static void addLLVMDialectPasses(OpPassManager &passes,
+                                 const Processor &processor,
+                                 const CompileOptions & /*options*/) {
+  if (processor.prefetches)
+    passes.addPass(cpu::createPrefetchRuns());
+  passes.addPass(cpu::createLowerKernelAbi());
+  passes.addPass(cpu::createLowerAccesses());
+  passes.addPass(cpu::createConvertCpuToLLVM());
+  passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
 }
 
 static LogicalResult lowerToLLVM(Compilation &compilation,
                                  const Processor &processor,
                                  llvm::TargetMachine &machine) {
-  auto addPasses = [&](OpPassManager &passes) {
-    if (processor.prefetches)
-      passes.addPass(cpu::createPrefetchRuns());
-    passes.addPass(cpu::createLowerKernelAbi());
-    passes.addPass(cpu::createLowerAccesses());
-    passes.addPass(cpu::createConvertCpuToLLVM());
-    passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
-  };
-  if (failed(compilation.runPasses(addPasses)) ||
-      failed(translateToLLVM(compilation, machine)))
+  if (failed(translateToLLVM(compilation, machine)))
     return failure();
   for (llvm::Function &function : compilation.getLLVM())
     if (!function.isDeclaration())
@@ -136,30 +129,43 @@ static LogicalResult lowerToAssembly(Compilation &compilation,
   return emitAssembly(compilation, machine);
 }
 
+static LogicalResult encodeObject(Compilation &compilation,
+                                  const Processor & /*processor*/,
+                                  llvm::TargetMachine &machine) {
+  return assemble(compilation, machine);
+}
+
 Stages CpuTarget::getStages() const {
-  auto withProcessor = [this](auto stage) {
-    return [this, stage](Compilation &compilation) {
-      llvm::Expected<Processor> processor = getProcessor(compilation.options);
-      return processor ? stage(compilation, *processor)
-                       : compilation.report(processor.takeError());
-    };
+  return {makePassStage("linalg", bindProcessor(addLinalgPasses)),
+          makePassStage("vector", bindProcessor(addVectorPasses)),
+          {.name = "llir",
+           .extension = "ll",
+           .run = bindMachine(lowerToLLVM),
+           .addPasses = bindProcessor(addLLVMDialectPasses)},
+          {"asm", "s", bindMachine(lowerToAssembly)},
+          {"object", "o", bindMachine(encodeObject)}};
+}
+
+PipelineBuilder CpuTarget::bindProcessor(ProcessorPasses addPasses) const {
+  return [this, addPasses](OpPassManager &passes,
+                           const CompileOptions &options) -> llvm::Error {
+    llvm::Expected<Processor> processor = getProcessor(options);
+    if (!processor)
+      return processor.takeError();
+    addPasses(passes, *processor, options);
+    return llvm::Error::success();
   };
-  auto withMachine = [&](auto stage) {
-    return withProcessor(
-        [stage](Compilation &compilation, const Processor &processor) {
-          auto machine = createTargetMachine(processor.machine);
-          return machine ? stage(compilation, processor, **machine)
-                         : compilation.report(machine.takeError());
-        });
+}
+
+StageFunction CpuTarget::bindMachine(MachineStep step) const {
+  return [this, step](Compilation &compilation) {
+    llvm::Expected<Processor> processor = getProcessor(compilation.options);
+    if (!processor)
+      return compilation.report(processor.takeError());
+    auto machine = createTargetMachine(processor->machine);
+    return machine ? step(compilation, *processor, **machine)
+                   : compilation.report(machine.takeError());
   };
-  auto encode = [](Compilation &compilation, const Processor &, auto &machine) {
-    return assemble(compilation, machine);
-  };
-  return {{"linalg", "mlir", withProcessor(lowerToLinalg)},
-          {"vector", "mlir", withProcessor(lowerToVectors)},
-          {"llir", "ll", withMachine(lowerToLLVM)},
-          {"asm", "s", withMachine(lowerToAssembly)},
-          {"object", "o", withMachine(encode)}};
 }
 
 void CpuTarget::registerDialects(DialectRegistry &registry) const {
@@ -201,6 +207,7 @@ CpuTarget::describeSubtarget(const MachineDescription &machine) {
 }
 
 void registerCpuPasses() {
+  LLVM::registerDIScopeForLLVMFuncOpPass();
   cpu::registerTritonToLinalgPasses();
   cpu::registerCpuTransformsPasses();
   cpu::registerLinalgToLoopsPasses();

@@ -43,6 +43,15 @@ public:
   Stages getStages() const override;
 
 protected:
+  using ProcessorPasses = void (*)(mlir::OpPassManager &, const Processor &,
+                                   const CompileOptions &);
+  using MachineStep = mlir::LogicalResult (*)(Compilation &, const Processor &,
+                                              llvm::TargetMachine &);
+
+  /// The two halves of a stage, for the processor that the options choose.
+  PipelineBuilder bindProcessor(ProcessorPasses addPasses) const;
+  StageFunction bindMachine(MachineStep step) const;
+
   /// The processor that `--cpu` and `--features` choose.
   virtual llvm::Expected<Processor>
   getProcessor(const CompileOptions &options) const = 0;

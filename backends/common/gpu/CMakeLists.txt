@@ -1,3 +1,3 @@
 tilewright_library(TilewrightGpuTarget
-  SOURCES DeviceLibrary.cpp GpuStages.cpp
+  SOURCES DeviceLibrary.cpp GpuTarget.cpp
   LINK TilewrightGPUToLLVM TilewrightExecute TilewrightTritonToGPU TilewrightTTTransforms)

@@ -68,7 +68,16 @@ llvm::Error DeviceLibrary::linkInto(llvm::Module &module) const {
     function.removeFnAttr(llvm::Attribute::OptimizeNone);
     function.addFnAttr(llvm::Attribute::AlwaysInline);
   }
+  if (configure)
+    configure(module);
   return llvm::Error::success();
+}
+
+std::string DeviceLibrary::getInliningPipeline() const {
+  return (configurePasses + (configurePasses.empty() ? "" : ",") +
+          "always-inline,function(sroa,instcombine<no-verify-fixpoint>,"
+          "simplifycfg),globaldce")
+      .str();
 }
 
 llvm::Value *callDeviceFunction(llvm::IRBuilderBase &b, llvm::StringRef name,

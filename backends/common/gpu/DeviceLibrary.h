@@ -7,6 +7,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -28,10 +29,13 @@ public:
   /// Adds the functions that `module` calls, as internal ones.
   llvm::Error linkInto(llvm::Module &module) const;
 
-  /// The passes that then inline them.
-  static constexpr llvm::StringLiteral kInlining =
-      "always-inline,function(sroa,instcombine<no-verify-fixpoint>,"
-      "simplifycfg),globaldce";
+  /// The LLVM passes that then inline them.
+  std::string getInliningPipeline() const;
+
+  /// A library asks for the chip and the math modes. The answers come from a
+  /// function that runs after linking, or from LLVM passes before inlining.
+  std::function<void(llvm::Module &)> configure;
+  llvm::StringRef configurePasses;
 
 private:
   DeviceLibrary(std::string path, llvm::StringRef prefix)

@@ -1,3 +1,5 @@
+// NVIDIA's own passes on GPU IR. Passes.td describes them.
+
 #pragma once
 
 #include "backends/nvptx/IR/Dialect.h"
@@ -6,6 +8,9 @@
 #include "mlir/Pass/Pass.h"
 
 namespace tilewright::nvptx {
+
+inline constexpr llvm::StringLiteral kResidentProgramsAttr =
+    "nvg.resident_programs";
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

@@ -16,4 +16,19 @@ def PlaceMmaDots : Pass<"nvg-place-matrix-dots", "::mlir::ModuleOp"> {
                            "::tilewright::ttg::TritonGPUDialect"];
 }
 
+def RequestOccupancy : Pass<"nvg-request-occupancy", "::mlir::ModuleOp"> {
+  let summary = "Say how many programs should be resident together";
+  let description = [{
+    The driver's assembler spends spare registers freely, and so can lose a
+    resident program for the sake of a few. A kernel with dots needs those
+    programs to hide its latency. If several fit by the estimate of its
+    registers and shared memory, this pass puts their number in the module's
+    `nvg.resident_programs`, which becomes `.minnctapersm` in PTX.
+  }];
+  let options = [
+    Option<"sharedBytes", "shared-bytes", "unsigned", "65536",
+           "The shared memory that the resident programs have between them">,
+  ];
+}
+
 #endif // TILEWRIGHT_NVPTX_PASSES

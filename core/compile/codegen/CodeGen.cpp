@@ -19,6 +19,7 @@
 #include "llvm/MC/MCStreamer.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Pass.h"
+#include "llvm/PassInfo.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -51,11 +52,16 @@ public:
   const DILocation *position = nullptr;
 };
 
+std::string getBanner(StringRef pass) {
+  return ("; *** IR Dump After " + pass + " ***").str();
+}
+
 /// LLVM's own switches for single passes are global, and lld resets them.
 class EditingPassManager : public legacy::PassManager {
 public:
-  EditingPassManager(ArrayRef<StringRef> skipped, ArrayRef<AddedPass> added)
-      : skipped(skipped), added(added), unmatched(skipped) {
+  EditingPassManager(ArrayRef<StringRef> skipped, ArrayRef<AddedPass> added,
+                     const IRPrinting &printing)
+      : skipped(skipped), added(added), printing(printing), unmatched(skipped) {
     for (const AddedPass &ours : added)
       unmatched.push_back(ours.before);
   }
@@ -67,16 +73,31 @@ public:
     erase(unmatched, pass->getPassName());
     for (const AddedPass &ours : added)
       if (ours.before == pass->getPassName())
-        PassManager::add(ours.create());
+        addAndPrint(ours.create());
     if (is_contained(skipped, pass->getPassName()))
       delete pass;
     else
-      PassManager::add(pass);
+      addAndPrint(pass);
   }
 
 private:
+  void addAndPrint(Pass *pass) {
+    // Ours are not registered with LLVM, and go by their own names.
+    const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+    StringRef name = info ? info->getPassArgument() : pass->getPassName();
+    bool isAnalysis =
+        pass->getAsImmutablePass() || (info && info->isAnalysis());
+    Pass *printer = !isAnalysis && printing.follows(name)
+                        ? pass->createPrinterPass(errs(), getBanner(name))
+                        : nullptr;
+    PassManager::add(pass);
+    if (printer)
+      PassManager::add(printer);
+  }
+
   ArrayRef<StringRef> skipped;
   ArrayRef<AddedPass> added;
+  const IRPrinting &printing;
   SmallVector<StringRef> unmatched;
 };
 
@@ -117,6 +138,11 @@ void registerLLVMTranslation(mlir::DialectRegistry &registry) {
   mlir::registerLLVMDialectTranslation(registry);
 }
 
+void printLLVMAfter(Compilation &compilation, StringRef pass) {
+  if (compilation.printing.follows(pass))
+    errs() << getBanner(pass) << '\n' << compilation.getLLVM();
+}
+
 LogicalResult translateToLLVM(Compilation &compilation,
                               const TargetMachine &machine) {
   LLVMModule result;
@@ -129,16 +155,24 @@ LogicalResult translateToLLVM(Compilation &compilation,
   result.module->setTargetTriple(machine.getTargetTriple());
   result.module->setDataLayout(machine.createDataLayout());
   compilation.artifact = std::move(result);
+  printLLVMAfter(compilation, "translate-to-llvm");
   return success();
 }
 
 LogicalResult optimizeLLVM(Compilation &compilation, TargetMachine &machine,
                            StringRef pipeline) {
+  PassInstrumentationCallbacks callbacks;
+  callbacks.registerAfterPassCallback([&](StringRef className, auto &&...) {
+    if (!isSpecialPass(className, {"PassManager", "PassAdaptor"}))
+      printLLVMAfter(compilation, callbacks.getPassNameForClassName(className));
+  });
+
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager callGraph;
   ModuleAnalysisManager modules;
-  PassBuilder builder(&machine);
+  PassBuilder builder(&machine, PipelineTuningOptions(), std::nullopt,
+                      compilation.printing.filter ? &callbacks : nullptr);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
@@ -152,6 +186,13 @@ LogicalResult optimizeLLVM(Compilation &compilation, TargetMachine &machine,
       compilation, [&] { passes.run(compilation.getLLVM(), modules); });
 }
 
+void runKernelPasses(Compilation &compilation, ArrayRef<KernelPass> passes) {
+  for (const KernelPass &pass : passes) {
+    pass.run(*compilation.getLLVM().begin());
+    printLLVMAfter(compilation, pass.name);
+  }
+}
+
 LogicalResult emitAssembly(Compilation &compilation, TargetMachine &machine,
                            ArrayRef<StringRef> skippedPasses,
                            ArrayRef<AddedPass> addedPasses) {
@@ -159,7 +200,7 @@ LogicalResult emitAssembly(Compilation &compilation, TargetMachine &machine,
   {
     // The text is complete only once the passes have been destroyed.
     raw_svector_ostream os(text);
-    EditingPassManager passes(skippedPasses, addedPasses);
+    EditingPassManager passes(skippedPasses, addedPasses, compilation.printing);
     if (machine.addPassesToEmitFile(passes, os, nullptr,
                                     CodeGenFileType::AssemblyFile,
                                     !compilation.options.verifyEach))

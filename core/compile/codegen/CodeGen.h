@@ -27,6 +27,9 @@ createTargetMachine(const MachineDescription &description);
 /// Registers the translations of the builtin and LLVM dialects.
 void registerLLVMTranslation(mlir::DialectRegistry &registry);
 
+/// Prints the `LLVMModule` if the user asked to see it after `pass`.
+void printLLVMAfter(Compilation &compilation, llvm::StringRef pass);
+
 /// From the LLVM dialect to an `LLVMModule` for `machine`.
 mlir::LogicalResult translateToLLVM(Compilation &compilation,
                                     const llvm::TargetMachine &machine);
@@ -35,6 +38,17 @@ mlir::LogicalResult translateToLLVM(Compilation &compilation,
 mlir::LogicalResult optimizeLLVM(Compilation &compilation,
                                  llvm::TargetMachine &machine,
                                  llvm::StringRef pipeline);
+
+/// A pass of ours over a function of LLVM IR.
+struct KernelPass {
+  /// What `--print-ir-after` calls it.
+  llvm::StringRef name;
+  void (*run)(llvm::Function &);
+};
+
+/// Runs `passes` on the kernel, which is the `LLVMModule`'s first function.
+void runKernelPasses(Compilation &compilation,
+                     llvm::ArrayRef<KernelPass> passes);
 
 /// A pass of ours in LLVM's code generator.
 struct AddedPass {

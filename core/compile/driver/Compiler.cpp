@@ -54,6 +54,7 @@ Stages getAllStages(const Target &target) {
   Stages stages = {makePassStage(
       "ttir", [](OpPassManager &passes, const CompileOptions &options) {
         tt::addTritonPasses(passes, options.optimizeTritonIR);
+        return llvm::Error::success();
       })};
   llvm::append_range(stages, target.getStages());
   return stages;
@@ -184,8 +185,42 @@ selectStages(ArrayRef<Stage> stages, ModuleOp module, StringRef lastStage) {
   return stages.slice(begin, end - begin);
 }
 
-static LogicalResult runStage(const Stage &stage, Compilation &compilation) {
-  if (failed(stage.run(compilation)))
+static void enablePrinting(PassManager &passes, const IRPrinting &printing) {
+  passes.enableIRPrinting(
+      /*shouldPrintBeforePass=*/nullptr,
+      [&](Pass *pass, Operation *) {
+        return printing.follows(pass->getArgument());
+      },
+      /*printModuleScope=*/false, /*printAfterOnlyOnChange=*/false,
+      /*printAfterOnlyOnFailure=*/false, llvm::errs(),
+      OpPrintingFlags().enableDebugInfo(printing.withLocations));
+}
+
+static LogicalResult runPasses(const Stage &stage,
+                               const CompileRequest &request,
+                               Compilation &compilation) {
+  auto passes = PassManager::on<ModuleOp>(&compilation.context,
+                                          PassManager::Nesting::Implicit);
+  passes.enableVerifier(compilation.options.verifyEach);
+  if (request.printing.filter)
+    enablePrinting(passes, request.printing);
+  if (failed(compilation.report(stage.addPasses(passes, compilation.options))))
+    return failure();
+  if (request.beforePasses) {
+    std::string text;
+    llvm::raw_string_ostream os(text);
+    passes.printAsTextualPipeline(os, /*pretty=*/true);
+    if (llvm::Error error = request.beforePasses(stage, compilation, text))
+      return compilation.report(std::move(error));
+  }
+  return passes.run(compilation.getMLIR());
+}
+
+static LogicalResult runStage(const Stage &stage, const CompileRequest &request,
+                              Compilation &compilation) {
+  if (stage.addPasses && failed(runPasses(stage, request, compilation)))
+    return failure();
+  if (stage.run && failed(stage.run(compilation)))
     return failure();
   if (std::holds_alternative<MLIRModule>(compilation.artifact))
     return verify(compilation.getMLIR());
@@ -208,7 +243,7 @@ static LogicalResult runStages(const Target &target,
       });
   for (const Stage &stage : *stages) {
     Stopwatch stopwatch;
-    if (failed(runStage(stage, compilation)))
+    if (failed(runStage(stage, request, compilation)))
       return failure();
     times.push_back({stage.name, stopwatch.getSeconds()});
     if (request.afterStage &&
@@ -216,6 +251,11 @@ static LogicalResult runStages(const Target &target,
       return failure();
   }
   return success();
+}
+
+static bool needsStagesToRun(const CompileRequest &request) {
+  return !request.lastStage.empty() || request.wantsRemarks ||
+         request.beforePasses || request.afterStage || request.printing.filter;
 }
 
 FailureOr<CompiledKernel> compile(const Target &target,
@@ -232,8 +272,7 @@ FailureOr<CompiledKernel> compile(const Target &target,
                         .constants = source.constants};
 
   std::optional<CacheKey> key;
-  if (request.cache && request.lastStage.empty() && !request.afterStage &&
-      !request.wantsRemarks) {
+  if (request.cache && !needsStagesToRun(request)) {
     Stopwatch stopwatch;
     key = getCacheKey("binary", target, source);
     if (std::optional<std::string> bytes = request.cache->load(*key)) {
@@ -243,8 +282,12 @@ FailureOr<CompiledKernel> compile(const Target &target,
     }
   }
 
-  Compilation compilation{*function.getContext(), source.options, kernel.name,
-                          function.getLoc(), std::move(source.module)};
+  Compilation compilation{.context = *function.getContext(),
+                          .options = source.options,
+                          .kernelName = kernel.name,
+                          .kernelLocation = function.getLoc(),
+                          .artifact = std::move(source.module),
+                          .printing = request.printing};
   if (failed(runStages(target, request, compilation, kernel.times)))
     return failure();
   kernel.artifact = std::move(compilation.artifact);

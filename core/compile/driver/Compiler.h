@@ -32,8 +32,13 @@ struct CompileRequest {
 
   /// Where to stop; empty runs every stage.
   std::string lastStage;
+  /// If set, sees the text of each stage's MLIR pipeline before that runs.
+  std::function<llvm::Error(const Stage &, const Compilation &,
+                            llvm::StringRef pipeline)>
+      beforePasses;
   /// If set, sees each stage's output.
   std::function<llvm::Error(const Stage &, const Compilation &)> afterStage;
+  IRPrinting printing;
   /// If set, keeps binaries. A request that needs the stages to run bypasses
   /// it.
   const Cache *cache = nullptr;

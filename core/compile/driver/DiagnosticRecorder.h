@@ -30,6 +30,11 @@ public:
     return makeErrorAt(getSourcePosition(location), "{0}", text);
   }
 
+  /// The same, without its position.
+  std::string getFirstError() const {
+    return errors.empty() ? toString(takeError()) : errors.front().second;
+  }
+
   /// Warnings count as remarks.
   const std::vector<Message> &getRemarks() const { return remarks; }
 

@@ -2,6 +2,7 @@ tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name CpuTransforms)
 
 tilewright_library(TilewrightCpuTransforms
   SOURCES
+    AttachMachine.cpp
     ExpandAtomics.cpp
     FindBounds.cpp
     FormViews.cpp

@@ -7,6 +7,17 @@ class CpuPass<string name> : Pass<name, "::mlir::func::FuncOp"> {
   let dependentDialects = ["::mlir::scf::SCFDialect", "::tilewright::cpu::CpuDialect"];
 }
 
+def AttachMachine : Pass<"cpu-attach-machine", "::mlir::ModuleOp"> {
+  let summary = "Record the vector unit to compile for";
+  let description = [{
+    Sets the module's `cpu.machine`, which later passes read.
+  }];
+  let options = [
+    Option<"machine", "machine", "std::string", "", "A `#cpu.machine` attribute, as text">,
+  ];
+  let dependentDialects = ["::tilewright::cpu::CpuDialect"];
+}
+
 def LowerPointers : Pass<"cpu-lower-pointers", "::mlir::ModuleOp"> {
   let summary = "Replace pointers by byte addresses";
   let description = [{

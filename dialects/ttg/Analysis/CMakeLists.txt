@@ -4,6 +4,7 @@ tilewright_library(TilewrightTTGAnalysis
     AddressForm.cpp
     AddressOverlap.cpp
     CheapValues.cpp
+    Occupancy.cpp
     Resources.cpp
     Work.cpp
   LINK TilewrightTT TilewrightTTG)

@@ -1,6 +1,7 @@
-#include "dialects/ttg/Transforms/FitTiles.h"
-
+#include "conversion/GPUToLLVM/Passes.h"
 #include "dialects/tt/Transforms/Passes.h"
+#include "dialects/ttg/Analysis/Occupancy.h"
+#include "dialects/ttg/Analysis/Resources.h"
 #include "dialects/ttg/Analysis/Work.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/DotChains.h"
@@ -10,6 +11,7 @@
 
 #include "mlir/Transforms/Passes.h"
 
+#include <climits>
 #include <cmath>
 #include <limits>
 
@@ -17,17 +19,29 @@ using namespace mlir;
 
 namespace tilewright::ttg {
 
-/// Whether most of a kernel's values would be spilled.
-static bool isOverloaded(const Resources &needs, const Resources &limits) {
-  return needs.registers > 2 * limits.registers ||
-         (needs.registers > limits.registers &&
-          needs.unpackedRegisters >= 4 * limits.registers);
-}
+#define GEN_PASS_DEF_FITTILES
+#include "dialects/ttg/Transforms/Passes.h.inc"
 
 namespace {
 
-struct Recipe {
-  unsigned stages = 1;
+/// Further stages would only lengthen the unrolled loop.
+constexpr unsigned kMaxStages = 4;
+constexpr unsigned kFewestPipelinedStages = 2;
+
+/// Where the operands of dots wait, from the fastest choice to the one that
+/// needs the least shared memory.
+enum class OperandStorage : uint8_t {
+  /// In buffers, which are filled outside a loop if they can be.
+  Buffers,
+  /// In registers. Each slice of K has a buffer only during its own product.
+  BriefBuffers,
+  /// In registers alone, which layout conversions fill.
+  Registers,
+};
+
+/// The choices that set one attempt apart from another.
+struct Strategy {
+  unsigned maxStages = 1;
   SplitTilesOptions split;
   OperandStorage operands = OperandStorage::Buffers;
   bool prefetchesOperands = false;
@@ -36,45 +50,94 @@ struct Recipe {
 };
 
 struct Attempt {
-  Recipe recipe;
+  Strategy strategy;
   OwningOpRef<ModuleOp> module;
   Resources needs;
-  double load = 0;
+  /// The largest ratio of a need to its limit.
+  double pressure = 0;
+
+  bool fits() const { return pressure <= 1; }
 };
 
-class FitTilesPass : public PassWrapper<FitTilesPass, OperationPass<ModuleOp>> {
+class FitTilesPass : public impl::FitTilesBase<FitTilesPass> {
 public:
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(FitTilesPass)
-
-  explicit FitTilesPass(FitTilesOptions options)
-      : options(std::move(options)) {}
-
-  StringRef getArgument() const override { return "ttg-fit-tiles"; }
+  using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    getPipeline({.split = {.partBits = 1}}).getDependentDialects(registry);
+    getSplittingPasses({}).getDependentDialects(registry);
+    for (const OpPassManager &passes : layoutPipelines)
+      passes.getDependentDialects(registry);
+    getPipeliningPasses({}).getDependentDialects(registry);
   }
 
   void runOnOperation() override;
 
 private:
-  OpPassManager getPipeline(const Recipe &recipe) const;
-  FailureOr<Attempt> attempt(const Recipe &recipe);
+  static OpPassManager getSplittingPasses(const Strategy &strategy);
+  OpPassManager getPipeliningPasses(const Strategy &strategy) const;
+  LogicalResult apply(const Strategy &strategy, ModuleOp module);
+  FailureOr<Attempt> attempt(const Strategy &strategy);
+
+  void setLimits();
+  bool fitsSharedMemory(const Attempt &attempt) const;
+  bool fitsSpareRegisters(const Attempt &attempt) const;
+  bool isOverloaded(const Attempt &attempt) const;
+  double getAffordableWork(const Attempt &attempt) const;
+
   LogicalResult tryShorterDots(Attempt &best);
   LogicalResult tryFewerStages(Attempt &best);
-  bool fitsSpareRegisters(const Attempt &attempt);
-  double getAffordableWork(const Attempt &whole);
-  LogicalResult tryParts(unsigned stages, Attempt &best);
+  LogicalResult trySubtiles(unsigned maxStages, Attempt &best);
   LogicalResult shrink(Attempt &best);
   LogicalResult tryOperandsInRegisters(Attempt &best);
   LogicalResult tryPrefetch(Attempt &best);
   void explain(unsigned stages, StringRef excess, const Attempt &chosen);
+  LogicalResult fit();
 
-  FitTilesOptions options;
+  ComputeUnit unit;
   Resources limits;
+  /// The general registers and the spare ones together.
+  unsigned registerBudget = 0;
+  unsigned attemptCount = 0;
 };
 
 } // namespace
+
+static void addCleanupPasses(OpPassManager &passes) {
+  passes.addPass(createEraseDeadCarries());
+  passes.addPass(tt::createCanonicalize());
+  passes.addPass(createCSEPass());
+}
+
+OpPassManager FitTilesPass::getSplittingPasses(const Strategy &strategy) {
+  OpPassManager passes(ModuleOp::getOperationName());
+  // Once a loop carries only the offset of a tile of pointers, any subtile of
+  // them can be computed inside it.
+  passes.addPass(createCarryOffsets());
+  SplitTilesOptions split = strategy.split;
+  split.slicesDots = strategy.operands != OperandStorage::Buffers;
+  passes.addPass(createSplitTiles(split));
+  addCleanupPasses(passes);
+  return passes;
+}
+
+OpPassManager
+FitTilesPass::getPipeliningPasses(const Strategy &strategy) const {
+  OpPassManager passes(ModuleOp::getOperationName());
+  // Before staging: a conversion can leave a loop, but a buffer cannot.
+  if (strategy.operands == OperandStorage::Buffers)
+    passes.addPass(createLoopInvariantCodeMotionPass());
+  if (strategy.operands != OperandStorage::Registers)
+    passes.addPass(createStageDotOperands({.lineBytes = lineBytes}));
+  if (hasAsyncCopies)
+    passes.addPass(createPipelineCopies(
+        {.numStages = numStages, .maxStages = strategy.maxStages}));
+  if (strategy.prefetchesOperands)
+    passes.addPass(createPrefetchOperands({.numStages = numStages}));
+  passes.addPass(createPipelineLoads(
+      {.numStages = numStages, .maxStages = strategy.maxStages}));
+  addCleanupPasses(passes);
+  return passes;
+}
 
 /// Layouts that came with the input are those of whole tiles.
 static void stripLayouts(ModuleOp module) {
@@ -95,47 +158,105 @@ static void stripLayouts(ModuleOp module) {
   });
 }
 
-OpPassManager FitTilesPass::getPipeline(const Recipe &recipe) const {
-  OpPassManager pm(ModuleOp::getOperationName());
-  if (recipe.splits()) {
-    options.prepareForParts(pm);
-    SplitTilesOptions split = recipe.split;
-    split.slicesDots = recipe.operands != OperandStorage::Buffers;
-    pm.addPass(createSplitTiles(split));
-    pm.addPass(createEraseDeadCarries());
-    pm.addPass(tt::createCanonicalize());
-    pm.addPass(createCSEPass());
-  }
-  options.addLayoutPasses(
-      pm, {recipe.stages, recipe.prefetchesOperands, recipe.operands});
-  return pm;
+/// The estimate counts only buffers. Scratch memory shrinks to the room that
+/// they leave, so it matters only if the allocator finds too little.
+static Resources estimateNeeds(ModuleOp module, unsigned capacity) {
+  Resources needs = estimateResources(module);
+  unsigned allocated = simt::measureSharedBytes(module, capacity);
+  if (allocated > capacity || needs.sharedBytes > capacity)
+    needs.sharedBytes = allocated;
+  return needs;
 }
 
-FailureOr<Attempt> FitTilesPass::attempt(const Recipe &recipe) {
+LogicalResult FitTilesPass::apply(const Strategy &strategy, ModuleOp module) {
+  if (strategy.splits()) {
+    stripLayouts(module);
+    OpPassManager splitting = getSplittingPasses(strategy);
+    if (failed(runPipeline(splitting, module)))
+      return failure();
+  }
+  for (OpPassManager &layout : layoutPipelines)
+    if (failed(runPipeline(layout, module)))
+      return failure();
+  OpPassManager pipelining = getPipeliningPasses(strategy);
+  return runPipeline(pipelining, module);
+}
+
+FailureOr<Attempt> FitTilesPass::attempt(const Strategy &strategy) {
   ModuleOp copy = getOperation().clone();
-  if (recipe.splits())
-    stripLayouts(copy);
+  // The name tells attempts apart when the IR is printed after each pass.
+  copy.setName(("attempt" + Twine(++attemptCount)).str());
   // A pass may run a pipeline only on what is inside its own operation.
   getOperation().push_back(copy);
-  OpPassManager pm = getPipeline(recipe);
-  LogicalResult outcome = runPipeline(pm, copy);
+  LogicalResult outcome = apply(strategy, copy);
   copy->remove();
-  Attempt result = {.recipe = recipe, .module = copy};
+  Attempt result = {.strategy = strategy, .module = copy};
   if (failed(outcome))
     return failure();
-  result.needs = options.getNeeds(copy);
-  result.load = result.needs.getLoad(limits);
+  result.needs = estimateNeeds(copy, sharedBytes);
+  result.pressure = result.needs.getLoad(limits);
   return result;
 }
 
-/// Shorter dots save shared memory, and repeat no work.
+void FitTilesPass::setLimits() {
+  unit = {.registerFile = registerFile,
+          .registerGranule = registerGranule,
+          .maxRegisters = maxRegisters,
+          .maxWarpsPerSimd = maxWarpsPerSimd,
+          .sharedPoolBytes = sharedPoolBytes};
+  unsigned warpsPerSimd =
+      llvm::divideCeil(getNumWarps(getOperation()), kSimdsPerUnit);
+  registerBudget =
+      unit.getRegisterBudget(std::max<unsigned>(warpsPerSimd, minWarpsPerSimd));
+  limits = {.registers = std::min(registerBudget, generalRegisters.getValue()),
+            .sharedBytes = sharedBytes};
+}
+
+bool FitTilesPass::fitsSharedMemory(const Attempt &attempt) const {
+  return attempt.needs.sharedBytes <= limits.sharedBytes;
+}
+
+bool FitTilesPass::fitsSpareRegisters(const Attempt &attempt) const {
+  // The rest is for copies to and from the spare registers.
+  constexpr double kUsableShare = 0.75;
+  return fitsSharedMemory(attempt) &&
+         attempt.needs.registers <=
+             static_cast<int64_t>(kUsableShare * registerBudget);
+}
+
+/// Whether most of the kernel's values would be spilled.
+bool FitTilesPass::isOverloaded(const Attempt &attempt) const {
+  constexpr int64_t kOverload = 2;
+  constexpr int64_t kUnpackedOverload = 4;
+  const Resources &needs = attempt.needs;
+  return needs.registers > kOverload * limits.registers ||
+         (needs.registers > limits.registers &&
+          needs.unpackedRegisters >= kUnpackedOverload * limits.registers);
+}
+
+/// Subtiles recompute what they have in common, and nested ones can multiply
+/// that many times over. They may add only as much work as spilling would.
+double FitTilesPass::getAffordableWork(const Attempt &attempt) const {
+  constexpr double kSlowdownPerPressure = 2;
+  constexpr double kSlowdownInSpareRegisters = 1.2;
+  // The first cannot be compiled, and the second would take minutes.
+  if (!fitsSharedMemory(attempt) || isOverloaded(attempt))
+    return std::numeric_limits<double>::infinity();
+  double slowdown = fitsSpareRegisters(attempt)
+                        ? kSlowdownInSpareRegisters
+                        : kSlowdownPerPressure * attempt.pressure;
+  return slowdown * estimateWork(*attempt.module);
+}
+
+/// Splitting dots along K saves shared memory, and repeats no work.
 LogicalResult FitTilesPass::tryShorterDots(Attempt &best) {
-  Recipe recipe = best.recipe;
-  for (int64_t share : {1, 2, 4, 8}) {
-    if (best.needs.sharedBytes <= limits.sharedBytes)
-      break;
-    recipe.split.operandBits = limits.sharedBytes * 8 / share;
-    FailureOr<Attempt> next = attempt(recipe);
+  // Several dots may share the memory, so each is offered ever less of it.
+  constexpr int64_t kLargestDivisor = 8;
+  Strategy strategy = best.strategy;
+  for (int64_t divisor = 1;
+       divisor <= kLargestDivisor && !fitsSharedMemory(best); divisor *= 2) {
+    strategy.split.operandBits = limits.sharedBytes * CHAR_BIT / divisor;
+    FailureOr<Attempt> next = attempt(strategy);
     if (failed(next))
       return failure();
     if (next->needs.sharedBytes < best.needs.sharedBytes)
@@ -145,60 +266,44 @@ LogicalResult FitTilesPass::tryShorterDots(Attempt &best) {
 }
 
 LogicalResult FitTilesPass::tryFewerStages(Attempt &best) {
-  for (unsigned stages = best.recipe.stages - 1; stages > 0 && best.load > 1;
-       --stages) {
-    FailureOr<Attempt> next =
-        attempt({stages, best.recipe.split, best.recipe.operands});
+  while (!best.fits() && best.strategy.maxStages > 1) {
+    Strategy strategy = best.strategy;
+    --strategy.maxStages;
+    FailureOr<Attempt> next = attempt(strategy);
     if (failed(next))
       return failure();
-    if (next->load >= best.load)
+    if (next->pressure >= best.pressure)
       break;
     best = std::move(*next);
   }
   return success();
 }
 
-bool FitTilesPass::fitsSpareRegisters(const Attempt &attempt) {
-  return attempt.needs.sharedBytes <= limits.sharedBytes &&
-         options.fitsSpareRegisters &&
-         options.fitsSpareRegisters(attempt.needs, getNumWarps(getOperation()));
-}
-
-/// Parts compute again what they have in common, and nested ones can multiply
-/// that many times over. They may add only as much as spilling would.
-double FitTilesPass::getAffordableWork(const Attempt &whole) {
-  constexpr double kSlowdownPerLoad = 2;
-  constexpr double kSlowdownInSpareRegisters = 1.2;
-  // These would not compile, or not soon.
-  if (whole.needs.sharedBytes > limits.sharedBytes ||
-      isOverloaded(whole.needs, limits))
-    return std::numeric_limits<double>::infinity();
-  double slowdown = fitsSpareRegisters(whole) ? kSlowdownInSpareRegisters
-                                              : kSlowdownPerLoad * whole.load;
-  return slowdown * estimateWork(*whole.module);
-}
-
-LogicalResult FitTilesPass::tryParts(unsigned stages, Attempt &best) {
-  // A part should give each lane a register's worth at least.
+LogicalResult FitTilesPass::trySubtiles(unsigned maxStages, Attempt &best) {
+  constexpr int64_t kRegisterBits = 32;
+  // Subtiles cost time. If they still do not fit, they must at least bring the
+  // pressure down to this share.
+  constexpr double kWorthwhileShare = 0.75;
+  // A subtile should fill at least one register of each lane.
   int64_t leastBits =
-      int64_t{32} * getNumWarps(getOperation()) * getWarpSize(getOperation());
-  int64_t partBits = getLargestTensorBits(getOperation());
-  partBits >>= std::max(std::ilogb(best.load), 1);
+      kRegisterBits * getNumWarps(getOperation()) * getWarpSize(getOperation());
+  int64_t bits = getLargestTensorBits(getOperation()) >>
+                 std::max(std::ilogb(best.pressure), 1);
   double affordableWork = getAffordableWork(best);
-  for (; partBits >= leastBits && best.load > 1; partBits /= 2) {
+  for (; bits >= leastBits && !best.fits(); bits /= 2) {
     FailureOr<Attempt> next =
-        attempt({stages, {.partBits = partBits}, best.recipe.operands});
+        attempt({maxStages, {.partBits = bits}, best.strategy.operands});
     if (failed(next) || failed(tryShorterDots(*next)) ||
         failed(tryFewerStages(*next)))
       return failure();
     if (estimateWork(*next->module) > affordableWork)
       break;
-    // Parts cost time, which a small gain does not repay.
-    bool compiles = next->needs.sharedBytes <= limits.sharedBytes;
-    bool bestCompiles = best.needs.sharedBytes <= limits.sharedBytes;
-    if (compiles != bestCompiles
-            ? compiles
-            : next->load <= std::max(1.0, 0.75 * best.load)) {
+    // Registers can be spilled, but shared memory is a hard limit.
+    bool isBetter = fitsSharedMemory(*next) != fitsSharedMemory(best)
+                        ? fitsSharedMemory(*next)
+                        : next->fits() || next->pressure <=
+                                              kWorthwhileShare * best.pressure;
+    if (isBetter) {
       best = std::move(*next);
       affordableWork = std::min(affordableWork, getAffordableWork(best));
     }
@@ -207,10 +312,11 @@ LogicalResult FitTilesPass::tryParts(unsigned stages, Attempt &best) {
 }
 
 LogicalResult FitTilesPass::shrink(Attempt &best) {
-  unsigned stagesOfParts = std::min(best.recipe.stages, 2U);
+  unsigned stagesOfSubtiles =
+      std::min(best.strategy.maxStages, kFewestPipelinedStages);
   if (failed(tryShorterDots(best)) || failed(tryFewerStages(best)))
     return failure();
-  return tryParts(stagesOfParts, best);
+  return trySubtiles(stagesOfSubtiles, best);
 }
 
 static int64_t getLargestOperandBits(ModuleOp module) {
@@ -222,17 +328,19 @@ static int64_t getLargestOperandBits(ModuleOp module) {
 }
 
 LogicalResult FitTilesPass::tryOperandsInRegisters(Attempt &best) {
-  // Larger operands would unroll into code that takes minutes to compile.
-  int64_t mostOperandBits = 2 * limits.sharedBytes * 8;
-  if (best.needs.sharedBytes <= limits.sharedBytes ||
-      getLargestOperandBits(getOperation()) > mostOperandBits)
+  // An operand that is over so many times the shared memory would unroll into
+  // code that takes minutes to compile.
+  constexpr int64_t kLargestOperand = 2;
+  if (fitsSharedMemory(best) ||
+      getLargestOperandBits(getOperation()) >
+          kLargestOperand * limits.sharedBytes * CHAR_BIT)
     return success();
   for (OperandStorage operands :
        {OperandStorage::BriefBuffers, OperandStorage::Registers}) {
     FailureOr<Attempt> next = attempt({.operands = operands});
-    if (failed(next) || (next->load > 1 && failed(shrink(*next))))
+    if (failed(next) || (!next->fits() && failed(shrink(*next))))
       return failure();
-    if (next->needs.sharedBytes <= limits.sharedBytes) {
+    if (fitsSharedMemory(*next)) {
       best = std::move(*next);
       break;
     }
@@ -241,63 +349,84 @@ LogicalResult FitTilesPass::tryOperandsInRegisters(Attempt &best) {
 }
 
 LogicalResult FitTilesPass::tryPrefetch(Attempt &best) {
-  if (best.recipe.stages < 2 || !options.wantsPrefetch ||
-      !options.wantsPrefetch(best.needs, getNumWarps(getOperation())))
+  // More warps on a SIMD than this hide each other's latency without help.
+  constexpr double kFewWarps = 2;
+  // The estimate errs high by about so many registers, to be safe from spills.
+  constexpr int64_t kEstimateMargin = 16;
+  if (!prefetchesOperands || best.strategy.maxStages < kFewestPipelinedStages ||
+      unit.getOccupancy(best.needs.registers - kEstimateMargin,
+                        best.needs.sharedBytes,
+                        getNumWarps(getOperation())) > kFewWarps)
     return success();
-  Recipe recipe = best.recipe;
-  recipe.prefetchesOperands = true;
-  FailureOr<Attempt> next = attempt(recipe);
-  if (succeeded(next) && next->load <= 1)
+  Strategy strategy = best.strategy;
+  strategy.prefetchesOperands = true;
+  FailureOr<Attempt> next = attempt(strategy);
+  if (succeeded(next) && next->fits())
     best = std::move(*next);
   return next;
 }
 
+static Location getKernelLocation(ModuleOp module) {
+  return (*module.getOps<tt::FuncOp>().begin()).getLoc();
+}
+
 void FitTilesPass::explain(unsigned stages, StringRef excess,
                            const Attempt &chosen) {
-  auto functions = getOperation().getOps<tt::FuncOp>();
-  InFlightDiagnostic remark = emitRemark((*functions.begin()).getLoc());
+  InFlightDiagnostic remark = emitRemark(getKernelLocation(getOperation()));
   remark << "these tiles need " << excess;
-  if (chosen.recipe.splits())
+  if (chosen.strategy.splits())
     remark << "; computing them in parts";
-  if (chosen.recipe.operands != OperandStorage::Buffers)
+  if (chosen.strategy.operands != OperandStorage::Buffers)
     remark << "; keeping the operands of dots in registers";
-  if (chosen.recipe.stages < stages)
-    remark << "; using num_stages=" << chosen.recipe.stages;
-  if (chosen.load > 1 && fitsSpareRegisters(chosen))
+  if (chosen.strategy.maxStages < stages)
+    remark << "; using num_stages=" << chosen.strategy.maxStages;
+  if (!chosen.fits() && fitsSpareRegisters(chosen))
     remark << "; the rest go to spare registers";
-  else if (chosen.load > 1)
+  else if (!chosen.fits())
     remark << "; they still do not fit, so use smaller tiles or more warps";
 }
 
-void FitTilesPass::runOnOperation() {
-  ModuleOp module = getOperation();
-  limits = options.getLimits(getNumWarps(module));
-  int64_t requested = options.numStages;
+/// The most stages that the option or any loop asks for.
+static unsigned getRequestedStages(ModuleOp module, int64_t requested) {
   module.walk([&](scf::ForOp loop) {
     if (auto own = loop->getAttrOfType<IntegerAttr>(tt::kNumStagesAttr))
       requested = std::max(requested, own.getInt());
   });
-  unsigned stages = std::clamp<int64_t>(requested, 1, kMostStages);
-
-  FailureOr<Attempt> first = attempt({stages});
-  if (failed(first))
-    return signalPassFailure();
-  Attempt best = std::move(*first);
-  if (best.load > 1) {
-    std::string excess = best.needs.describeExcess(limits);
-    if (failed(shrink(best)) || failed(tryOperandsInRegisters(best)))
-      return signalPassFailure();
-    explain(stages, excess, best);
-  }
-  if (isOverloaded(best.needs, limits))
-    module->setAttr(kOverloadedAttr, UnitAttr::get(&getContext()));
-  if (failed(tryPrefetch(best)))
-    return signalPassFailure();
-  module.getBodyRegion().takeBody(best.module->getBodyRegion());
+  return std::clamp<int64_t>(requested, 1, kMaxStages);
 }
 
-std::unique_ptr<Pass> createFitTiles(FitTilesOptions options) {
-  return std::make_unique<FitTilesPass>(std::move(options));
+LogicalResult FitTilesPass::fit() {
+  ModuleOp module = getOperation();
+  unsigned stages = getRequestedStages(module, numStages);
+  FailureOr<Attempt> best = attempt({stages});
+  if (failed(best))
+    return failure();
+  if (!best->fits()) {
+    std::string excess = best->needs.describeExcess(limits);
+    if (!mayShrink)
+      return emitError(getKernelLocation(module))
+             << "these tiles need " << excess;
+    if (failed(shrink(*best)) || failed(tryOperandsInRegisters(*best)))
+      return failure();
+    explain(stages, excess, *best);
+  }
+  if (isOverloaded(*best))
+    module->setAttr(kOverloadedAttr, UnitAttr::get(&getContext()));
+  if (failed(tryPrefetch(*best)))
+    return failure();
+  module.getBodyRegion().takeBody(best->module->getBodyRegion());
+  return success();
+}
+
+void FitTilesPass::runOnOperation() {
+  if (layoutPipelines.empty() || registerGranule == 0) {
+    getOperation().emitError("ttg-fit-tiles needs layout-pipelines, and a "
+                             "register-granule above 0");
+    return signalPassFailure();
+  }
+  setLimits();
+  if (failed(fit()))
+    signalPassFailure();
 }
 
 } // namespace tilewright::ttg

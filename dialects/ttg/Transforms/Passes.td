@@ -77,6 +77,59 @@ def EraseDeadCarries : TTG_Pass<"erase-dead-carries"> {
   }];
 }
 
+def FitTiles : TTG_Pass<"fit-tiles"> {
+  let summary = "Lay out and pipeline a kernel so that it fits the chip";
+  let description = [{
+    What a kernel needs of registers and shared memory is known only once its
+    tensors have layouts, but tiles are best split before they do. So this pass
+    makes *attempts*. Each one copies the kernel, splits its tiles if it has
+    to, runs `layout-pipelines`, stages the operands of dots, pipelines the
+    loops, and estimates the result. An attempt takes milliseconds, while code
+    that spills can take minutes to compile.
+
+    If the first attempt does not fit, the next ones try these, in order:
+
+    1. splitting dots along K, which saves shared memory;
+    2. fewer pipeline stages;
+    3. ever smaller subtiles, while they add less work than spilling would;
+    4. if shared memory is still short, all of that again with the operands of
+       dots in registers.
+
+    A remark says what was chosen. Last, if few warps will be resident and
+    registers are left, one more attempt prefetches the operands of dots.
+  }];
+  let options = [
+    ListOption<"layoutPipelines", "layout-pipelines", "::mlir::OpPassManager",
+               "The pipelines that, run in order, give every tensor a layout">,
+    Option<"numStages", "num-stages", "unsigned", "2",
+           "The pipeline stages of loops that do not state their own">,
+    Option<"mayShrink", "may-shrink", "bool", "true",
+           "If off, a first attempt that does not fit is an error">,
+    Option<"hasAsyncCopies", "async-copies", "bool", "false",
+           "Whether the chip copies from global to shared memory by itself">,
+    Option<"prefetchesOperands", "prefetch-operands", "bool", "false",
+           "Whether the chip can gain from `ttg-prefetch-operands`">,
+    Option<"sharedBytes", "shared-bytes", "unsigned", "65536",
+           "The most shared memory that a workgroup may have">,
+    Option<"sharedPoolBytes", "shared-pool-bytes", "unsigned", "65536",
+           "The shared memory of a compute unit, for all its workgroups">,
+    Option<"lineBytes", "line-bytes", "unsigned", "128",
+           "The bytes that shared memory reads in a cycle">,
+    Option<"registerFile", "register-file", "unsigned", "512",
+           "The registers of one lane of a SIMD, for all its warps">,
+    Option<"registerGranule", "register-granule", "unsigned", "1",
+           "A warp's registers are allocated in multiples of this">,
+    Option<"maxRegisters", "max-registers", "unsigned", "256",
+           "The most registers that a warp may have">,
+    Option<"generalRegisters", "general-registers", "unsigned", "256",
+           "How many of those every instruction can use; the rest are spare">,
+    Option<"minWarpsPerSimd", "min-warps-per-simd", "unsigned", "0",
+           "The warps that must fit on a SIMD together">,
+    Option<"maxWarpsPerSimd", "max-warps-per-simd", "unsigned", "16",
+           "The most warps that a SIMD can hold">,
+  ];
+}
+
 def SplitTiles : TTG_Pass<"split-tiles"> {
   let summary = "Compute large tiles in parts, in a loop";
   let description = [{

@@ -29,7 +29,7 @@
 # RUN: not %{compile} --target=gfx942 --waves-per-eu=9 2>&1 | FileCheck %s --check-prefix=WAVES
 # WAVES: error: waves_per_eu is 9, but at most 8 waves fit on a SIMD of gfx942
 # RUN: not %{compile} --target=gfx942 --num-warps=32 2>&1 | FileCheck %s --check-prefix=WARPS
-# WARPS: error: num_warps is 32, but a workgroup on gfx942 has at most 16 waves
+# WARPS: error: num_warps is 32, but a program on gfx942 has at most 16 warps
 
 # RUN: %{compile} --target=gfx942 --emit=asm | FileCheck %s --check-prefix=FUSED
 # FUSED: {{^}}scale:

@@ -1,0 +1,224 @@
+#include "backends/common/gpu/GpuTarget.h"
+
+#include "conversion/GPUToLLVM/GPUToLLVM.h"
+#include "conversion/GPUToLLVM/Interfaces.h"
+#include "conversion/GPUToLLVM/Passes.h"
+#include "conversion/TritonToGPU/Passes.h"
+#include "core/compile/codegen/CodeGen.h"
+#include "core/compile/driver/DiagnosticRecorder.h"
+#include "core/support/Error.h"
+#include "core/support/ShortageError.h"
+#include "dialects/tt/Transforms/Passes.h"
+#include "dialects/ttg/IR/Layouts.h"
+#include "dialects/ttg/Transforms/Passes.h"
+
+#include "mlir/Transforms/Passes.h"
+#include "llvm/IR/Verifier.h"
+
+namespace tilewright {
+
+using mlir::LogicalResult;
+using mlir::OpPassManager;
+
+static void addGpuCleanup(OpPassManager &passes) {
+  passes.addPass(tt::createCanonicalize());
+  passes.addPass(mlir::createCSEPass());
+}
+
+llvm::Error GpuTarget::addLayoutPasses(OpPassManager &passes,
+                                       const CompileOptions &options,
+                                       bool mayShrink) const {
+  TargetProperties properties = getProperties();
+  unsigned numWarps = options.get(kNumWarps);
+  if (llvm::Error error = checkWorkgroup(numWarps, properties.warpSize))
+    return error;
+  llvm::Expected<GpuDescription> gpu = describeGpu(options);
+  if (!gpu)
+    return gpu.takeError();
+
+  OpPassManager layouts(mlir::ModuleOp::getOperationName());
+  addMatrixPasses(layouts, options);
+  layouts.addPass(ttg::createPlaceScalarDots());
+  layouts.addPass(ttg::createAssignLayouts());
+  addGpuCleanup(layouts);
+
+  passes.addPass(ttg::createSetWorkgroup(
+      {.numWarps = static_cast<int32_t>(numWarps),
+       .warpSize = static_cast<int32_t>(properties.warpSize),
+       .maxGridLanes = gpu->maxGridLanes}));
+  passes.addPass(
+      ttg::createFitTiles({.layoutPipelines = {layouts},
+                           .numStages = options.get(kNumStages),
+                           .mayShrink = mayShrink,
+                           .hasAsyncCopies = gpu->hasAsyncCopies,
+                           .prefetchesOperands = gpu->prefetchesOperands,
+                           .sharedBytes = properties.sharedMemoryBytes,
+                           .sharedPoolBytes = gpu->unit.sharedPoolBytes,
+                           .lineBytes = gpu->sharedLineBytes,
+                           .registerFile = gpu->unit.registerFile,
+                           .registerGranule = gpu->unit.registerGranule,
+                           .maxRegisters = gpu->unit.maxRegisters,
+                           .generalRegisters = gpu->generalRegisters,
+                           .minWarpsPerSimd = gpu->minWarpsPerSimd,
+                           .maxWarpsPerSimd = gpu->unit.maxWarpsPerSimd}));
+  return llvm::Error::success();
+}
+
+llvm::Error GpuTarget::addTTGIRPasses(OpPassManager &passes,
+                                      const CompileOptions &options) const {
+  if (llvm::Error error = addLayoutPasses(passes, options, /*mayShrink=*/true))
+    return error;
+  // After pipelining, which takes plain loads only.
+  passes.addPass(ttg::createWidenWrappedLoads());
+  addGpuCleanup(passes);
+  passes.addPass(ttg::createExplainSlowPaths());
+  return llvm::Error::success();
+}
+
+void GpuTarget::addLoweringPasses(OpPassManager &passes,
+                                  const CompileOptions & /*options*/) const {
+  passes.addPass(ttg::createCarryOffsets());
+  passes.addPass(
+      simt::createAllocateSharedMemory({getProperties().sharedMemoryBytes}));
+  passes.addPass(simt::createInsertBarriers());
+}
+
+llvm::Error GpuTarget::checkWorkgroup(unsigned numWarps,
+                                      unsigned warpSize) const {
+  TargetProperties properties = getProperties();
+  if (warpSize != properties.warpSize)
+    return makeError("the layouts are for warps of {0} lanes, but {1} has {2}",
+                     warpSize, getName(), properties.warpSize);
+  if (properties.maxWarps != 0 && numWarps > properties.maxWarps)
+    return makeShortageError(
+        {"threads", uint64_t{numWarps} * warpSize,
+         uint64_t{properties.maxWarps} * warpSize},
+        "num_warps is {0}, but a program on {1} has at most {2} warps",
+        numWarps, getName(), properties.maxWarps);
+  return llvm::Error::success();
+}
+
+/// Layouts and their conversions are a request, which the `ttgir` stage
+/// completes. A kernel that also has buffers of its own is compiled as it
+/// stands.
+static bool isFinishedTTGIR(mlir::ModuleOp module) {
+  return module
+      .walk([](mlir::Operation *op) {
+        return mlir::isa<ttg::LocalAllocOp, ttg::StashAllocOp>(op)
+                   ? mlir::WalkResult::interrupt()
+                   : mlir::WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+Stage GpuTarget::makeTTGIRStage() const {
+  return {.name = "ttgir",
+          .extension = "ttgir",
+          .addPasses = std::bind_front(&GpuTarget::addTTGIRPasses, this),
+          .isOutput = isFinishedTTGIR};
+}
+
+Stage GpuTarget::makeLLIRStage(Translation translate) const {
+  auto addPasses = [this](OpPassManager &passes,
+                          const CompileOptions &options) {
+    addLoweringPasses(passes, options);
+    return llvm::Error::success();
+  };
+  auto run = [this,
+              translate = std::move(translate)](Compilation &compilation) {
+    // GPU IR may come from a file, with a workgroup of its own.
+    mlir::ModuleOp module = compilation.getMLIR();
+    if (llvm::Error error =
+            checkWorkgroup(ttg::getNumWarps(module), ttg::getWarpSize(module)))
+      return compilation.report(std::move(error));
+    llvm::Expected<GpuDescription> gpu = describeGpu(compilation.options);
+    return gpu ? translate(compilation, *gpu)
+               : compilation.report(gpu.takeError());
+  };
+  return {.name = "llir",
+          .extension = "ll",
+          .run = std::move(run),
+          .addPasses = addPasses};
+}
+
+void GpuTarget::registerDialects(mlir::DialectRegistry &registry) const {
+  registry.insert<ttg::TritonGPUDialect>();
+  simt::registerOperationModels(registry);
+}
+
+/// A config whose whole tiles do not fit will hardly be the best one.
+std::string GpuTarget::findReasonToPrune(mlir::ModuleOp module,
+                                         const CompileOptions &options) const {
+  mlir::PassManager passes(module.getContext());
+  if (llvm::Error error = addLayoutPasses(passes, options, /*mayShrink=*/false))
+    return toString(std::move(error));
+  DiagnosticRecorder diagnostics(*module.getContext());
+  MLIRModule copy = module.clone();
+  return succeeded(passes.run(*copy)) ? "" : diagnostics.getFirstError();
+}
+
+/// Software conversions of 8-bit floats pass through f32 denormals.
+static bool mayFlushDenormals(Compilation &compilation) {
+  return compilation.options.get(kAllowFlushDenorm) &&
+         !compilation.getMLIR()
+              .walk([](tt::FpToFpOp) { return mlir::WalkResult::interrupt(); })
+              .wasInterrupted();
+}
+
+LogicalResult translateGpuIR(Compilation &compilation,
+                             const GpuDescription &gpu,
+                             const llvm::TargetMachine &machine,
+                             simt::TargetHooks &hooks) {
+  LLVMModule result;
+  result.context = std::make_unique<llvm::LLVMContext>();
+  result.module =
+      std::make_unique<llvm::Module>(compilation.kernelName, *result.context);
+  llvm::Module &module = *result.module;
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  if (failed(simt::translateToLLVM(
+          compilation.getMLIR(), module, hooks,
+          {.enableFpFusion = compilation.options.get(kEnableFpFusion),
+           .sharedLineBytes = gpu.sharedLineBytes,
+           .hasOnlyLineDirectives = gpu.hasOnlyLineDirectives})))
+    return mlir::failure();
+  module.begin()->addFnAttr("denormal-fp-math-f32",
+                            mayFlushDenormals(compilation) ? "preserve-sign"
+                                                           : "ieee");
+
+  std::string problems;
+  llvm::raw_string_ostream os(problems);
+  if (compilation.options.verifyEach && llvm::verifyModule(module, &os))
+    return compilation.report(makeError("invalid LLVM IR: {0}", problems));
+  compilation.artifact = std::move(result);
+  printLLVMAfter(compilation, "translate-to-llvm");
+  return mlir::success();
+}
+
+LogicalResult linkAndSimplify(Compilation &compilation,
+                              llvm::TargetMachine &machine,
+                              const std::optional<DeviceLibrary> &library) {
+  std::string pipeline = "function(adce,early-cse,simplifycfg)";
+  if (library && library->isCalledBy(compilation.getLLVM())) {
+    if (failed(compilation.report(library->linkInto(compilation.getLLVM()))))
+      return mlir::failure();
+    pipeline += "," + library->getInliningPipeline();
+  }
+  return optimizeLLVM(compilation, machine, pipeline);
+}
+
+void registerGpuPasses() {
+  ttg::registerTritonToGPUPasses();
+  ttg::registerTritonGPUPasses();
+  simt::registerGPUToLLVMPasses();
+}
+
+llvm::Error makeLaunchError(const LaunchFailure &failure) {
+  if (failure.file.empty())
+    return llvm::createStringError(failure.text);
+  return makeErrorAt({failure.file, static_cast<unsigned>(failure.line),
+                      static_cast<unsigned>(failure.column)},
+                     "{0}", failure.text);
+}
+
+} // namespace tilewright
