@@ -62,6 +62,27 @@ std::vector<std::string> listNames(Getter get) {
   return names;
 }
 
+nb::list listProperties(const char *target) {
+  nb::list list;
+  while (true) {
+    auto [name, value] = tilewrightGetProperty(target, list.size());
+    if (!name)
+      return list;
+    list.append(nb::make_tuple(name, value));
+  }
+}
+
+nb::list listOptions(const char *target) {
+  nb::list list;
+  while (true) {
+    TilewrightOption option = tilewrightGetOption(target, list.size());
+    if (!option.name)
+      return list;
+    list.append(nb::make_tuple(option.name, option.defaultValue, option.maximum,
+                               option.isForRunning, option.describesMachine));
+  }
+}
+
 nb::bytes toPython(TilewrightBytes bytes) {
   return nb::bytes(bytes.data, bytes.size);
 }
@@ -231,10 +252,8 @@ NB_MODULE(_native, module) {
     return listNames(
         [&](size_t index) { return tilewrightGetStage(target, index); });
   });
-  module.def("target_properties", [](const char *target) {
-    auto [backend, arch, warpSize] = tilewrightGetTargetProperties(target);
-    return nb::make_tuple(backend, arch, warpSize);
-  });
+  module.def("properties", listProperties);
+  module.def("options", listOptions);
   module.def("compile", compile);
   module.def("load", load);
   module.def("last_device", tilewrightGetLastDevice);

@@ -23,17 +23,15 @@ def targets() -> list[str]:
     return _native.targets()
 
 
-def use(
-    target: str, *, threads: int = 0, vlen: int = 0, cpu: str = "", features: str = "", checked: bool = False
-) -> None:
+def use(target: str, *, checked: bool = False, **options: int | str) -> None:
     """Sends every later launch to `target`.
 
-    `threads`, `vlen`, `cpu` and `features` are the command line's flags. With `checked`, the host target runs in a
-    child process behind guard pages, as the others always do.
+    `options` are those of the target's options that describe the machine, such as `threads`. With `checked`, the host
+    target runs in a child process behind guard pages, as the others always do.
     """
     from .driver import Driver
 
-    settings.change(settings.Settings(target, threads, vlen, cpu, features, checked))
+    settings.change(target, options, checked)
     triton.runtime.driver.set_active(Driver())
 
 

@@ -12,9 +12,9 @@ from typing import Any
 
 from triton.backends.compiler import BaseBackend, GPUTarget
 
-from . import current_target, settings
+from . import current_target, declarations, settings
 from .current_target import BACKEND_NAME
-from .options import MAX_WARPS, SHARED_OPTIONS, Options, list_foreign_options, parse
+from .options import Options, list_foreign_options, parse
 
 Metadata = dict[str, Any]
 Stage = Callable[[Any, Metadata], Any]
@@ -64,14 +64,14 @@ class Pipeline:
         from . import _native
         from .errors import OutOfResources
 
-        if (warps := self.options.num_warps) > MAX_WARPS:
-            raise OutOfResources(warps, MAX_WARPS, "warps", f"num_warps is {warps}, but the most is {MAX_WARPS}")
-        options = [f"{name}={getattr(self.options, name)}" for name in SHARED_OPTIONS]
-        self.kernel = kernel = _native.compile(self.options.arch, text, options)
+        warps, most = self.options.num_warps, declarations.options(self.options.arch)["num_warps"].maximum
+        if warps > most:
+            raise OutOfResources(warps, most, "warps", f"num_warps is {warps}, but the most is {most}")
+        self.kernel = kernel = _native.compile(self.options.arch, text, self.options.list_for_compiler())
         written = [index for index in range(kernel.signature.count(",") + 1) if kernel.may_write(index)]
         metadata.update(name=kernel.name, signature=kernel.signature, written=written, shared=0, ttir=text)
         # Programs take these, where they exist, for facts about the code.
-        for name in list_foreign_options():
+        for name in list_foreign_options(self.options.arch):
             metadata.pop(name, None)
         # Triton finds a stored kernel's backend by this.
         metadata["target"] = GPUTarget(BACKEND_NAME, self.options.arch, self.options.warp_size)
@@ -99,12 +99,12 @@ class Backend(BaseBackend):  # type: ignore[misc]
         name = current_target.find_name(target) or target.arch
         # Inductor makes up a target of its own, which names no architecture.
         self.arch = name if name in _native.targets() else settings.current().target
-        stages = _native.stages(self.arch)
+        stages, properties = _native.stages(self.arch), declarations.properties(self.arch)
         # Triton reads its last stage as bytes, but programs expect these to be text.
-        self.stages = stages[1:] + (["binary"] if stages[-1] in ("ttir", "ptx") else [])
+        self.stages = stages[1:] + (["binary"] if properties["has_text_binary"] else [])
         self.binary_ext = self.stages[-1]
-        # Only AMD's code gains from a pointer range. Elsewhere Triton need not call Python for each tensor.
-        self.uses_pointer_range = current_target.describe(self.arch).backend == "hip"
+        # Where a pointer range gains nothing, Triton need not call Python for each tensor.
+        self.uses_pointer_range = properties["uses_pointer_range"]
         self.supports_native_tensor_specialization = not self.uses_pointer_range
 
     def get_tensor_specialization(self, tensor: Any, **keywords: Any) -> str:

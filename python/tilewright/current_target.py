@@ -1,11 +1,12 @@
 """What a program learns when it asks for its target."""
 
-import ast
 import functools
 from collections.abc import Callable
 
 import triton.backends
 from triton.backends.compiler import GPUTarget
+
+from . import declarations
 
 # PyTorch looks for this name, both as the entry point and in a target of its own making.
 BACKEND_NAME = "cpu"
@@ -17,10 +18,8 @@ _targets: list[GPUTarget] = []
 
 @functools.cache
 def describe(name: str) -> GPUTarget:
-    from . import _native
-
-    backend, arch, warp_size = _native.target_properties(name)
-    target = GPUTarget(backend, ast.literal_eval(arch), warp_size)
+    properties = declarations.properties(name)
+    target = GPUTarget(properties["backend"], properties["arch"], properties["warp_size"])
     _targets.append(target)
     _names[id(target)] = name
     return target

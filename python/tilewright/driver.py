@@ -10,10 +10,10 @@ from typing import Any
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
-from . import current_target, settings
+from . import current_target, declarations, settings
 
 # Triton keeps compiled kernels for each device, so each way of compiling counts as one.
-_devices: dict[tuple[str, str, str], int] = {}
+_devices: dict[tuple[str, tuple[str, ...]], int] = {}
 
 
 @functools.cache
@@ -49,7 +49,11 @@ class DeviceInterface:
 class Utilities:
     @staticmethod
     def get_device_properties(device: int) -> dict[str, int]:
-        return {"max_shared_mem": sys.maxsize, "multiprocessor_count": len(os.sched_getaffinity(0))}
+        properties = declarations.properties(settings.current().target)
+        return {
+            "max_shared_mem": properties["shared_memory_bytes"] or sys.maxsize,
+            "multiprocessor_count": properties["compute_units"] or len(os.sched_getaffinity(0)),
+        }
 
     @staticmethod
     def load_binary(name: str, binary: bytes, shared: int, device: int) -> tuple[bytes, bytes, int, int, int]:
@@ -83,7 +87,7 @@ class Driver(DriverBase):  # type: ignore[misc]
 
     def get_current_device(self) -> int:
         chosen = settings.current()
-        return _devices.setdefault((chosen.target, chosen.cpu, chosen.features), len(_devices))
+        return _devices.setdefault((chosen.target, chosen.compile_options), len(_devices))
 
     def get_current_stream(self, device: int | None = None) -> int:
         return 0

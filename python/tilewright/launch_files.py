@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from . import declarations
 from .arguments import Pointer
-from .options import SHARED_OPTIONS
 
 Entry = dict[str, Any]
 
@@ -105,6 +105,6 @@ def save(root: Path, metadata: Any, grid: list[int], names: list[str], values: l
     # The kernel takes the new owners first, and ignores them.
     unused = "".join(f"%storage.{number}: !tt.ptr<i8>, " for number in range(len(owners)))
     (folder / "kernel.ttir").write_text(re.sub(r"(tt\.func public @[^(]+\()", rf"\1{unused}", metadata.ttir, count=1))
-    options = {name: getattr(metadata, name) for name in SHARED_OPTIONS if name not in ("cpu", "features")}
+    options = {name: getattr(metadata, name) for name in declarations.kernel_options(metadata.arch)}
     launch = {"source": "kernel.ttir", "kernel": metadata.name, "grid": grid, "options": options}
     (folder / "launch.json").write_text(json.dumps(launch | {"args": owners + entries}, indent=2) + "\n")

@@ -69,8 +69,7 @@ class Launcher:
 
         if enter_hook is not None:
             enter_hook(launch_metadata)
-        kernel.launch(
-            x, y, z, values, chosen.threads, chosen.vlen, chosen.checked, bool(self.metadata.launch_cooperative_grid)
-        )
+        threads, vlen = (int(chosen.options.get(name, 0)) for name in ("threads", "vlen"))
+        kernel.launch(x, y, z, values, threads, vlen, chosen.checked, bool(self.metadata.launch_cooperative_grid))
         if exit_hook is not None:
             exit_hook(launch_metadata)

@@ -1,18 +1,35 @@
 """Where launches go. The environment mirrors the choice, so that child processes, such as Inductor's, share it."""
 
+import difflib
+import functools
 import os
-from dataclasses import asdict, dataclass
+import warnings
+from dataclasses import dataclass
 from pathlib import Path
+
+from . import declarations
 
 
 @dataclass(frozen=True)
 class Settings:
     target: str
-    threads: int
-    vlen: int
-    cpu: str
-    features: str
+    # The options that describe the machine. Those that are left out have their defaults.
+    options: dict[str, int | str]
     checked: bool
+
+    def select(self, *, for_running: bool) -> tuple[str, ...]:
+        """Those that the target has, as the C API takes them."""
+        own = declarations.options(self.target)
+        names = [name for name in own if name in self.options and own[name].is_for_running == for_running]
+        return tuple(f"{name}={self.options[name]}" for name in names)
+
+    @functools.cached_property
+    def compile_options(self) -> tuple[str, ...]:
+        return self.select(for_running=False)
+
+    @functools.cached_property
+    def run_options(self) -> tuple[str, ...]:
+        return self.select(for_running=True)
 
 
 save_folder = Path(folder) if (folder := os.environ.get("TILEWRIGHT_SAVE_LAUNCHES")) else None
@@ -30,14 +47,25 @@ def _read_number(field: str) -> int:
     return int(text)
 
 
-def _check(settings: Settings) -> Settings:
+def _read_option(option: declarations.Option) -> int | str:
+    return os.environ.get(_variable(option.name), "") if isinstance(option.default, str) else _read_number(option.name)
+
+
+def _make_settings(target: str, options: dict[str, int | str], checked: bool) -> Settings:
     from . import _native
 
-    if settings.target not in _native.targets():
-        raise ValueError(f"unknown target '{settings.target}'; the targets are {', '.join(_native.targets())}")
-    if settings.threads < 0 or settings.vlen < 0:
-        raise ValueError("threads and vlen cannot be negative")
-    return settings
+    if target not in _native.targets():
+        raise ValueError(f"unknown target '{target}'; the targets are {', '.join(_native.targets())}")
+    known = declarations.machine_options(target)
+    for name, value in options.items():
+        if name not in known:
+            closest = difflib.get_close_matches(name, known, n=1)
+            hint = f"did you mean '{closest[0]}'?" if closest else f"the choices are {', '.join(known)}"
+            raise TypeError(f"unknown option '{name}'; {hint}")
+        if isinstance(value, int) and value < 0:
+            raise ValueError(f"{name} cannot be negative")
+    # 0 and "" stand for an option's default.
+    return Settings(target, {name: value for name, value in options.items() if value}, checked)
 
 
 def is_requested() -> bool:
@@ -48,14 +76,17 @@ def current() -> Settings:
     """Inductor activates the backend by itself, without naming a target; that means the host."""
     global _current
     if _current is None:
-        target, cpu, features = (os.environ.get(_variable(field), "") for field in ("target", "cpu", "features"))
-        threads, vlen, checked = map(_read_number, ("threads", "vlen", "checked"))
-        _current = _check(Settings(target or "host", threads, vlen, cpu, features, bool(checked)))
+        target = os.environ.get(_variable("target")) or "host"
+        options = {name: _read_option(option) for name, option in declarations.machine_options(target).items()}
+        _current = _make_settings(target, options, bool(_read_number("checked")))
     return _current
 
 
-def change(settings: Settings) -> None:
+def change(target: str, options: dict[str, int | str], checked: bool) -> None:
     global _current
-    _current = _check(settings)
-    for field, value in asdict(settings).items():
-        os.environ[_variable(field)] = value if isinstance(value, str) else str(int(value))
+    _current = _make_settings(target, options, checked)
+    for name in sorted(_current.options.keys() - declarations.options(target)):
+        warnings.warn(f"'{name}' has no effect: it is not an option of {target}", stacklevel=3)
+    values = {name: _current.options.get(name, "") for name in declarations.machine_options(target)}
+    for field, value in (values | {"target": target, "checked": int(checked)}).items():
+        os.environ[_variable(field)] = str(value)
