@@ -138,9 +138,10 @@ class Backend(BaseBackend):  # type: ignore[misc]
         return {"triton.language.extra.libdevice": libdevice()}
 
     def get_codegen_implementation(self, options: Options) -> dict[str, Callable[..., object]]:
-        from . import semantics
+        from . import same_code, semantics
         from .fp8e4b15 import convert
 
+        same_code.install()
         return {"min_dot_size": lambda left, right: (1, 1, 1), "convert_custom_types": convert, **semantics.request()}
 
     def pack_metadata(self, metadata: object) -> tuple[()]:
