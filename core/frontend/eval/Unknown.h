@@ -7,7 +7,7 @@
 //
 //   SIZES = [16]
 //   COUNT = len(SIZES)
-//   SIZES.append(torch.cuda.device_count())
+//   SIZES.append(torch.get_num_threads())
 //
 // `COUNT` is 1, and the list is lost under all its names.
 
