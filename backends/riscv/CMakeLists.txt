@@ -8,3 +8,7 @@ tilewright_library(TilewrightRiscv
     Run.cpp
     Target.cpp
   LINK TilewrightCpuTarget)
+
+# For bench/cpu. It is not installed.
+add_executable(tilewright-riscv-cost CostModel/Main.cpp)
+target_link_libraries(tilewright-riscv-cost PRIVATE TilewrightRiscv)

@@ -23,7 +23,6 @@ constexpr const char *kKindNames[] = {
     "vector integer and mask",
     "vector unit-stride access",
     "vector strided or indexed access",
-
 };
 
 static double getPercentage(uint64_t part, uint64_t rest) {
@@ -90,8 +89,8 @@ Expected<Profile> profileRiscvObject(StringRef object, KernelCall &call,
   std::vector<uint8_t> text(log->getSize());
   if (Error error = log->read(0, text))
     return error;
-  addCounts(riscv::readQemuLog(toStringRef(text), call.kernel + ".entry",
-                               options.values.get(kVlen)),
+  addCounts(riscv::readQemuLog(toStringRef(text), call.kernel + ".entry")
+                .addUp(options.values.get(kVlen)),
             countPrograms(call.grid), options.values.get(kVlen), profile);
   return profile;
 }

@@ -6,8 +6,7 @@ The model has latencies, dual issue, a slow divider and slow strided accesses, b
 import re
 import subprocess
 
-from beats import Instruction
-from execution import Execution
+from execution import Execution, Instruction
 
 MACHINE = ["-mcpu=spacemit-x60"]
 X60_VLEN = 256
@@ -34,14 +33,14 @@ def sample_windows(stream: list[Instruction]) -> list[Instruction]:
     for window in range(WINDOWS):
         start = window * len(stream) // WINDOWS
         earlier = (stream[index] for index in range(start - 1, -1, -1))
-        if setting := next((each for each in earlier if each.is_vsetvl), None):
+        if setting := next((each for each in earlier if each.mnemonic.startswith("vset")), None):
             sample.append(setting)
         sample += stream[start : start + WINDOW_LENGTH]
     return sample
 
 
 def estimate_cycles(execution: Execution) -> int:
-    stream = [instruction for block in execution.blocks for instruction in block.instructions]
+    stream = execution.instructions
     sample = sample_windows(stream)
     assembly = disassemble(list(set(sample)))
     options = ["-iterations=1", "-call-latency=1", "-all-views=false", "-summary-view"]

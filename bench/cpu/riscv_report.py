@@ -21,7 +21,7 @@ BASELINE_FLAGS = [
 
 def record_launch(bench: Workbench, launch: Launch, vlen: int) -> Execution:
     flags = ["--target=riscv64-rvv", f"--vlen={vlen}", "--threads=1"]
-    return record(bench.command("run", launch, *flags))
+    return record(bench, bench.command("run", launch, *flags), vlen)
 
 
 def measure_kernel(bench: Workbench, name: str, vlen: int) -> tuple[Execution, int]:
@@ -29,7 +29,7 @@ def measure_kernel(bench: Workbench, name: str, vlen: int) -> tuple[Execution, i
     launch = read_launch(name)
     execution = record_launch(bench, launch, vlen)
     idle = record_launch(bench, launch | {"grid": [0]}, vlen)
-    return execution, execution.beats(vlen) - idle.beats(vlen)
+    return execution, execution.beats - idle.beats
 
 
 def build_baseline(bench: Workbench, name: str) -> Path:
@@ -39,9 +39,9 @@ def build_baseline(bench: Workbench, name: str) -> Path:
     return program
 
 
-def record_baseline(program: Path, vlen: int) -> Execution:
+def record_baseline(bench: Workbench, program: Path, vlen: int) -> Execution:
     cpu = f"rv64,v=true,vext_spec=v1.0,vlen={vlen}"
-    return record(["qemu-riscv64", "-cpu", cpu, program, "rvv"]).only("rvv_")
+    return record(bench, ["qemu-riscv64", "-cpu", cpu, program, "rvv"], vlen, only="rvv_")
 
 
 def check_against_interpreter(bench: Workbench, name: str) -> None:
@@ -63,8 +63,8 @@ def measure_row(bench: Workbench, name: str) -> list[tuple[int, int]]:
     program, row = build_baseline(bench, name), []
     for vlen in (128, X60_VLEN):
         execution, beats = measure_kernel(bench, name, vlen)
-        baseline = record_baseline(program, vlen)
-        row.append((beats, baseline.beats(vlen)))
+        baseline = record_baseline(bench, program, vlen)
+        row.append((beats, baseline.beats))
     return [*row, (estimate_cycles(execution), estimate_cycles(baseline))]
 
 

@@ -18,12 +18,11 @@ with tempfile.TemporaryDirectory() as folder:
     check_against_interpreter(bench, NAME)
     execution, beats = measure_kernel(bench, NAME, 256)
 
-counts = execution.counts()
-mnemonics = {instruction.mnemonic for instruction in counts}
+mnemonics = {instruction.mnemonic for instruction in execution.instructions}
 assert {"vfmacc.vf", "vfredmax.vs"} <= mnemonics, mnemonics
 
-scalar = sum(runs for instruction, runs in counts.items() if instruction.is_scalar_float_arithmetic)
+scalar = execution.scalar_float_instructions
 assert scalar < ROWS * COLUMNS / 16, f"{scalar} scalar float operations"
 
-assert not {"exp", "expf"} & execution.symbols()
+assert not {"exp", "expf"} & execution.symbols
 assert beats <= 2 * INTRINSICS_BEATS, f"{beats} beats"

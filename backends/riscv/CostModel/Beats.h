@@ -1,3 +1,5 @@
+// The cost model that `compare`, `tune` and the benchmarks share.
+//
 // Beats are a model of throughput, not cycles: they know nothing of latency,
 // caches, dual issue or slow dividers.
 //
@@ -16,8 +18,8 @@ namespace tilewright::riscv {
 
 /// What the last vset* instruction chose, as far as its encoding tells.
 struct VectorState {
-  /// The element width and the group multiplier. Unknown counts as the dearest,
-  /// which is e8 and m8.
+  /// The element width and the group multiplier. If they are unknown, the most
+  /// expensive choice is assumed, which is e8 and m8.
   uint32_t vtype = 0b000011;
   uint32_t maxLength = UINT32_MAX;
 
@@ -35,7 +37,6 @@ enum class InstructionKind : uint8_t {
   VectorOther,
   VectorUnitStride,
   VectorStrided,
-
 };
 
 struct InstructionCost {

@@ -11,33 +11,24 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <deque>
-#include <vector>
-
 using namespace llvm;
 
 namespace tilewright::riscv {
 namespace {
 
-struct TranslatedBlock {
-  std::vector<std::pair<uint32_t, StringRef>> instructions;
-  std::map<VectorState, uint64_t> runs;
-};
-
 class QemuLogReader {
 public:
-  explicit QemuLogReader(StringRef symbol) : symbol(symbol) {}
+  QemuLogReader(Execution &execution, StringRef prefix)
+      : blocks(execution.blocks), order(execution.order), prefix(prefix) {}
 
   void readLine(StringRef line) {
     if (line.starts_with("Trace "))
       readTrace(line);
-    else if (line.starts_with("IN:"))
-      blocks.emplace_back();
+    else if (line.consume_front("IN:"))
+      blocks.push_back({.symbol = line.trim()});
     else if (line.consume_front("0x") && !blocks.empty())
       readInstruction(line);
   }
-
-  ExecutionTotals addUp(unsigned vlen) const;
 
 private:
   void readInstruction(StringRef line) {
@@ -51,27 +42,31 @@ private:
     // QEMU's own memory identifies from then on.
     StringRef place = getToken(line.split(": ").second).first;
     if (blocksSeen < blocks.size())
-      blockAt[place] = &blocks.back();
+      blockAt[place] = blocks.size() - 1;
     blocksSeen = blocks.size();
 
-    TranslatedBlock *block = blockAt.lookup(place);
-    if (!block || block->instructions.empty())
+    auto found = blockAt.find(place);
+    if (found == blockAt.end() || blocks[found->second].instructions.empty())
       return;
-    if (line.split("] ").second == symbol)
-      ++block->runs[state];
-    state = state.after(block->instructions.back().first);
+    TranslatedBlock &block = blocks[found->second];
+    if (block.symbol.starts_with(prefix)) {
+      ++block.runs[state];
+      order.push_back(found->second);
+    }
+    state = state.after(block.instructions.back().first);
   }
 
-  StringRef symbol;
-  std::deque<TranslatedBlock> blocks;
+  std::vector<TranslatedBlock> &blocks;
+  std::vector<uint32_t> &order;
+  StringRef prefix;
   size_t blocksSeen = 0;
-  DenseMap<StringRef, TranslatedBlock *> blockAt;
+  DenseMap<StringRef, uint32_t> blockAt;
   VectorState state;
 };
 
 } // namespace
 
-ExecutionTotals QemuLogReader::addUp(unsigned vlen) const {
+ExecutionTotals Execution::addUp(unsigned vlen) const {
   ExecutionTotals totals;
   for (const TranslatedBlock &block : blocks) {
     for (auto [entryState, runs] : block.runs) {
@@ -88,11 +83,12 @@ ExecutionTotals QemuLogReader::addUp(unsigned vlen) const {
   return totals;
 }
 
-ExecutionTotals readQemuLog(StringRef log, StringRef symbol, unsigned vlen) {
-  QemuLogReader reader(symbol);
+Execution readQemuLog(StringRef log, StringRef prefix) {
+  Execution execution;
+  QemuLogReader reader(execution, prefix);
   for (StringRef line : split(log, '\n'))
     reader.readLine(line);
-  return reader.addUp(vlen);
+  return execution;
 }
 
 } // namespace tilewright::riscv

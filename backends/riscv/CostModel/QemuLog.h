@@ -4,6 +4,7 @@
 #include "backends/riscv/CostModel/Beats.h"
 
 #include <map>
+#include <vector>
 
 namespace tilewright::riscv {
 
@@ -18,8 +19,25 @@ struct ExecutionTotal {
 
 using ExecutionTotals = std::map<InstructionKind, ExecutionTotal>;
 
-/// Adds up what ran inside the function `symbol`, in the log of one thread.
-ExecutionTotals readQemuLog(llvm::StringRef log, llvm::StringRef symbol,
-                            unsigned vlen);
+/// Straight-line code, as QEMU translated it. Its text points into the log.
+struct TranslatedBlock {
+  llvm::StringRef symbol;
+  /// The encoding and the mnemonic of each instruction.
+  std::vector<std::pair<uint32_t, llvm::StringRef>> instructions;
+  /// How often it ran in each state.
+  std::map<VectorState, uint64_t> runs;
+};
+
+/// What one thread ran.
+struct Execution {
+  std::vector<TranslatedBlock> blocks;
+  /// Indices into `blocks`, in the order in which they ran.
+  std::vector<uint32_t> order;
+
+  ExecutionTotals addUp(unsigned vlen) const;
+};
+
+/// Reads what ran inside the functions whose names start with `prefix`.
+Execution readQemuLog(llvm::StringRef log, llvm::StringRef prefix);
 
 } // namespace tilewright::riscv

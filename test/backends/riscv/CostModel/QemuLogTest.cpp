@@ -19,7 +19,9 @@ IN: runner
 Trace 0: 0x7f80 [0/2000/0/0] runner
 Trace 0: 0x7f40 [0/1004/0/0] kernel
 )";
-  ExecutionTotals totals = readQemuLog(kLog, "kernel", /*vlen=*/256);
+  Execution execution = readQemuLog(kLog, "kern");
+  EXPECT_EQ(execution.order, (std::vector<uint32_t>{0, 1, 1}));
+  ExecutionTotals totals = execution.addUp(/*vlen=*/256);
   EXPECT_EQ(totals[InstructionKind::VectorSetup].instructions, 1U);
   EXPECT_EQ(totals[InstructionKind::Scalar].beats, 2U);
   // Four registers of 8 elements, and then 3 elements of one.
