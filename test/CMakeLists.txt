@@ -5,6 +5,11 @@ tilewright_executable(tilewright-unittests
   SOURCES ${unit_tests}
   LINK GTest::gmock GTest::gtest_main)
 
+# A plug-in with a microkernel of its own. It takes its symbols from the tool.
+add_library(packed-backend MODULE backends/common/cpu/PackedBackend.cpp)
+target_precompile_headers(packed-backend REUSE_FROM TilewrightPrecompiled)
+add_dependencies(packed-backend tilewright-generated)
+
 # scripts/test makes a virtual environment with NumPy and pytest here.
 find_program(TILEWRIGHT_PYTHON python3
   HINTS "${PROJECT_BINARY_DIR}/venv/bin" "${PROJECT_SOURCE_DIR}/build/venv/bin"

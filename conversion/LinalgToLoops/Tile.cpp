@@ -43,7 +43,7 @@ Tile Tile::rowMajor(Builder &builder, Type type, Value base) {
 Tile Tile::allocate(Builder &builder, Type type) {
   int64_t bytes =
       cast<ShapedType>(type).getNumElements() * getElementBytes(type);
-  return rowMajor(builder, type, ScratchOp::create(builder, bytes, nullptr));
+  return rowMajor(builder, type, builder.scratch(bytes));
 }
 
 bool Tile::isDense() const {
@@ -132,7 +132,7 @@ Tile allocateLike(Builder &builder, const Tile &view,
     if (!isBroadcast(dim))
       bytes *= view.type.getDimSize(dim);
   }
-  copy.base = ScratchOp::create(builder, bytes, nullptr);
+  copy.base = builder.scratch(bytes);
   return copy;
 }
 

@@ -20,15 +20,15 @@ def VectorizeRows : Pass<"vectorize-rows", "::mlir::func::FuncOp"> {
 }
 
 def VectorizeMatmul : Pass<"vectorize-matmul", "::mlir::func::FuncOp"> {
-  let summary = "Tile each `cpu.matmul` to registers";
+  let summary = "Replace each `cpu.matmul` by loops around a microkernel";
   let description = [{
-    A block of the result stays in registers while the loop over K runs: each step loads one
-    vector of the right matrix, and multiplies it by one scalar of the left for each row. The
-    `cpu.machine` gives the block's shape. If it has `slowMasks`, whole vectors are accessed
-    without a length, and a strip of the right matrix that several blocks read is first copied
-    to the end of the planned scratch.
+    Takes the first microkernel of the `cpu.machine` that accepts the product. The microkernel
+    says how large a block of the result it computes at a time, and how its operands must be
+    packed. This pass builds the loops over the blocks, and creates the scratch buffers for the
+    packed operands, so `cpu-plan-scratch` must run after it.
   }];
-  let dependentDialects = ["::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect",
+                           "::mlir::vector::VectorDialect"];
 }
 
 #endif // TILEWRIGHT_LOOPS_TO_VECTOR_PASSES

@@ -7,13 +7,11 @@ def ConvertTritonToLinalg : Pass<"convert-triton-to-linalg", "::mlir::ModuleOp">
   let summary = "Turn each operation on tiles into a Linalg operation on tensors";
   let description = [{
     Elementwise operations, memory accesses among them, become a `linalg.generic` around their
-    scalar form, and shape operations become indexing maps. A dot becomes `linalg.matmul`, with
-    operands that the machine cannot widen on the fly extended first. A reduction by one
-    standard operation becomes `linalg.reduce`. Other reductions, scans and histograms have no
-    Linalg form, and stay until `convert-linalg-to-loops`.
+    scalar form, and shape operations become indexing maps. A dot becomes `linalg.matmul`. Its
+    float operands are extended first, unless a microkernel of the `cpu.machine` takes them as they
+    are. A reduction by one standard operation becomes `linalg.reduce`. Other reductions, scans
+    and histograms have no Linalg form, and stay until `convert-linalg-to-loops`.
   }];
-  let options = [Option<"widensHalves", "widens-halves", "bool", "false",
-                        "The machine multiplies f16 operands into an f32 accumulator">];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::linalg::LinalgDialect",
                            "::mlir::tensor::TensorDialect", "::tilewright::cpu::CpuDialect"];
 }

@@ -1,7 +1,7 @@
 #include "conversion/TritonToLinalg/Passes.h"
 
 #include "conversion/TritonToLinalg/Reductions.h"
-#include "dialects/cpu/IR/Builder.h"
+#include "dialects/cpu/IR/Microkernel.h"
 #include "dialects/tt/IR/PrintFormat.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -32,8 +32,8 @@ bool isTileType(Type type) { return isa<RankedTensorType>(type); }
 /// Converts one operation, and inserts the result before it.
 class TileConverter {
 public:
-  TileConverter(Operation *op, bool widensHalves)
-      : builder(op), widensHalves(widensHalves) {}
+  TileConverter(Operation *op, MachineAttr machine)
+      : builder(op), machine(machine) {}
 
   void convert(Operation *op);
 
@@ -78,7 +78,8 @@ private:
   void convertPrint(tt::PrintOp op);
 
   Builder builder;
-  bool widensHalves;
+  /// May be null.
+  MachineAttr machine;
 };
 
 /// A tile of `type`, each element of which `body` computes from the element
@@ -247,6 +248,16 @@ Value TileConverter::convertFloats(Value tile, Type element) {
   return generic(type.clone(element), tile, identity(type.getRank()), convert);
 }
 
+/// Whether the machine multiplies the operands of `op` as they are.
+bool hasMicrokernel(MachineAttr machine, tt::DotOp op, Type sumType) {
+  ArrayRef<int64_t> lhs = getTileType(op.getA()).getShape().take_back(2);
+  int64_t columns = getTileType(op.getB()).getShape().back();
+  Type element = getElementTypeOrSelf(op.getA());
+  return machine && element == getElementTypeOrSelf(op.getB()) &&
+         selectMicrokernel(machine,
+                           {lhs[0], columns, lhs[1], element, sumType});
+}
+
 Value TileConverter::convertDot(tt::DotOp op) {
   SmallVector<Value> factors{op.getA(), op.getB()};
   Value sum = op.getC();
@@ -254,9 +265,7 @@ Value TileConverter::convertDot(tt::DotOp op) {
   if (isa<FloatType>(resultType)) {
     Type sumType = resultType.isF64() ? resultType : builder.getF32Type();
     sum = convertFloats(sum, sumType);
-    bool areHalves = llvm::all_of(
-        factors, [](Value tile) { return getElementTypeOrSelf(tile).isF16(); });
-    if (!(areHalves && widensHalves && sumType.isF32()))
+    if (!hasMicrokernel(machine, op, sumType))
       for (Value &factor : factors)
         factor = convertFloats(factor, sumType);
   }
@@ -428,8 +437,10 @@ struct ConvertTritonToLinalg
       if (isa<tt::PrintOp>(op) || (hasTiles && !isControlFlow))
         tileOps.push_back(op);
     });
+    auto machine =
+        getOperation()->getAttrOfType<MachineAttr>(MachineAttr::kAttributeName);
     for (Operation *op : tileOps)
-      TileConverter(op, widensHalves).convert(op);
+      TileConverter(op, machine).convert(op);
   }
 };
 

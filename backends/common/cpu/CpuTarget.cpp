@@ -39,12 +39,15 @@ static void addCleanup(OpPassManager &passes) {
 }
 
 static std::string printMachine(const Processor &processor) {
+  std::vector<std::string> microkernels = processor.microkernels;
+  microkernels.push_back(llvm::formatv(
+      "#cpu.vector_fma<rows={0},group={1},widensHalves={2}>",
+      processor.matmulRows, processor.matmulGroup, processor.hasHalves));
   return llvm::formatv(
       "#cpu.machine<scalable={0},registerBits={1},registers={2},maxGroup={3},"
-      "matmulRows={4},matmulGroup={5},slowMasks={6}>",
+      "slowMasks={4},microkernels=[{5}]>",
       processor.scalable, processor.registerBits, processor.registers,
-      processor.maxGroup, processor.matmulRows, processor.matmulGroup,
-      processor.slowMasks);
+      processor.maxGroup, processor.slowMasks, llvm::join(microkernels, ","));
 }
 
 static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
@@ -52,8 +55,7 @@ static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(cpu::createAttachMachine({printMachine(processor)}));
   passes.addPass(tt::createExpandDotScaled());
   passes.addPass(tt::createCarryOffsets());
-  passes.addPass(
-      cpu::createConvertTritonToLinalg({.widensHalves = processor.hasHalves}));
+  passes.addPass(cpu::createConvertTritonToLinalg());
   passes.addPass(cpu::createLowerPointers());
   // Bounds and strides only show once index arithmetic is inside each access.
   passes.addPass(cpu::createFuse());
@@ -82,6 +84,8 @@ static void addVectorPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(cpu::createWidenOffsets());
   passes.addPass(cpu::createVectorizeRows({.remarks = true}));
   passes.addPass(cpu::createVectorizeMatmul());
+  // Again, for the buffers of the microkernels.
+  passes.addPass(cpu::createPlanScratch());
   addCleanup(passes);
 }
 

@@ -21,9 +21,13 @@ struct Processor {
   unsigned registerBits = 128;
   unsigned registers = 16;
   unsigned maxGroup = 2;
+  bool slowMasks = false;
+
+  /// The block of `#cpu.vector_fma`, the microkernel that every processor has.
   unsigned matmulRows = 6;
   unsigned matmulGroup = 2;
-  bool slowMasks = false;
+  /// Microkernels to prefer to that one, each as the text of its attribute.
+  std::vector<std::string> microkernels;
 
   /// Whether it computes on f16, in scalars and in vectors.
   bool hasHalves = false;
@@ -42,6 +46,10 @@ public:
   void registerDialects(mlir::DialectRegistry &registry) const override;
   Stages getStages() const override;
 
+  /// The processor that `--cpu` and `--features` choose.
+  virtual llvm::Expected<Processor>
+  getProcessor(const CompileOptions &options) const = 0;
+
 protected:
   using ProcessorPasses = void (*)(mlir::OpPassManager &, const Processor &,
                                    const CompileOptions &);
@@ -51,10 +59,6 @@ protected:
   /// The two halves of a stage, for the processor that the options choose.
   PipelineBuilder bindProcessor(ProcessorPasses addPasses) const;
   StageFunction bindMachine(MachineStep step) const;
-
-  /// The processor that `--cpu` and `--features` choose.
-  virtual llvm::Expected<Processor>
-  getProcessor(const CompileOptions &options) const = 0;
 
   /// What LLVM makes of a processor's name and features, or an error if it
   /// does not know one of them.

@@ -14,8 +14,8 @@ namespace tilewright::cpu {
 ///   some other kind of operation needs are roots.
 /// - An *inlined* operation is computed inside each nest that uses it. It is
 ///   either cheap, or needed just once for each of its elements.
-/// - A *hosted* operation is too dear to repeat. The first nest that uses it
-///   computes it, and stores it for the others as an extra result.
+/// - A *hosted* operation is too expensive to repeat. The first nest that uses
+///   it computes it, and stores it for the others as an extra result.
 ///
 /// In `e = exp(x - m); y = e / sum(e)`, the sum and `y` are roots, `x - m` is
 /// inlined, and `e` is hosted by the sum.

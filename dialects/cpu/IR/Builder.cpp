@@ -37,6 +37,10 @@ Value Builder::mul(Value lhs, Value rhs) {
   return createOrFold<arith::MulIOp>(lhs, rhs);
 }
 
+Value Builder::roundUp(Value value, int64_t step) {
+  return mul(createOrFold<arith::CeilDivUIOp>(value, index(step)), step);
+}
+
 Value Builder::min(Value lhs, Value rhs) {
   return createOrFold<arith::MinSIOp>(lhs, rhs);
 }
@@ -91,6 +95,12 @@ Value Builder::castInteger(Value value, Type type) {
   return createOrFold<arith::TruncIOp>(type, value);
 }
 
+Value Builder::extend(Value value, Type type) {
+  if (value.getType() == type || !isa<FloatType>(getElementTypeOrSelf(type)))
+    return castInteger(value, type);
+  return arith::ExtFOp::create(*this, type, value);
+}
+
 Value Builder::combine(arith::AtomicRMWKind kind, Value lhs, Value rhs) {
   if (kind == arith::AtomicRMWKind::addf)
     return arith::AddFOp::create(*this, lhs, rhs,
@@ -104,6 +114,21 @@ Value Builder::load(Type type, Value address) {
 
 void Builder::store(Value value, Value address) {
   StoreOp::create(*this, value, address, boolean(true));
+}
+
+Value Builder::loadVector(VectorType type, Value address, Value length) {
+  return VectorLoadOp::create(*this, type, address, /*stride=*/Value(),
+                              /*mask=*/Value(), length);
+}
+
+void Builder::storeVector(Value vector, Value address, Value length,
+                          Value stride) {
+  VectorStoreOp::create(*this, vector, address, stride, /*mask=*/Value(),
+                        length);
+}
+
+Value Builder::scratch(int64_t bytes) {
+  return ScratchOp::create(*this, bytes, /*offset=*/nullptr);
 }
 
 Value Builder::splat(Value scalar, VectorType shape) {

@@ -28,6 +28,12 @@ public:
   Value sub(Value lhs, Value rhs);
   Value mul(Value lhs, Value rhs);
   Value mul(Value lhs, int64_t rhs) { return mul(lhs, index(rhs)); }
+  /// `address + count * bytes`.
+  Value advance(Value address, Value count, int64_t bytes) {
+    return add(address, mul(count, bytes));
+  }
+  /// The least multiple of `step` that is not below `value`.
+  Value roundUp(Value value, int64_t step);
   Value min(Value lhs, Value rhs);
   Value max(Value lhs, Value rhs);
   Value both(Value lhs, Value rhs);
@@ -42,6 +48,8 @@ public:
   /// Sign-extends or truncates between integer and index types.
   Value castInteger(Value value, mlir::Type type);
   Value toIndex(Value value) { return castInteger(value, getIndexType()); }
+  /// Widens floats or signed integers, unless they already have `type`.
+  Value extend(Value value, mlir::Type type);
 
   /// One step of a reduction, on scalars or vectors.
   Value combine(mlir::arith::AtomicRMWKind kind, Value lhs, Value rhs);
@@ -49,6 +57,12 @@ public:
   /// Unmasked accesses to one element.
   Value load(mlir::Type type, Value address);
   void store(Value value, Value address);
+  /// Unmasked accesses to `length` lanes, or to all if that is null.
+  Value loadVector(mlir::VectorType type, Value address, Value length = {});
+  void storeVector(Value vector, Value address, Value length = {},
+                   Value stride = {});
+  /// A new buffer, which `cpu-plan-scratch` will place.
+  Value scratch(int64_t bytes);
 
   /// `scalar` in each lane of a vector with the shape of `shape`.
   Value splat(Value scalar, mlir::VectorType shape);

@@ -1,5 +1,7 @@
 #include "dialects/cpu/IR/Dialect.h"
 
+#include "dialects/cpu/IR/Microkernel.h"
+
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/Matchers.h"
@@ -17,7 +19,8 @@ using namespace mlir;
 namespace tilewright::cpu {
 
 void CpuDialect::initialize() {
-  addAttributes<MachineAttr>();
+  addAttributes<MachineAttr, VectorFmaAttr>();
+  attachVectorFmaModel(*getContext());
   addOperations<
 #define GET_OP_LIST
 #include "dialects/cpu/IR/Ops.cpp.inc"
@@ -62,6 +65,23 @@ TypedAttr getIdentity(arith::AtomicRMWKind kind, Type type) {
   OpBuilder builder(type.getContext());
   return arith::getIdentityValueAttr(kind, type, builder,
                                      builder.getUnknownLoc());
+}
+
+LogicalResult VectorFmaAttr::verify(function_ref<InFlightDiagnostic()> error,
+                                    unsigned rows, unsigned group, bool) {
+  if (rows == 0 || group == 0)
+    return error() << "a block needs at least one row and one register";
+  return success();
+}
+
+LogicalResult MachineAttr::verify(function_ref<InFlightDiagnostic()> error,
+                                  bool, unsigned, unsigned, unsigned, bool,
+                                  ArrayAttr microkernels) {
+  if (microkernels)
+    for (Attribute candidate : microkernels)
+      if (!isa<MicrokernelAttr>(candidate))
+        return error() << candidate << " is not a microkernel";
+  return success();
 }
 
 FailureOr<MachineAttr> MachineAttr::lookup(Operation *op) {

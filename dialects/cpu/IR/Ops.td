@@ -1,6 +1,7 @@
 #ifndef TILEWRIGHT_CPU_OPS
 #define TILEWRIGHT_CPU_OPS
 
+include "dialects/cpu/IR/Microkernel.td"
 include "mlir/Dialect/Arith/IR/ArithBase.td"
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/OpBase.td"
@@ -28,13 +29,14 @@ def Cpu_MachineAttr : AttrDef<Cpu_Dialect, "Machine"> {
   let description = [{
     A loop computes on *groups* of 1 to `maxGroup` registers. If the unit is `scalable`, code
     must be right for any register of 128 bits or more, each access takes a length, and
-    `registerBits` only guides tuning. Matrix products keep `matmulRows` groups of
-    `matmulGroup` registers as accumulators. With `slowMasks`, an access to part of a vector
-    costs much more than one to all of it.
+    `registerBits` only guides tuning. With `slowMasks`, an access to part of a vector costs much
+    more than one to all of it. A matrix product uses the first of the `microkernels` that accepts
+    it. They are attributes that implement `MicrokernelAttr`.
   }];
   let parameters = (ins "bool":$scalable, "unsigned":$registerBits, "unsigned":$registers,
-                        "unsigned":$maxGroup, "unsigned":$matmulRows, "unsigned":$matmulGroup,
-                        DefaultValuedParameter<"bool", "false">:$slowMasks);
+                        "unsigned":$maxGroup, DefaultValuedParameter<"bool", "false">:$slowMasks,
+                        OptionalParameter<"::mlir::ArrayAttr">:$microkernels);
+  let genVerifyDecl = 1;
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral kAttributeName = "cpu.machine";
@@ -49,6 +51,20 @@ def Cpu_MachineAttr : AttrDef<Cpu_Dialect, "Machine"> {
     /// The largest group, up to `limit`, that `count` lanes of `laneBits` fill.
     unsigned getFilledGroup(int64_t count, unsigned laneBits, unsigned limit) const;
   }];
+}
+
+def Cpu_VectorFmaAttr : AttrDef<Cpu_Dialect, "VectorFma"> {
+  let mnemonic = "vector_fma";
+  let summary = "The microkernel that multiplies and adds vectors";
+  let description = [{
+    It keeps `rows` rows of the result in registers, each in a group of up to `group` registers.
+    It takes any integers, and floats of the result's type. With `widensHalves` it also multiplies
+    f16 into f32.
+  }];
+  let parameters = (ins "unsigned":$rows, "unsigned":$group,
+                        DefaultValuedParameter<"bool", "false">:$widensHalves);
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
 }
 
 class Cpu_Op<string mnemonic, list<Trait> traits = []> : Op<Cpu_Dialect, mnemonic, traits>;
@@ -136,7 +152,7 @@ def Cpu_InsideOp : Cpu_Op<"inside", [Pure]> {
   let summary = "A bounds mask: whether a loop index is below a valid size";
   let description = [{
     `size` is the same in the whole loop nest, and lies between zero and the loop's extent.
-    `cpu-split-loops` cuts the loop there, which makes the result a constant on each side.
+    `cpu-split-loops` splits the loop there, which makes the result a constant on each side.
   }];
   let arguments = (ins Index:$index, Index:$size);
   let results = (outs I1:$result);

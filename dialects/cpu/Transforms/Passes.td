@@ -8,9 +8,10 @@ class CpuPass<string name> : Pass<name, "::mlir::func::FuncOp"> {
 }
 
 def AttachMachine : Pass<"cpu-attach-machine", "::mlir::ModuleOp"> {
-  let summary = "Record the vector unit to compile for";
+  let summary = "Record the vector unit to compile for, and its microkernels";
   let description = [{
-    Sets the module's `cpu.machine`, which later passes read.
+    Sets the module's `cpu.machine`. Later passes read that, so they need no options of their own,
+    and IR that was printed between two of them can be compiled further.
   }];
   let options = [
     Option<"machine", "machine", "std::string", "", "A `#cpu.machine` attribute, as text">,
@@ -31,8 +32,8 @@ def LowerPointers : Pass<"cpu-lower-pointers", "::mlir::ModuleOp"> {
 def Fuse : CpuPass<"cpu-fuse"> {
   let summary = "Compute tiles inside the loop nests that use them";
   let description = [{
-    Index arithmetic and other cheap tiles are recomputed in each nest that needs them. A dear
-    tile is computed exactly once: inside its only consumer, or as an extra result of its first.
+    Index arithmetic and other cheap tiles are recomputed in each nest that needs them. An
+    expensive tile is computed once: inside its only consumer, or as an extra result of its first.
     Memory accesses keep their places. `FusionPlan` has the rules.
   }];
 }
@@ -81,16 +82,20 @@ def PlanScratch : CpuPass<"cpu-plan-scratch"> {
   let summary = "Assign each buffer an offset in the thread's scratch area";
   let description = [{
     Buffers whose lifetimes do not meet share memory. The area's size is recorded on the function.
+
+    The pass runs again after any pass that adds buffers. Those that have an offset keep it, and
+    the new ones go behind them: once offsets are assigned, other passes are free to move the
+    `cpu.scratch` operations, which then no longer mark where a lifetime starts.
   }];
 }
 
 def SplitLoops : CpuPass<"cpu-split-loops"> {
-  let summary = "Cut each loop nest into rows for the vector unit, and rows at their valid sizes";
+  let summary = "Split each loop nest into rows for the vector unit, and each row at its valid size";
   let description = [{
     Picks the dimension of each `scf.parallel` whose accesses are cheapest as vectors, and leaves
     `scf.for` loops around `scf.parallel` loops over that dimension and, optionally, over the
-    rows. Both are cut where bounds masks change, so that the main part has no masks, and the
-    last, in which they are all false, mostly folds away. Reductions that share an operand
+    rows. Both are split where bounds masks change, so that the main part has no masks. The last
+    part, in which they are all false, mostly folds away. Reductions that share an operand
     between rows take four rows at a time. A nest that cannot be vectorized becomes `scf.for`
     loops alone.
   }];
@@ -98,7 +103,7 @@ def SplitLoops : CpuPass<"cpu-split-loops"> {
 }
 
 def SplitWraps : CpuPass<"cpu-split-wraps"> {
-  let summary = "Cut rows where a modulo wraps, so that its accesses are contiguous";
+  let summary = "Split rows where a modulo wraps, so that its accesses are contiguous";
   let description = [{
     Expects the rows of `cpu-split-loops`. Between two multiples of `n`, `(start + i) / n` is
     constant and `(start + i) % n` is linear. A row that has those, and would gather or scatter,

@@ -31,9 +31,11 @@ Operation *findLastAccess(ScratchOp buffer) {
   return last;
 }
 
-/// First fit, in program order.
+/// First fit, in program order, in the bytes from `base` on.
 class ScratchAllocator {
 public:
+  explicit ScratchAllocator(int64_t base) : base(base), size(base) {}
+
   void planBlock(Block &block);
   int64_t getSize() const { return size; }
 
@@ -42,12 +44,13 @@ private:
 
   /// The end of each live buffer, by its start.
   std::map<int64_t, int64_t> live;
-  int64_t size = 0;
+  int64_t base;
+  int64_t size;
 };
 
 int64_t ScratchAllocator::allocate(int64_t bytes) {
   bytes = llvm::alignToPowerOf2(bytes, kCacheLineBytes);
-  int64_t offset = 0;
+  int64_t offset = base;
   for (auto [start, end] : live) {
     if (offset + bytes <= start)
       break;
@@ -61,7 +64,7 @@ int64_t ScratchAllocator::allocate(int64_t bytes) {
 void ScratchAllocator::planBlock(Block &block) {
   DenseMap<Operation *, SmallVector<int64_t>> freedAfter;
   for (Operation &op : block) {
-    if (auto buffer = dyn_cast<ScratchOp>(op)) {
+    if (auto buffer = dyn_cast<ScratchOp>(op); buffer && !buffer.getOffset()) {
       int64_t offset = allocate(buffer.getBytesAttr().getInt());
       buffer.setOffset(offset);
       freedAfter[findLastAccess(buffer)].push_back(offset);
@@ -76,7 +79,9 @@ void ScratchAllocator::planBlock(Block &block) {
 
 struct PlanScratch : impl::PlanScratchBase<PlanScratch> {
   void runOnOperation() override {
-    ScratchAllocator allocator;
+    auto planned =
+        getOperation()->getAttrOfType<IntegerAttr>(kScratchBytesAttribute);
+    ScratchAllocator allocator(planned ? planned.getInt() : 0);
     allocator.planBlock(getOperation().front());
     getOperation()->setAttr(
         kScratchBytesAttribute,

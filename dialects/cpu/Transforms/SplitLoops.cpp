@@ -112,7 +112,7 @@ private:
   Value getRowIndex() { return body.getArgument(outerDims.back()); }
   void mergeRows();
   bool sharesLoadsBetweenRows();
-  SmallVector<Span> cut(unsigned dim, Value isInside);
+  SmallVector<Span> split(unsigned dim, Value isInside);
   Value areOuterIndicesInside();
   void buildOuterLoops(ArrayRef<unsigned> dims, function_ref<void()> inner);
   void buildPlane();
@@ -229,10 +229,10 @@ void NestSplitter::buildPart(Span lanes, Span rows) {
   }
 }
 
-/// Cuts `dim` at its greatest lower bound, and at its least and its greatest
+/// Splits `dim` at its greatest lower bound, and at its least and its greatest
 /// upper bound. Nothing is inside unless `isInside` holds.
-SmallVector<NestSplitter::Span> NestSplitter::cut(unsigned dim,
-                                                  Value isInside) {
+SmallVector<NestSplitter::Span> NestSplitter::split(unsigned dim,
+                                                    Value isInside) {
   Value zero = builder.index(0);
   Value extent = extents[dim];
   if (body.getOperations().size() > kMaxSplitOps)
@@ -283,7 +283,7 @@ Value NestSplitter::areOuterIndicesInside() {
 void NestSplitter::buildParts(Span rows) {
   if (rows.part != Part::Inside)
     return buildPart({builder.index(0), extents[laneDim], Part::Edge}, rows);
-  for (Span lanes : cut(laneDim, builder.boolean(true)))
+  for (Span lanes : split(laneDim, builder.boolean(true)))
     buildPart(lanes, rows);
 }
 
@@ -299,7 +299,7 @@ void NestSplitter::buildRows(Span rows) {
 
 /// All the rows at the current indices of the loops around them.
 void NestSplitter::buildPlane() {
-  for (Span rows : cut(outerDims.back(), areOuterIndicesInside())) {
+  for (Span rows : split(outerDims.back(), areOuterIndicesInside())) {
     if (rows.part == Part::Inside && sharesLoadsBetweenRows()) {
       Value count = builder.createOrFold<arith::AndIOp>(
           builder.sub(rows.end, rows.begin), builder.index(-kJammedRows));

@@ -165,6 +165,12 @@ void ExpandSmallFloatsPass::replaceTypes() {
   replacer.addReplacement([&](FloatType type) -> Type {
     return isSmall(type) ? Type(getCarrier(type)) : type;
   });
+  // An attribute that names a float type says what the bits in memory mean.
+  replacer.addReplacement([](TypeAttr name) {
+    bool isKept = isa<FloatType>(name.getValue());
+    return std::pair<Attribute, WalkResult>(
+        name, isKept ? WalkResult::skip() : WalkResult::advance());
+  });
   replacer.addReplacement([&](FloatAttr constant) -> Attribute {
     if (!isSmall(constant.getType()))
       return constant;

@@ -1,4 +1,5 @@
-// RUN: tilewright-opt %s --split-input-file --vectorize-matmul --canonicalize --verify-diagnostics | FileCheck %s
+// RUN: tilewright-opt %s --split-input-file --vectorize-matmul --cpu-plan-scratch --canonicalize \
+// RUN:   --verify-diagnostics | FileCheck %s
 
 // Two blocks of seven rows, then one of two.
 // CHECK-LABEL: @scalable
@@ -7,7 +8,8 @@
 // CHECK-COUNT-7: cpu.vector_store {{.*}} length
 // CHECK-COUNT-8: vector.fma
 // CHECK-NOT: vector.fma
-module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8, matmulRows = 7, matmulGroup = 4>} {
+module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8,
+    microkernels = [#cpu.vector_fma<rows = 7, group = 4>]>} {
   func.func @scalable(%a: index, %b: index, %c: index, %stride: index) {
     %m = arith.constant 16 : index
     %n = arith.constant 64 : index
@@ -24,7 +26,8 @@ module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 25
 // CHECK: %[[ROW:.*]] = cpu.vector_load %{{.*}} -> vector<16xi8>
 // CHECK: arith.extsi %[[ROW]] : vector<16xi8> to vector<16xi32>
 // CHECK: arith.muli {{.*}} : vector<16xi32>
-module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2, matmulRows = 6, matmulGroup = 2>} {
+module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2,
+    microkernels = [#cpu.vector_fma<rows = 6, group = 2>]>} {
   func.func @widening(%a: index, %b: index, %c: index, %stride: index, %init: i32) {
     %size = arith.constant 32 : index
     cpu.matmul %a stride %stride, %b stride %stride init %init : i32 into %c
@@ -35,8 +38,8 @@ module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 2
 
 // -----
 
-// The strip is copied behind the planned scratch, and the products read it without a length.
-// The second product's strip is shorter, and takes the same place.
+// The right panel is packed, and the products read it without a length.
+// The second product's panel is shorter, and takes the same place.
 // CHECK-LABEL: @slow_masks
 // CHECK-SAME: cpu.scratch_bytes = 2176
 // CHECK: %[[STRIP:.*]] = cpu.scratch 2048 at 128
@@ -59,7 +62,7 @@ module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 2
 
 // A tile of eight rows does not repay a copy.
 // CHECK-LABEL: @few_rows
-// CHECK-NOT: cpu.scratch
+// CHECK-SAME: cpu.scratch_bytes = 0
 // CHECK: return
 
 // Nor does a taller one, if at run time only one block of it is valid.
@@ -72,7 +75,8 @@ module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 2
 // CHECK:   cpu.vector_load {{.*}} -> vector<16xf16>
 // CHECK-NOT: cpu.vector_store
 // CHECK:   vector.fma
-module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2, matmulRows = 6, matmulGroup = 2, slowMasks = true>} {
+module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2, slowMasks = true,
+    microkernels = [#cpu.vector_fma<rows = 6, group = 2, widensHalves = true>]>} {
   func.func @slow_masks(%a: index, %b: index, %c: index, %stride: index, %n: index, %init: f32)
       attributes {cpu.scratch_bytes = 128} {
     %m = arith.constant 16 : index
@@ -105,4 +109,16 @@ module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 2
 // expected-error @+1 {{the module has no 'cpu.machine' attribute}}
 func.func @no_machine() {
   return
+}
+
+// -----
+
+module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2,
+    microkernels = [#cpu.vector_fma<rows = 6, group = 2>]>} {
+  func.func @no_microkernel(%a: index, %size: index) {
+    // expected-error @+1 {{the machine has no microkernel that multiplies 'f16' into 'f32' in this shape}}
+    cpu.matmul %a stride %size, %a stride %size init %a : index into %a
+        sizes[%size, %size, %size] of [32, 32, 32] : f16 to f32
+    return
+  }
 }

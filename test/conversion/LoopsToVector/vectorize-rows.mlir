@@ -1,6 +1,6 @@
 // RUN: tilewright-opt %s --vectorize-rows=remarks --canonicalize --verify-diagnostics | FileCheck %s
 
-module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8, matmulRows = 7, matmulGroup = 4>} {
+module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8>} {
 
 // CHECK-LABEL: @copy
 // CHECK: scf.for

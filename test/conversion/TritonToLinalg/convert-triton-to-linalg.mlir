@@ -1,5 +1,7 @@
 // RUN: tilewright-opt %s --convert-triton-to-linalg --mlir-print-local-scope | FileCheck %s
-// RUN: tilewright-opt %s --convert-triton-to-linalg=widens-halves | FileCheck %s --check-prefix=HALVES
+// RUN: tilewright-opt %s --cpu-attach-machine='machine={#cpu.machine<scalable = true, registerBits = 256, \
+// RUN:   registers = 32, maxGroup = 8, microkernels = [#cpu.vector_fma<rows = 7, group = 4, widensHalves = true>]>}' \
+// RUN:   --convert-triton-to-linalg | FileCheck %s --check-prefix=HALVES
 
 // CHECK-LABEL: @load
 // CHECK: linalg.generic {{.*}} ins(%arg0, %arg1 :

@@ -6,7 +6,7 @@
 // CHECK: "llvm.vp.merge"
 // CHECK: "llvm.experimental.vp.strided.store"
 // CHECK: "llvm.vp.reduce.fadd"{{.*}}reassoc
-module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8, matmulRows = 7, matmulGroup = 4>} {
+module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8>} {
   func.func @lengths(%p: index, %n: index, %old: vector<[8]xf32>, %start: f32) -> f32 {
     %length = cpu.strip_length %n for vector<[8]xf32>
     %0 = cpu.vector_load %p : index length %length -> vector<[8]xf32>
@@ -28,7 +28,7 @@ module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 25
 // CHECK: scf.if %arg1
 // CHECK:   %[[BYTE:.*]] = llvm.load {{.*}} -> i8
 // CHECK:   arith.cmpi ne, %[[BYTE]]
-module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2, matmulRows = 6, matmulGroup = 2>} {
+module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2>} {
   func.func @masks(%p: index, %n: index) {
     %0 = cpu.vector_load %p : index -> vector<8xf32>
     cpu.vector_store %0 : vector<8xf32>, %p : index stride %n length %n

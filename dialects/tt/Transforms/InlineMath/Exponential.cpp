@@ -53,7 +53,7 @@ double getSaturationPoint(const Expr &x) {
 
 } // namespace
 
-// Sixteen RVV instructions, three live values and three constant vectors.
+// Sixteen vector instructions, three live values and three constant vectors.
 //
 // It computes exp(x/2) and squares it: then 2^n is always a normal number, and
 // the last product overflows or turns denormal by itself.
