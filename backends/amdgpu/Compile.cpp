@@ -61,7 +61,7 @@ llvm::Expected<GpuDescription> describeChip(const Chip &chip,
                         .minWarpsPerSimd = wavesPerEu,
                         .sharedLineBytes = chip.ldsBanks * kLdsBankBytes,
                         .maxGridLanes = kMaxGridLanes,
-                        .prefetchesOperands = chip.isCDNA()};
+                        .prefetchesOperands = chip.overlapsMatrixWork};
 }
 
 static void setKernelAttributes(Compilation &compilation, const Chip &chip) {
@@ -73,7 +73,7 @@ static void setKernelAttributes(Compilation &compilation, const Chip &chip) {
     kernel.addFnAttr("amdgpu-waves-per-eu",
                      llvm::formatv("{0}, {0}", waves).str());
   // IEEE mode only makes min and max signal, at an instruction per operand.
-  if (chip.family != Family::RDNA4)
+  if (chip.hasIeeeMode)
     kernel.addFnAttr("amdgpu-ieee", "false");
 }
 

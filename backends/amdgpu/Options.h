@@ -22,13 +22,13 @@ inline const Option<unsigned>
            {.allowed = oneOf({1, 2}), .worthTuning = {1, 2}});
 
 inline OptionTable getChipOptions(const Chip &chip) {
-  // RDNA has one shape of matrix instruction, so there is nothing to tune.
-  auto tunedOnCdna = [&](OptionInfo option) {
-    if (!chip.isCDNA())
+  // WMMA instructions have one shape, so there is nothing to tune.
+  auto tunedForMfma = [&](OptionInfo option) {
+    if (!chip.hasMfma())
       option.worthTuning.clear();
     return option;
   };
-  return {kWavesPerEu, tunedOnCdna(kMatrixInstrNonKDim), tunedOnCdna(kKPack),
+  return {kWavesPerEu, tunedForMfma(kMatrixInstrNonKDim), tunedForMfma(kKPack),
           kDynamicLds};
 }
 

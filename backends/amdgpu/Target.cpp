@@ -17,10 +17,8 @@ public:
   llvm::StringRef getName() const override { return chip.name; }
 
   std::string getDescription() const override {
-    static constexpr std::array kFamilyNames = {"CDNA 2", "CDNA 3", "CDNA 4",
-                                                "RDNA 3", "RDNA 4"};
     return llvm::formatv("AMD {0} GPU; runs in the emulator",
-                         kFamilyNames[static_cast<size_t>(chip.family)]);
+                         chip.architecture);
   }
 
   TargetProperties getProperties() const override {

@@ -163,7 +163,7 @@ llvm::SmallVector<uint32_t, 32> LaunchSetup::userRegisters() const {
 
 void LaunchSetup::setProgramId(Wave &wave, unsigned firstRegister) const {
   Grid id = programCoordinates(grid, wave.program);
-  if (kernel.hardware->generation == Generation::Rdna4) {
+  if (kernel.hardware->has(Feature::IdsInTrapRegisters)) {
     wave.scalars[kFirstTrapTemporary + 7] = id[1] | (id[2] << 16);
     wave.scalars[kFirstTrapTemporary + 8] = wave.index << 25;
     wave.scalars[kFirstTrapTemporary + 9] = id[0];
@@ -179,7 +179,7 @@ void LaunchSetup::setProgramId(Wave &wave, unsigned firstRegister) const {
     wave.scalars[next++] =
         (wave.index == 0 ? 1U << 31 : 0) | kernel.wavesPerWorkgroup();
   // The wave's offset in scratch memory. Here each wave has its own.
-  if (kernel.hardware->generation == Generation::Cdna2 &&
+  if (kernel.hardware->has(Feature::ScratchWaveOffset) &&
       (enabled & amdhsa::COMPUTE_PGM_RSRC2_ENABLE_PRIVATE_SEGMENT))
     wave.scalars[next] = 0;
 }

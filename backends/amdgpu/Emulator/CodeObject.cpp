@@ -273,13 +273,13 @@ Error Loader::readDescriptor(StringRef symbol) {
     return malformed("the kernel's code lies outside the segments");
   uint64_t waveScratch =
       uint64_t{descriptor.private_segment_fixed_size} * kernel.waveSize();
-  if (waveScratch > kernel.hardware->scratchBytesPerWave())
+  if (waveScratch > kernel.hardware->scratchBytesPerWave)
     return malformed("it asks for more scratch memory than a wave can have");
   if (waveScratch * kernel.wavesPerWorkgroup() > kLargestWorkgroupScratch)
     return makeError("the kernel spills more than the emulator's {0} MiB of "
                      "scratch memory for a workgroup; use smaller tiles",
                      kLargestWorkgroupScratch >> 20);
-  if (kernel.hardware->isCdna() && kernel.waveSize() != 64)
+  if (!kernel.hardware->has(Feature::Wave32) && kernel.waveSize() != 64)
     return malformed(kernel.hardware->name + " has no waves of 32 lanes");
   return Error::success();
 }
@@ -335,11 +335,12 @@ unsigned Kernel::vectorRegisters() const {
   unsigned granules =
       AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc1,
                       amdhsa::COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT);
-  return (granules + 1) * (hardware->isCdna() || waveSize() == 32 ? 8 : 4);
+  return (granules + 1) *
+         (!hardware->has(Feature::Wave32) || waveSize() == 32 ? 8 : 4);
 }
 
 unsigned Kernel::firstAccumulator() const {
-  if (!hardware->isCdna())
+  if (!hardware->has(Feature::Mfma))
     return vectorRegisters();
   unsigned granules =
       AMDHSA_BITS_GET(descriptor.compute_pgm_rsrc3,

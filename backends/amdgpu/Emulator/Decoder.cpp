@@ -73,7 +73,8 @@ private:
   static std::string featuresOf(const Kernel &kernel) {
     std::string features = "+wavefrontsize" + std::to_string(kernel.waveSize());
     // Without it, the text leaves out which half of a register is meant.
-    return kernel.hardware->isCdna() ? features : features + ",+real-true16";
+    return kernel.hardware->has(Feature::True16) ? features + ",+real-true16"
+                                                 : features;
   }
 
   llvm::Triple triple;

@@ -12,8 +12,7 @@ static llvm::SmallVector<LaneMask, 8> laneGroups(const Hardware &hardware,
                                                  unsigned banks, unsigned words,
                                                  bool isRead) {
   llvm::SmallVector<LaneMask, 8> groups;
-  // CDNA serves 128-bit reads in groups of scattered quads.
-  if (hardware.isCdna() && isRead && words == 4) {
+  if (hardware.has(Feature::ScatteredLdsReads) && isRead && words == 4) {
     if (banks == kMostBanks)
       groups = {0x0ff0f00f, 0xf00f0ff0};
     else
@@ -52,7 +51,7 @@ LdsCycles countLdsCycles(const Hardware &hardware,
                          const PerLane<uint32_t> &addresses, LaneMask lanes,
                          unsigned size, bool isRead) {
   unsigned words = llvm::PowerOf2Ceil(llvm::divideCeil(size, 4));
-  bool wide = hardware.generation == Generation::Cdna4 && isRead && words > 1;
+  bool wide = hardware.has(Feature::WideLdsReads) && isRead && words > 1;
   unsigned banks = wide ? kMostBanks : 32;
   LdsCycles cycles;
   for (LaneMask group : laneGroups(hardware, banks, words, isRead)) {

@@ -55,7 +55,7 @@ void Scheduler::startProgram() {
 }
 
 void Scheduler::runWave(Wave &wave) {
-  bool isRdna4 = wave.hardware().generation == Generation::Rdna4;
+  bool checksScalarWrites = wave.hardware().has(Feature::ScalarWriteHazard);
   for (unsigned left = kInstructionsPerTurn;
        left > 0 && wave.state == State::Running; --left) {
     Instruction *instruction = decoder.at(wave.pc);
@@ -78,7 +78,7 @@ void Scheduler::runWave(Wave &wave) {
     else
       instruction->execute(wave);
     wave.memoryOrder.observe(*instruction, wave.scoreboard, device.brokenRules);
-    if (isRdna4)
+    if (checksScalarWrites)
       wave.scalarWrites.observe(*instruction, device.brokenRules);
     if (wave.spinDetector.takeVerdict() && wave.state == State::Running)
       wave.state = State::Spinning;

@@ -25,6 +25,12 @@ struct Latencies {
   unsigned scalarLoad;
   unsigned memory;
   unsigned takenBranch;
+  /// Whether such an instruction keeps the vector ALU busy until it is done.
+  bool transcendentalBlocksAlu;
+  bool matrixBlocksAlu;
+  bool nopTakesIssueSlots;
+  /// The copies of LDS, and of the path to memory, that four SIMDs share.
+  unsigned memoryPaths;
 };
 
 constexpr Latencies kCdnaLatencies = {.issue = 4,
@@ -34,7 +40,11 @@ constexpr Latencies kCdnaLatencies = {.issue = 4,
                                       .lds = 64,
                                       .scalarLoad = 100,
                                       .memory = 500,
-                                      .takenBranch = 16};
+                                      .takenBranch = 16,
+                                      .transcendentalBlocksAlu = true,
+                                      .matrixBlocksAlu = false,
+                                      .nopTakesIssueSlots = true,
+                                      .memoryPaths = 1};
 constexpr Latencies kRdnaLatencies = {.issue = 1,
                                       .scalar = 2,
                                       .vector = 5,
@@ -42,7 +52,11 @@ constexpr Latencies kRdnaLatencies = {.issue = 1,
                                       .lds = 40,
                                       .scalarLoad = 100,
                                       .memory = 500,
-                                      .takenBranch = 16};
+                                      .takenBranch = 16,
+                                      .transcendentalBlocksAlu = false,
+                                      .matrixBlocksAlu = true,
+                                      .nopTakesIssueSlots = false,
+                                      .memoryPaths = 2};
 
 enum class Unit : uint8_t {
   Scalar,
@@ -103,8 +117,9 @@ struct Slot {
 class ComputeUnit {
 public:
   ComputeUnit(const Kernel &kernel, llvm::ArrayRef<ProgramTrace> programs)
-      : kernel(kernel), isCdna(kernel.hardware->isCdna()),
-        latencies(isCdna ? kCdnaLatencies : kRdnaLatencies),
+      : kernel(kernel),
+        latencies(kernel.hardware->has(Feature::Mfma) ? kCdnaLatencies
+                                                      : kRdnaLatencies),
         programs(programs) {}
 
   /// The cycles that `total` programs take, `resident` at a time.
@@ -136,7 +151,6 @@ private:
   void launch(Slot &slot, Cycle now);
 
   const Kernel &kernel;
-  bool isCdna;
   Latencies latencies;
   llvm::ArrayRef<ProgramTrace> programs;
 
@@ -156,10 +170,9 @@ Demand ComputeUnit::arithmeticDemandOf(const InstructionInfo &info) const {
     return {Unit::Vector, passes, latencies.vector + passes - issue, issue};
   if (info.kind == InstructionClass::Transcendental)
     return {Unit::Transcendental, passes, latencies.transcendental, issue,
-            isCdna ? passes : issue};
-  // CDNA's matrix cores run beside the vector ALU; RDNA's WMMA runs on it.
+            latencies.transcendentalBlocksAlu ? passes : issue};
   return {Unit::Matrix, info.cost, info.cost, issue,
-          isCdna ? issue : info.cost};
+          latencies.matrixBlocksAlu ? info.cost : issue};
 }
 
 Demand ComputeUnit::demandOf(const TraceEvent &event) const {
@@ -179,8 +192,8 @@ Demand ComputeUnit::demandOf(const TraceEvent &event) const {
   case InstructionClass::Barrier:
   case InstructionClass::Cache:
     return {.issue = issue};
-  case InstructionClass::Nop: // RDNA's hints take no issue slot.
-    return {.issue = isCdna ? info.cost * issue : 0};
+  case InstructionClass::Nop:
+    return {.issue = latencies.nopTakesIssueSlots ? info.cost * issue : 0};
   default:
     break;
   }
@@ -192,10 +205,9 @@ Demand ComputeUnit::demandOf(const TraceEvent &event) const {
   return {Unit::Memory, cycles, latencies.memory + cycles, issue};
 }
 
-/// An RDNA workgroup processor has an LDS and a memory path per pair of SIMDs.
 unsigned ComputeUnit::copiesOf(Unit unit) const {
   if (unit == Unit::Lds || unit == Unit::Memory)
-    return isCdna ? 1 : 2;
+    return latencies.memoryPaths;
   return kSimds;
 }
 

@@ -33,28 +33,32 @@ enum class Packing : uint8_t { Native, I16, I32, I64 };
 struct MatrixInstruction {
   /// The name in LLVM, after `llvm.amdgcn.`.
   llvm::StringLiteral intrinsic;
-  Family first;
-  Family last;
+  /// The `MatrixUnit`s that have it.
+  uint8_t units;
   MatrixInput a;
   MatrixInput b;
   unsigned side;
   unsigned depth;
   Packing packing;
 
-  bool isWmma() const { return first >= Family::RDNA3; }
+  bool isOn(MatrixUnit unit) const { return (units & unit) != 0; }
+  bool isWmma() const { return isOn(Wmma1) || isOn(Wmma2); }
   unsigned getWaveSize() const { return isWmma() ? 32 : 64; }
 
   /// The elements of the result, and of each operand, in one lane.
   unsigned getAccumulatorRun() const { return side * side / getWaveSize(); }
   unsigned getOperandRun() const {
-    return first == Family::RDNA3 ? depth : side * depth / getWaveSize();
+    return isOn(Wmma1) ? depth : side * depth / getWaveSize();
   }
 };
 
 llvm::ArrayRef<MatrixInstruction> allMatrixInstructions();
 
 /// How a chip's instructions know an element type, if they do.
-std::optional<MatrixInput> getMatrixInput(mlir::Type type, Family family);
+std::optional<MatrixInput> getMatrixInput(mlir::Type type, Fp8Flavor fp8);
+
+/// The `version` in the layouts of a unit's instructions.
+unsigned getLayoutVersion(MatrixUnit unit);
 
 /// The instruction of a `tt.dot` or `tt.dot_scaled`, which its result's layout
 /// and its operands' types name. Null if there is none.

@@ -23,7 +23,7 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const Chip &chip,
   MachineDescription description;
   description.triple = "amdgcn-amd-amdhsa";
   description.cpu = chip.name;
-  if (chip.family == Family::RDNA3)
+  if (chip.avoidsTrue16)
     description.features = "-real-true16";
   // LLVM would turn two multiply-adds of f16 factors into a dot instruction.
   if (chip.flushesDenormalFactors)
@@ -68,9 +68,7 @@ llvm::SmallVector<llvm::StringRef> getSkippedPasses(const llvm::Module &module,
     skipped.push_back("Code sinking");
   // It would move a stash to LDS, even to more than a workgroup can have.
   skipped.push_back("AMDGPU Promote Alloca");
-  // It would fold DPP into 64-bit additions and multiply-adds in forms that
-  // RDNA cannot encode.
-  if (chip.isRDNA())
+  if (chip.avoidsDppCombining)
     skipped.push_back("GCN DPP Combine");
   return skipped;
 }

@@ -80,10 +80,10 @@ void Hooks::emitBarrier(Builder &b, simt::Fence fence) {
                                    context, "amdgpu-synchronize-as", "local"));
   };
   emitFence(llvm::AtomicOrdering::Release);
-  // CDNA's fence leaves stores in flight, as this program's waves see them
+  // Some fences leave stores in flight, as this program's waves see them
   // anyway. But one wave may go on to tell other programs that they are done.
   constexpr uint32_t kNoVectorMemoryInFlight = 0x0f70;
-  if (fence == simt::Fence::All && chip.isCDNA())
+  if (fence == simt::Fence::All && chip.fenceLeavesStoresInFlight)
     b.CreateIntrinsic(llvm::Intrinsic::amdgcn_s_waitcnt,
                       {b.getInt32(kNoVectorMemoryInFlight)});
   b.CreateIntrinsic(llvm::Intrinsic::amdgcn_s_barrier, {});

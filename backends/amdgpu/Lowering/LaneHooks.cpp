@@ -44,7 +44,7 @@ Value *Hooks::readLane(Builder &b, Value *word, Value *lane) {
                            {b.multiply(lane, b.getInt32(4)), word});
 }
 
-static Value *readPartnerOnRdna(simt::Builder &b, Value *word, uint32_t bit) {
+static Value *readPartnerByRowXor(simt::Builder &b, Value *word, uint32_t bit) {
   if (bit < kRowSize)
     return moveWithDpp(b, word, RowXor + bit);
   // Each lane selects its own number in the other row.
@@ -57,8 +57,8 @@ static Value *readPartnerOnRdna(simt::Builder &b, Value *word, uint32_t bit) {
 
 Value *Hooks::readPartner(Builder &b, Value *word, uint32_t bit,
                           uint32_t irrelevant) {
-  if (chip.isRDNA())
-    return readPartnerOnRdna(b, word, bit);
+  if (chip.hasRowXor)
+    return readPartnerByRowXor(b, word, bit);
   switch (bit) {
   case 1:
     return moveWithDpp(b, word, QuadXor1);
@@ -99,11 +99,11 @@ Value *Hooks::markUniform(Builder &b, Value *word) {
                            {word});
 }
 
-/// CDNA's row broadcasts carry the total into the last lane without the LDS
+/// Row broadcasts carry the total into the last lane without the LDS
 /// crossbar. What they leave in the other lanes is never read.
 std::optional<Values> Hooks::reduceWarp(Builder &b, ArrayRef<Value *> tuple,
                                         simt::Combiner combine) {
-  if (chip.isRDNA())
+  if (!chip.hasRowBroadcast)
     return std::nullopt;
   auto mapTuple = [&](ArrayRef<Value *> values, auto permute) {
     return llvm::map_to_vector<8>(values, [&](Value *value) {

@@ -34,8 +34,8 @@ static std::optional<intrinsic::ID> pickFp8Form(const Chip &chip,
                                                 mlir::Type type,
                                                 intrinsic::ID fp8,
                                                 intrinsic::ID bf8) {
-  std::optional<MatrixInput> input = getMatrixInput(type, chip.family);
-  if (chip.fp8 == Fp8Flavor::None || !input)
+  std::optional<MatrixInput> input = getMatrixInput(type, chip.fp8);
+  if (!input)
     return std::nullopt;
   return input == MatrixInput::FP8 ? fp8 : bf8;
 }

@@ -104,7 +104,7 @@ static auto widenToF32(const MatrixCall &half) {
 std::optional<simt::DotInstruction>
 Hooks::getDotInstruction(mlir::Operation *dot) {
   const MatrixInstruction *row = getMatrixInstruction(dot);
-  if (!row || chip.family < row->first || chip.family > row->last)
+  if (!row || !row->isOn(chip.matrixUnit))
     return std::nullopt;
   auto result = mlir::cast<mlir::RankedTensorType>(dot->getResult(0).getType());
   MatrixCall call{*row,

@@ -20,28 +20,9 @@ static constexpr unsigned kDescriptorAddressSpace = 8;
 /// Every chip's immediate offset holds the numbers below this.
 static constexpr uint32_t kImmediateLimit = 4096;
 
-/// The last word of a descriptor: 32-bit raw data, and on RDNA a range check by
-/// offset alone.
-static uint32_t getDescriptorFlags(const Chip &chip) {
-  return chip.isCDNA() ? 0x27000 : 0x31027000;
-}
-
-/// The bits that ask for streaming or for a scope. CDNA 2 and RDNA 3 have one
-/// bit for both scopes, which bypasses the caches that are not coherent.
+/// The bits that ask for streaming or for a scope.
 static uint32_t getCachePolicy(const Chip &chip, tt::CacheModifier cache) {
-  struct Bits {
-    uint32_t streaming;
-    uint32_t gpuScope;
-    uint32_t systemScope;
-  };
-  constexpr Bits kSlcAndGlc = {2, 1, 1};
-  constexpr Bits kNtAndSc = {2, 16, 17};
-  constexpr Bits kThAndScope = {1, 16, 24};
-  Bits bits = kSlcAndGlc;
-  if (chip.family == Family::CDNA3 || chip.family == Family::CDNA4)
-    bits = kNtAndSc;
-  else if (chip.family == Family::RDNA4)
-    bits = kThAndScope;
+  const CachePolicy &bits = chip.cachePolicy;
   if (std::optional<tt::MemSyncScope> scope = simt::getCoherenceScope(cache))
     return scope == tt::MemSyncScope::GPU ? bits.gpuScope : bits.systemScope;
   return cache == tt::CacheModifier::CS ? bits.streaming : 0;
@@ -79,7 +60,7 @@ static Values getBufferOperands(simt::Builder &b, const Chip &chip,
                                         intrinsic::amdgcn_make_buffer_rsrc,
                                         {access.base, /*stride=*/b.getInt16(0),
                                          b.CreateZExt(records, b.getInt64Ty()),
-                                         b.getInt32(getDescriptorFlags(chip))});
+                                         b.getInt32(chip.descriptorFlags)});
   // Some chips check the range by subtracting this from the size.
   Value *scalarOffset = b.getInt32(0);
   if (access.scalarOffset)

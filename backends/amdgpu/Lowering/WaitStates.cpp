@@ -57,8 +57,8 @@ struct MatrixLatencies {
 
 class WaitStatePadder {
 public:
-  WaitStatePadder(llvm::MachineFunction &function, const Chip &chip)
-      : chip(chip), info(*function.getSubtarget().getInstrInfo()),
+  WaitStatePadder(llvm::MachineFunction &function, const WaitStates &waits)
+      : waits(waits), info(*function.getSubtarget().getInstrInfo()),
         registers(*function.getSubtarget().getRegisterInfo()) {
     schedule.init(&function.getSubtarget());
   }
@@ -104,7 +104,7 @@ private:
     });
   }
 
-  const Chip &chip;
+  const WaitStates &waits;
   const llvm::TargetInstrInfo &info;
   const llvm::TargetRegisterInfo &registers;
   llvm::TargetSchedModel schedule;
@@ -181,7 +181,7 @@ bool WaitStatePadder::padAfterStore(MachineInstr &store) {
       });
   if (data == store.explicit_uses().end())
     return false;
-  unsigned latency = chip.family == Family::CDNA2 ? 1 : 2;
+  unsigned latency = waits.afterWideStore;
   return padPaths(store, latency, [&](const MachineInstr &second) {
     bool overwrites = getKind(second).isVectorAlu &&
                       anyTouches(second.all_defs(), data->getReg());
@@ -212,7 +212,7 @@ unsigned WaitStatePadder::getScalarLatency(Register result,
   if (kind.readsScalarsEarly ||
       (kind.selectsLane && touches(second.getOperand(kLaneOperand), result)))
     return 4;
-  return chip.family == Family::CDNA2 ? 0 : 2;
+  return waits.afterScalarResult;
 }
 
 bool WaitStatePadder::padAfterAlu(MachineInstr &alu) {
@@ -234,17 +234,16 @@ bool WaitStatePadder::padAfterAlu(MachineInstr &alu) {
 MatrixLatencies
 WaitStatePadder::getLatencies(const MachineInstr &matrix) const {
   StringRef name = info.getName(matrix.getOpcode());
-  bool isCdna4 = chip.family == Family::CDNA4;
+  constexpr unsigned kFp64ResultToMemory = 18;
   if (name.starts_with("V_MFMA_F64"))
-    return isCdna4 ? MatrixLatencies{19, 18, 17, 0}
-                   : MatrixLatencies{11, 18, 9, 0};
+    return {waits.fp64ResultToAlu, kFp64ResultToMemory,
+            waits.fp64ResultToAddend, 0};
   unsigned passes = schedule.computeInstrLatency(&matrix);
-  if (chip.family == Family::CDNA2)
-    return {passes + 3, passes + 3, passes, passes - 1};
-  if (name.contains("X2F32") || name.contains("X4F32"))
+  if (waits.hasSeparateFp32Unit &&
+      (name.contains("X2F32") || name.contains("X4F32")))
     return {passes + 2, passes + 2, passes, 0};
-  unsigned late = passes + (isCdna4 ? 1 : 0);
-  return {late + 3, late + 3, late + 1, passes - 1};
+  unsigned toAlu = passes + waits.matrixResultToAlu;
+  return {toAlu, toAlu, passes + waits.matrixResultToAddend, passes - 1};
 }
 
 /// A chain of one MFMA, in any of its encodings, passes its sums on directly.
@@ -270,9 +269,9 @@ bool WaitStatePadder::padAfterMatrix(MachineInstr &matrix) {
     for (const MachineOperand &use : second.explicit_uses())
       if (&use != &nextAddend && touches(use, result))
         return latencies.resultToAlu;
-    bool waits =
+    bool mustWait =
         touches(nextAddend, result) && !forwardsAccumulator(matrix, second);
-    return waits ? latencies.resultToAddend : 0;
+    return mustWait ? latencies.resultToAddend : 0;
   };
   auto rule = [&](const MachineInstr &second) -> unsigned {
     OpcodeKind kind = getKind(second);
@@ -301,8 +300,9 @@ bool WaitStatePadder::padAfter(MachineInstr &first) {
   return kind.isVectorMemory && first.mayStore() && padAfterStore(first);
 }
 
-static bool padWaitStates(llvm::MachineFunction &function, const Chip &chip) {
-  WaitStatePadder padder(function, chip);
+static bool padWaitStates(llvm::MachineFunction &function,
+                          const WaitStates &waits) {
+  WaitStatePadder padder(function, waits);
   bool hasChanged = false;
   for (MachineBasicBlock &block : function)
     for (MachineInstr &each : block.instrs())
@@ -329,20 +329,17 @@ static bool writesHighVcc(const MachineInstr &instruction) {
 /// around the instructions that LLVM cannot follow.
 static bool drainAluCounters(llvm::MachineFunction &function,
                              const Chip &chip) {
-  constexpr unsigned kVectorResults = 0x0fff;
-  constexpr unsigned kScalarResults = 0xf1fc;
   const llvm::TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   static const unsigned kWait = findMachineOpcode(info, "S_WAITCNT_DEPCTR");
   bool hasChanged = false;
   for (MachineBasicBlock &block : function) {
     for (MachineInstr &each : block.instrs()) {
       if (!each.isInlineAsm() &&
-          !(chip.family == Family::RDNA4 && writesHighVcc(each)))
+          !(chip.hasScalarWriteHazard && writesHighVcc(each)))
         continue;
       for (auto position : {each.getIterator(), std::next(each.getIterator())})
         llvm::BuildMI(block, position, each.getDebugLoc(), info.get(kWait))
-            .addImm(chip.family == Family::RDNA3 ? kVectorResults
-                                                 : kScalarResults);
+            .addImm(chip.aluCounterWait);
       hasChanged = true;
     }
   }
@@ -351,13 +348,12 @@ static bool drainAluCounters(llvm::MachineFunction &function,
 
 AddedPass getWaitStateCompletion(const Chip &chip) {
   // That pass directly follows the one that inserts LLVM's own wait states.
-  return makeMachinePass("amdg-complete-wait-states",
-                         "AMDGPU Insert waits for SGPR read hazards",
-                         [&chip](llvm::MachineFunction &function) {
-                           return chip.isCDNA()
-                                      ? padWaitStates(function, chip)
-                                      : drainAluCounters(function, chip);
-                         });
+  return makeMachinePass(
+      "amdg-complete-wait-states", "AMDGPU Insert waits for SGPR read hazards",
+      [&chip](llvm::MachineFunction &function) {
+        return chip.waitStates ? padWaitStates(function, *chip.waitStates)
+                               : drainAluCounters(function, chip);
+      });
 }
 
 } // namespace tilewright::amdgpu

@@ -103,8 +103,8 @@ DotPlacer::findInstruction(MatrixInput a, MatrixInput b,
   for (unsigned side : sides) {
     const MatrixInstruction *deepest = nullptr;
     for (const MatrixInstruction &row : allMatrixInstructions())
-      if (row.first <= chip.family && chip.family <= row.last && row.a == a &&
-          row.b == b && row.side == side && row.depth <= getDepth(dot) &&
+      if (row.isOn(chip.matrixUnit) && row.a == a && row.b == b &&
+          row.side == side && row.depth <= getDepth(dot) &&
           (!deepest || row.depth > deepest->depth))
         deepest = &row;
     if (deepest)
@@ -116,8 +116,8 @@ DotPlacer::findInstruction(MatrixInput a, MatrixInput b,
 const MatrixInstruction *
 DotPlacer::chooseAndRetype(tt::DotOp plain, ArrayRef<unsigned> sides) const {
   for (auto [a, b, sum] : ttg::getExactDotTypes(plain)) {
-    std::optional<MatrixInput> aInput = getMatrixInput(a, chip.family);
-    std::optional<MatrixInput> bInput = getMatrixInput(b, chip.family);
+    std::optional<MatrixInput> aInput = getMatrixInput(a, chip.fp8);
+    std::optional<MatrixInput> bInput = getMatrixInput(b, chip.fp8);
     if (!aInput || !bInput)
       continue;
     const MatrixInstruction *instruction = nullptr;
@@ -145,12 +145,10 @@ DotPlacer::getResultLayout(const MatrixInstruction &instruction) const {
   int64_t share =
       std::max<int64_t>(getColumns() / warps.back(), instruction.side);
   unsigned run = transposed ? std::min(kResultRun, share / groups) : 0;
+  unsigned version = getLayoutVersion(chip.matrixUnit);
   if (instruction.isWmma())
-    return WmmaAttr::get(context, chip.family == Family::RDNA3 ? 1 : 2,
-                         warpsAttr, transposed, run);
+    return WmmaAttr::get(context, version, warpsAttr, transposed, run);
 
-  unsigned version = 2 + static_cast<unsigned>(chip.family) -
-                     static_cast<unsigned>(Family::CDNA2);
   auto side = static_cast<int32_t>(instruction.side);
   auto depth = static_cast<int32_t>(instruction.depth);
   return MfmaAttr::get(context, version, warpsAttr,
@@ -234,8 +232,8 @@ static LogicalResult checkPlacedDot(Operation *dot, const Chip &chip) {
   const MatrixInstruction *instruction = getMatrixInstruction(dot);
   unsigned rowDim =
       result.getRank() - (isTransposed(result.getEncoding()) ? 1 : 2);
-  if (!instruction || chip.family < instruction->first ||
-      chip.family > instruction->last || getDepth(dot) < instruction->depth ||
+  if (!instruction || !instruction->isOn(chip.matrixUnit) ||
+      getDepth(dot) < instruction->depth ||
       result.getDimSize(rowDim) < instruction->side ||
       result.getElementTypeBitWidth() < 32)
     return dot->emitError() << chip.name << " has no matrix instruction for "

@@ -5,8 +5,8 @@ namespace tilewright::amdgpu::emulator {
 BufferDescriptor BufferDescriptor::read(const Wave &wave,
                                         RegisterRange registers) {
   uint64_t low = wave.readScalar(registers);
-  // On CDNA, bit 62 only swizzles the cache.
-  unsigned swizzleShift = wave.hardware().isCdna() ? 63 : 62;
+  unsigned swizzleShift =
+      wave.hardware().has(Feature::TwoSwizzleBits) ? 62 : 63;
   return {.base = low & llvm::maskTrailingOnes<uint64_t>(48),
           .stride = uint32_t((low >> 48) & 0x3fff),
           .records = wave.scalars[registers.first + 2],

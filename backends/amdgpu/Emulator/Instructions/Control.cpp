@@ -116,10 +116,10 @@ static std::unique_ptr<Instruction> decodeWait(Builder &builder) {
   if (!builder.mnemonic().starts_with("s_wait"))
     return nullptr;
   WaitCounts counts = builder.info.waits = parseWaitCounts(builder);
-  // CDNA stalls rather than have more in flight, and LLVM relies on that.
-  constexpr uint8_t kMostCdnaLgkm = 15;
-  if (builder.hardware().isCdna())
-    counts[Queue::Lds] = std::min(counts[Queue::Lds], kMostCdnaLgkm);
+  // LLVM relies on the stall.
+  constexpr uint8_t kLdsCounterCap = 15;
+  if (builder.hardware().has(Feature::CappedLdsCounter))
+    counts[Queue::Lds] = std::min(counts[Queue::Lds], kLdsCounterCap);
   builder.info.aluWaits = parseAluWaits(builder);
   builder.ignoreAllModifiers();
   return makeInstruction([=](Wave &wave) {

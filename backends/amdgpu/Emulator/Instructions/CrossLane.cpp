@@ -158,8 +158,7 @@ std::unique_ptr<Instruction> decodeCrossbarMove(Builder &builder) {
                                         }));
 
   RegisterRange data = builder.readVector(2, 1);
-  // RDNA 3 permutes each half of a wide wave by itself.
-  unsigned reach = builder.hardware().generation == Generation::Rdna3
+  unsigned reach = builder.hardware().has(Feature::PermuteByHalves)
                        ? 32
                        : builder.waveSize();
   auto otherLane = [=](Wave &wave, unsigned lane) {

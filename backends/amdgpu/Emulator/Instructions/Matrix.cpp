@@ -251,7 +251,7 @@ void layOutWmma(Builder &builder, MatrixInstruction &matrix, unsigned depth) {
     builder.reject("WMMA is emulated only for waves of 32 lanes");
   // On RDNA 3 each half of the wave has all of A and B, and computes the rows
   // of its parity from its own copy. On RDNA 4 it has half of K.
-  bool isReplicated = builder.hardware().generation == Generation::Rdna3;
+  bool isReplicated = builder.hardware().has(Feature::ReplicatedWmma);
   unsigned groups = isReplicated ? 1 : 2;
   unsigned signs =
       matrix.resultElement.isInteger() ? builder.bitList("neg_lo") : 0;
@@ -313,12 +313,12 @@ unsigned matrixRate(const Hardware &hardware, const MatrixInstruction &matrix,
                     unsigned depth) {
   MatrixElement element = matrix.factors[0].element;
   unsigned width = std::max(element.width, matrix.factors[1].element.width);
-  switch (hardware.generation) {
-  case Generation::Rdna3:
+  switch (hardware.manual) {
+  case Manual::Rdna3:
     return width == 4 ? 256 : 128;
-  case Generation::Rdna4:
+  case Manual::Rdna4:
     return 4096 / width;
-  case Generation::Cdna2:
+  case Manual::Cdna2:
     // The bf16 instructions with one register for each factor run at half rate.
     if (width == 16 && matrix.factors[0].count == 2)
       return 64;
@@ -327,7 +327,7 @@ unsigned matrixRate(const Hardware &hardware, const MatrixInstruction &matrix,
     break;
   }
   if (width == 64)
-    return hardware.generation == Generation::Cdna4 ? 16 : 32;
+    return hardware.manual == Manual::Cdna4 ? 16 : 32;
   if (width == 32)
     return element.kind == ElementKind::Xf32 ? 128 : 32;
   // Instructions of several blocks have kept the rate of CDNA 2.
@@ -369,8 +369,8 @@ std::unique_ptr<Instruction> decodeMatrix(Builder &builder) {
   matrix->factors[1].element = *b;
   matrix->result = builder.writeVector(0);
   matrix->flushesDenormals =
-      hardware.generation == Generation::Cdna2 && a->width == 16;
-  if (hardware.isCdna())
+      hardware.has(Feature::FlushedFactors) && a->width == 16;
+  if (hardware.has(Feature::Mfma))
     layOutMfma(builder, *matrix, depth, choosesFormats);
   else
     layOutWmma(builder, *matrix, depth);

@@ -6,7 +6,7 @@ namespace tilewright::amdgpu::emulator {
 
 std::optional<MatrixElement> MatrixElement::named(llvm::StringRef name,
                                                   const Hardware &hardware) {
-  bool fnuz = hardware.generation == Generation::Cdna3;
+  bool fnuz = hardware.has(Feature::FnuzFp8);
   return llvm::StringSwitch<std::optional<MatrixElement>>(name)
       .Case("f64", MatrixElement{Kind::F64, 64})
       .Case("f32", MatrixElement{Kind::F32, 32})

@@ -32,7 +32,7 @@ static unsigned bytesNamedBy(StringRef word) {
 std::optional<Transfer> Transfer::parse(StringRef suffix,
                                         const Hardware &hardware) {
   Transfer transfer;
-  transfer.preservesOtherHalf = !hardware.isCdna();
+  transfer.preservesOtherHalf = hardware.has(Feature::True16);
   for (StringRef word : llvm::split(suffix, '_')) {
     if (word == "d16") {
       transfer.usesHalf = true;

@@ -95,7 +95,7 @@ private:
 
 /// CDNA's oldest 16-bit instructions clear the upper half of their result.
 bool StepDecoder::preservesOtherHalf() const {
-  if (!builder.hardware().isCdna() || half)
+  if (builder.hardware().has(Feature::True16) || half)
     return true;
   if (builder.mnemonic().contains("legacy"))
     return step.destination.field.shift != 0;
@@ -110,7 +110,8 @@ void StepDecoder::decodeDestination() {
     // RDNA's `v_cmpx` and the scalar comparisons name no destination.
     if (step.isScalar)
       destination.registers = {kScc, 1};
-    else if (!step.writesExec || builder.hardware().isCdna())
+    else if (!step.writesExec ||
+             builder.hardware().has(Feature::CmpxDestination))
       destination.registers = builder.writeScalar(nextOperand++);
     return;
   }
@@ -278,10 +279,9 @@ const LaneOperation *findLaneOperation(Builder &builder, bool &isPacked) {
       name.consume_front("cmpx_") ? "cmp_" + name.str() : name.str();
 
   const LaneTable &table = LaneTable::get();
-  if (builder.hardware().generation == Generation::Cdna3 &&
-      table.find(key + " fnuz"))
+  if (builder.hardware().has(Feature::FnuzFp8) && table.find(key + " fnuz"))
     return table.find(key + " fnuz");
-  if (builder.hardware().generation == Generation::Cdna2 &&
+  if (builder.hardware().has(Feature::FlushedFactors) &&
       table.find(key + " flushing"))
     return table.find(key + " flushing");
   if (table.find(key + " clamp") && builder.flag("clamp"))

@@ -184,7 +184,7 @@ llvm::MutableArrayRef<uint8_t> WaveAccess::locate(unsigned lane,
 }
 
 Queue storeQueue(const Hardware &hardware) {
-  return hardware.isCdna() ? Queue::Load : Queue::Store;
+  return hardware.has(Feature::StoreCounter) ? Queue::Store : Queue::Load;
 }
 
 /// Each lane's data goes to LDS, at M0 plus its place in the wave.
@@ -306,7 +306,7 @@ std::unique_ptr<Instruction> decodeCacheControl(Builder &builder,
   Queue queue =
       name.starts_with("wb") ? storeQueue(builder.hardware()) : Queue::Load;
   builder.info.kind = InstructionClass::Cache;
-  if (builder.hardware().generation == Generation::Rdna3)
+  if (builder.hardware().has(Feature::UncountedCacheControl))
     return makeInstruction([](Wave &) {});
   return makeInstruction([=](Wave &wave) { wave.issue(queue); });
 }

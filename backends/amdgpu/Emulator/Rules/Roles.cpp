@@ -97,7 +97,7 @@ void ClassifiedInstruction::classifyMatrix(const Hardware &hardware) {
   StringRef name = instruction.info.mnemonic;
   if (name.ends_with("f64"))
     roles = name.contains("_4x4x") ? role::kDgemm4x4 : role::kDgemm16x16;
-  else if (name.ends_with("_f32") && hardware.generation != Generation::Cdna2)
+  else if (name.ends_with("_f32") && hardware.has(Feature::SeparateFp32Mfma))
     roles = role::kSgemm;
   else
     roles = role::kXdl;

@@ -11,11 +11,11 @@ llvm::ArrayRef<WaitStateRule> allWaitStateRules() {
   using enum OperandGroup;
   using enum WaitStateRule::Condition;
   using Side = WaitStateRule::Side;
-  constexpr uint8_t kCdna2 = 1U << unsigned(Generation::Cdna2);
-  constexpr uint8_t kCdna3 = 1U << unsigned(Generation::Cdna3);
-  constexpr uint8_t kCdna4 = 1U << unsigned(Generation::Cdna4);
-  constexpr uint8_t kRdna3 = 1U << unsigned(Generation::Rdna3);
-  constexpr uint8_t kRdna4 = 1U << unsigned(Generation::Rdna4);
+  constexpr uint8_t kCdna2 = 1U << unsigned(Manual::Cdna2);
+  constexpr uint8_t kCdna3 = 1U << unsigned(Manual::Cdna3);
+  constexpr uint8_t kCdna4 = 1U << unsigned(Manual::Cdna4);
+  constexpr uint8_t kRdna3 = 1U << unsigned(Manual::Rdna3);
+  constexpr uint8_t kRdna4 = 1U << unsigned(Manual::Rdna4);
   constexpr uint8_t kCdna23 = kCdna2 | kCdna3;
   constexpr uint8_t kCdna34 = kCdna3 | kCdna4;
   constexpr uint8_t kCdna = kCdna2 | kCdna34;

@@ -38,15 +38,15 @@ struct WaitStateRule {
     OtherOpcode,
   };
 
-  /// One bit for each `Generation`.
-  uint8_t generations;
+  /// One bit for each `Manual`.
+  uint8_t manuals;
   Side first;
   Side second;
   Waits waits;
   Condition condition = Condition::Always;
 
   bool appliesTo(const Hardware &hardware) const {
-    return ((generations >> unsigned(hardware.generation)) & 1) != 0;
+    return ((manuals >> unsigned(hardware.manual)) & 1) != 0;
   }
 };
 

@@ -120,7 +120,7 @@ bool WaitStateChecker::holds(WaitStateRule::Condition condition,
   // The manuals ask only for equal passes, but gfx950 is reported to need equal
   // opcodes (llvm/llvm-project#218363).
   bool isChained = first.passes() == second.passes() &&
-                   (isSameOpcode || hardware.generation != Generation::Cdna4) &&
+                   (isSameOpcode || !hardware.has(Feature::ChainsByOpcode)) &&
                    first.registers(OperandGroup::VectorResults) ==
                        second.registers(OperandGroup::Addend);
   return isChained == (condition == Chained);
@@ -144,13 +144,14 @@ void WaitStateChecker::checkPair(const StartedRule &started,
   if (llvm::none_of(second.registers(rule.second.operands), isGuarded) ||
       !holds(rule.condition, first, second))
     return;
-  broken.note(
-      {&second.instruction, &first.instruction,
-       llvm::formatv("this instruction {0} {1} too soon: the {2} between them "
-                     "number {3}, and {4} needs {5}",
-                     describeDependence(rule.first.operands), "{0}",
-                     hardware.isCdna() ? "wait states" : "vector instructions",
-                     point.waited, hardware.name, started.waits)});
+  broken.note({&second.instruction, &first.instruction,
+               llvm::formatv(
+                   "this instruction {0} {1} too soon: the {2} between them "
+                   "number {3}, and {4} needs {5}",
+                   describeDependence(rule.first.operands), "{0}",
+                   hardware.has(Feature::NopWaitStates) ? "wait states"
+                                                        : "vector instructions",
+                   point.waited, hardware.name, started.waits)});
 }
 
 /// Moves `point` past `between`. Returns false if `first` has surely finished.
@@ -161,7 +162,7 @@ bool WaitStateChecker::pass(const ClassifiedInstruction &first,
   point.address += info.size;
   if (between.is(role::kMatrix) && !info.writes.empty())
     point.ownResult = removeFrom(point.ownResult, info.writes.front());
-  if (hardware.isCdna()) {
+  if (hardware.has(Feature::NopWaitStates)) {
     point.waited += info.kind == InstructionClass::Nop ? info.cost : 1;
     return true;
   }

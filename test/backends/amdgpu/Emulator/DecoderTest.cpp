@@ -19,7 +19,7 @@ Kernel makeRandomKernel(unsigned chip, size_t bytes) {
   descriptor.compute_pgm_rsrc1 =
       amdhsa::COMPUTE_PGM_RSRC1_GRANULATED_WORKITEM_VGPR_COUNT;
   descriptor.compute_pgm_rsrc3 = amdhsa::COMPUTE_PGM_RSRC3_GFX90A_ACCUM_OFFSET;
-  if (!kernel.hardware->isCdna())
+  if (kernel.hardware->has(Feature::Wave32))
     descriptor.kernel_code_properties =
         amdhsa::KERNEL_CODE_PROPERTY_ENABLE_WAVEFRONT_SIZE32;
 

@@ -20,9 +20,9 @@ namespace {
 unsigned getHardwareRow(const MatrixInstruction &instruction, unsigned reg,
                         unsigned lane) {
   unsigned group = lane / instruction.side;
-  if (instruction.first == Family::RDNA3)
+  if (instruction.isOn(Wmma1))
     return (2 * reg) + group;
-  if (instruction.first == Family::RDNA4)
+  if (instruction.isOn(Wmma2))
     return reg + (8 * group);
   if (instruction.a == MatrixInput::F64)
     return (4 * reg) + group;
@@ -42,8 +42,8 @@ Attribute makeLayout(MLIRContext *context, const DotCase &dot) {
   const MatrixInstruction &instruction = dot.instruction;
   auto warps = DenseI32ArrayAttr::get(context, {2, 2});
   if (instruction.isWmma())
-    return WmmaAttr::get(context, instruction.first == Family::RDNA3 ? 1 : 2,
-                         warps, dot.transposed, dot.runLength);
+    return WmmaAttr::get(context, instruction.isOn(Wmma1) ? 1 : 2, warps,
+                         dot.transposed, dot.runLength);
   auto side = static_cast<int32_t>(instruction.side);
   return MfmaAttr::get(
       context, 3, warps,
