@@ -11,7 +11,9 @@ import importlib
 import inspect
 import json
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,6 +23,8 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, CompilationError, make_backend
 from triton.runtime import Autotuner, JITFunction
 
+Json = dict[str, Any]
+
 FOLDER = Path(sys.argv[1])
 SPECIALIZATIONS_PER_KERNEL = 2
 # Larger values make the recurrences diverge, and then rounding decides their results.
@@ -29,17 +33,17 @@ TYPES = {
     **{torch.float16: "fp16", torch.bfloat16: "bf16", torch.float32: "fp32", torch.float64: "fp64"},
     **{torch.bool: "i1", torch.uint8: "u8", torch.int8: "i8", torch.int32: "i32", torch.int64: "i64"},
 }
-recorded = collections.defaultdict(list)
+recorded: dict[str, list[str]] = collections.defaultdict(list)
 
 
-def describe_constant(value):
+def describe_constant(value: Any) -> Any:
     value = getattr(value, "value", value)
     if isinstance(value, tl.dtype):
         return {"dtype": value.name}
     return [describe_constant(item) for item in value] if isinstance(value, tuple | list) else value
 
 
-def describe_promises(parameter, value):
+def describe_promises(parameter: Any, value: Any) -> Json:
     """What Triton would specialize the kernel on."""
     if isinstance(value, torch.Tensor):
         return {"pointer_range": 32} | ({"divisibility": 16} if value.data_ptr() % 16 == 0 else {})
@@ -47,11 +51,11 @@ def describe_promises(parameter, value):
     return {"divisibility": 16} if is_multiple else {}
 
 
-def describe_argument(name, value, arrays):
+def describe_argument(name: str, value: Any, arrays: dict[str, Any]) -> Json:
     if not isinstance(value, torch.Tensor):
         return {"name": name, "type": {bool: "i1", int: "i32", float: "fp32"}[type(value)], "value": value}
     size = max(1, value.untyped_storage().nbytes() // value.element_size() - value.storage_offset())
-    described = {"name": name, "type": "*" + TYPES[value.dtype]}
+    described: Json = {"name": name, "type": "*" + TYPES[value.dtype]}
     if value.numel() == 0:
         return described | {"shape": [size], "fill": 0}
     if value.is_floating_point():
@@ -62,7 +66,7 @@ def describe_argument(name, value, arrays):
     return described | {"data": f"{name}.npy"}
 
 
-def build_with_upstream(kernel, signature, constants):
+def build_with_upstream(kernel: JITFunction, signature: dict[str, str], constants: Json) -> str:
     target = GPUTarget("hip", "gfx942", 64)
     backend = make_backend(target)
     options = backend.parse_options({"sanitize_overflow": False})
@@ -73,15 +77,16 @@ def build_with_upstream(kernel, signature, constants):
     return str(ASTSource(kernel, signature, constants).make_ir(target, options, *helpers, context))
 
 
-def is_constant(parameter, value):
+def is_constant(parameter: Any, value: Any) -> bool:
     is_one = type(value) is int and value == 1 and not parameter.do_not_specialize
     return parameter.is_constexpr or is_one or value is None or isinstance(value, str | tuple | tl.dtype)
 
 
-def record(kernel, *args, grid, warmup, **keywords):
+def record(kernel: JITFunction, *args: Any, grid: Any, warmup: bool, **keywords: Any) -> None:
     bound = kernel.signature.bind(*args, **{key: keywords[key] for key in keywords if key in kernel.arg_names})
     bound.apply_defaults()
-    values, arrays = bound.arguments, {}
+    values = bound.arguments
+    arrays: dict[str, Any] = {}
     constants = {p.name: values[p.name] for p in kernel.params if is_constant(p, values[p.name])}
     arguments = [
         describe_argument(p.name, values[p.name], arrays) | describe_promises(p, values[p.name])
@@ -112,15 +117,15 @@ def record(kernel, *args, grid, warmup, **keywords):
         (case / "upstream.json").write_text(json.dumps(launch | {"source": "upstream.ttir"}))
 
 
-def use_first_config(tuner, *args, **keywords):
+def use_first_config(tuner: Autotuner, *args: Any, **keywords: Any) -> None:
     tuner.fn.run(*args, **(tuner.configs[0].all_kwargs() | keywords))
 
 
-def floats(*shape, dtype=torch.bfloat16):
+def floats(*shape: int, dtype: torch.dtype = torch.bfloat16) -> torch.Tensor:
     return torch.randn(*shape).to(dtype).requires_grad_()
 
 
-def run_both_ways(function, *args, **keywords):
+def run_both_ways(function: Callable[..., Any], *args: Any, **keywords: Any) -> None:
     """Some calls do not suit the guessed arguments, or insist on a GPU. The launches before that still count."""
     try:
         result = function(*args, **keywords)
@@ -131,13 +136,13 @@ def run_both_ways(function, *args, **keywords):
         print(f"stopped early: {error!r:.100}")
 
 
-def run_layer(layer, length, is_training):
+def run_layer(layer: Any, length: int, is_training: bool) -> Any:
     sizes = {"hidden_size": 128, "d_model": 128, "num_heads": 2, "head_dim": 64, "layer_idx": 0, "num_hidden_layers": 2}
     wanted = {key: size for key, size in sizes.items() if key in inspect.signature(layer).parameters}
     return layer(**wanted).to(torch.bfloat16).train(is_training)(floats(1, length, 128))
 
 
-def run_flash_linear_attention():
+def run_flash_linear_attention() -> None:
     importlib.import_module("fla.ops.utils.cache").CachedAutotuner.run = use_first_config
     layers, ops = importlib.import_module("fla.layers"), importlib.import_module("fla.ops")
     for name in layers.__all__:
@@ -152,11 +157,12 @@ def run_flash_linear_attention():
             run_both_ways(getattr(ops, name), **inputs, **extra)
 
 
-def run_liger(dtype):
-    importlib.import_module("liger_kernel.ops.utils").device_context = contextlib.nullcontext
+def run_liger(dtype: torch.dtype) -> None:
+    utilities: Any = importlib.import_module("liger_kernel.ops.utils")
+    utilities.device_context = contextlib.nullcontext
     rows, weight, heads, labels = (8, 100), (100,), (1, 2, 64, 32), torch.arange(8)
     # A tuple stands for a tensor of that shape.
-    calls = {
+    calls: dict[str, list[Any]] = {
         "rms_norm.LigerRMSNormFunction": [rows, weight, 1e-6],
         "fused_add_rms_norm.LigerFusedAddRMSNormFunction": [rows, rows, weight, 1e-6],
         "layer_norm.LigerLayerNormFunction": [rows, weight, weight, 1e-6],
@@ -184,13 +190,18 @@ def run_liger(dtype):
         run_both_ways(getattr(importlib.import_module(module), name).apply, *values)
 
 
-torch.manual_seed(0)
-JITFunction.run = record
-Autotuner.run = use_first_config
-# No kernel runs, so what it would have written must not be garbage.
-torch.empty, torch.empty_like, torch.Tensor.new_empty = torch.zeros, torch.zeros_like, torch.Tensor.new_zeros
-torch.compile = lambda function=None, **options: function or (lambda function: function)
-run_flash_linear_attention()
-run_liger(torch.float32)
-run_liger(torch.bfloat16)
-print(f"recorded {len(recorded)} kernels")
+def main() -> None:
+    torch.manual_seed(0)
+    JITFunction.run = record
+    Autotuner.run = use_first_config
+    # No kernel runs, so what it would have written must not be garbage.
+    torch.empty, torch.empty_like, torch.Tensor.new_empty = torch.zeros, torch.zeros_like, torch.Tensor.new_zeros
+    torch.compile = lambda function=None, **options: function or (lambda function: function)
+    run_flash_linear_attention()
+    run_liger(torch.float32)
+    run_liger(torch.bfloat16)
+    print(f"recorded {len(recorded)} kernels")
+
+
+if __name__ == "__main__":
+    main()
