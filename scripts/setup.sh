@@ -52,13 +52,15 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# The tests' Python packages live in build/venv, away from the system's.
+# install_python_packages ENVIRONMENT REQUIREMENTS
+# The tests' Python packages live under build/, away from the system's.
 install_python_packages() {
-  cmp -s scripts/requirements.txt build/venv/requirements.txt && return
-  echo "Installing into build/venv: $(tr '\n' ' ' <scripts/requirements.txt)"
-  python3 -m venv build/venv
-  build/venv/bin/pip install --quiet --disable-pip-version-check --requirement scripts/requirements.txt
-  cp scripts/requirements.txt build/venv/requirements.txt
+  local environment=$1 requirements=$2
+  cmp -s "$requirements" "$environment/requirements.txt" && return
+  echo "Installing into $environment: $(tr '\n' ' ' <"$requirements")"
+  python3 -m venv "$environment"
+  "$environment/bin/pip" install --quiet --disable-pip-version-check --no-compile --requirement "$requirements"
+  cp "$requirements" "$environment/requirements.txt"
 }
 
 # build TARGET...

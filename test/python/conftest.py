@@ -1,4 +1,4 @@
-"""These tests need the installed package, Triton and PyTorch; scripts/test-packages provides them."""
+"""These tests need the installed package, Triton and PyTorch; scripts/test-plugin provides them."""
 
 import pytest
 import tilewright
