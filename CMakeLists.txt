@@ -4,9 +4,17 @@ project(Tilewright VERSION 0.1.0 LANGUAGES C CXX)
 option(TILEWRIGHT_TESTS "Build the tests" ON)
 option(TILEWRIGHT_UNITY "Compile in batches: quicker builds, slower edits" ON)
 option(TILEWRIGHT_PYTHON_PACKAGE "Build the Python package; needs nanobind" OFF)
+set(all_backends amdgpu nvptx riscv host)
+set(TILEWRIGHT_BACKENDS "${all_backends}" CACHE STRING "The folders of backends/ to build in")
+foreach(backend IN LISTS all_backends)
+  if(TILEWRIGHT_TESTS AND NOT backend IN_LIST TILEWRIGHT_BACKENDS)
+    message(FATAL_ERROR "The tests need the ${backend} backend; add it, or set TILEWRIGHT_TESTS=OFF")
+  endif()
+endforeach()
 
 include(cmake/Dependencies.cmake)
 include(cmake/BuildSettings.cmake)
+include(cmake/Layers.cmake)
 include(cmake/Functions.cmake)
 
 # Each folder may use only those above it.

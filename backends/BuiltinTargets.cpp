@@ -1,19 +1,13 @@
 #include "backends/BuiltinTargets.h"
 
-#include "backends/amdgpu/Target.h"
-#include "backends/host/Target.h"
-#include "backends/nvptx/Target.h"
-#include "backends/riscv/Target.h"
+#include "backends/Includes.inc"
 #include "core/execute/InterpreterTarget.h"
 
 namespace tilewright {
 
 void registerBuiltinTargets(TargetRegistry &registry) {
   registerInterpreter(registry);
-  amdgpu::registerTargets(registry);
-  nvptx::registerTargets(registry);
-  riscv::registerTargets(registry);
-  host::registerTargets(registry);
+#include "backends/Registrations.inc"
 }
 
 } // namespace tilewright

@@ -1,11 +1,16 @@
-# One folder for each kind of hardware. No backend uses another.
 add_subdirectory(common)
-add_subdirectory(amdgpu)
-add_subdirectory(nvptx)
-add_subdirectory(riscv)
-add_subdirectory(host)
 
-tilewright_library(TilewrightBuiltinTargets
-  SOURCES
-    BuiltinTargets.cpp
-  LINK TilewrightAMDGPU TilewrightHost TilewrightNVPTX TilewrightRiscv)
+# One folder for each kind of hardware, whose Target.h declares
+# tilewright::FOLDER::registerTargets. No backend uses another.
+set(includes "")
+set(registrations "")
+foreach(backend IN LISTS TILEWRIGHT_BACKENDS)
+  add_subdirectory(${backend})
+  string(APPEND includes "#include \"backends/${backend}/Target.h\"\n")
+  string(APPEND registrations "${backend}::registerTargets(registry);\n")
+endforeach()
+file(GENERATE OUTPUT Includes.inc CONTENT "${includes}")
+file(GENERATE OUTPUT Registrations.inc CONTENT "${registrations}")
+
+get_property(libraries GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)
+tilewright_library(TilewrightBuiltinTargets SOURCES BuiltinTargets.cpp LINK ${libraries})

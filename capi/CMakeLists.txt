@@ -6,7 +6,8 @@ tilewright_library(TilewrightCAPI
     LaunchOnCopies.cpp
     Queries.cpp
     Turn.cpp
-    WrittenArguments.cpp)
+    WrittenArguments.cpp
+  LINK TilewrightBuiltinTargets)
 
 # libtilewright.so is the whole compiler behind tilewright.h.
 get_property(libraries GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)
