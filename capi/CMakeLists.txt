@@ -2,7 +2,6 @@ tilewright_library(TilewrightCAPI
   SOURCES
     Compile.cpp
     Launch.cpp
-    LaunchInPlace.cpp
     LaunchOnCopies.cpp
     Queries.cpp
     Turn.cpp

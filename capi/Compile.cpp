@@ -165,9 +165,10 @@ Error makeKernel(const char *target, TilewrightKernel **result,
   kernel->signature = formatSignature(kernel->parameters);
   if (!std::holds_alternative<MLIRModule>(kernel->executable))
     kernel->context.reset();
-  if (const NativeTarget *native = asNativeTarget(*kernel->target))
-    if (Error error =
-            native->load(kernel->binary, kernel->name).moveInto(kernel->loaded))
+  kernel->runOptions = kernel->target->getOptions().select(OptionPhase::Run);
+  // Other devices load at the first launch: the machine may only be compiling.
+  if (tilewrightRunsInPlace(kernel.get()))
+    if (Error error = kernel->getLoaded(MemoryKind::Device).takeError())
       return error;
   *result = kernel.release();
   return Error::success();

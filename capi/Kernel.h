@@ -2,11 +2,14 @@
 
 #pragma once
 
-#include "backends/common/cpu/Execution/NativeTarget.h"
 #include "capi/tilewright.h"
+#include "core/compile/Target.h"
+#include "core/execute/Device.h"
 #include "dialects/tt/IR/Shortage.h"
 
 #include "llvm/ADT/BitVector.h"
+
+#include <mutex>
 
 struct TilewrightError {
   std::string message;
@@ -27,8 +30,18 @@ struct TilewrightKernel {
   /// Only kept if `executable` refers to it.
   std::unique_ptr<mlir::MLIRContext> context;
   tilewright::Artifact executable;
-  /// Null unless the kernel runs in place.
-  tilewright::LoadedKernel loaded;
+  /// The target's options that a launch may set.
+  tilewright::OptionTable runOptions;
+
+  /// Has the device load the kernel, the first time for each kind of memory.
+  llvm::Expected<const tilewright::LoadedKernel &>
+  getLoaded(tilewright::MemoryKind memory) const;
+
+private:
+  mutable std::mutex mutex;
+  mutable std::map<tilewright::MemoryKind,
+                   std::unique_ptr<tilewright::LoadedKernel>>
+      loaded;
 };
 
 namespace tilewright::capi {
@@ -38,14 +51,11 @@ TilewrightError *wrapError(llvm::Error error);
 
 const TargetRegistry &getRegistry();
 
-/// A launch whose arguments have been checked.
+/// What the caller asked for.
 struct LaunchRequest {
   const TilewrightKernel &kernel;
   const TilewrightLaunch &launch;
   const TilewrightLaunchOptions &options;
-  /// Each argument's address, or its value in the parameter's type.
-  llvm::SmallVector<uint64_t, 32> bits;
-  llvm::raw_ostream &output;
 
   std::string getArgumentName(size_t index) const;
   bool isReadOnly(size_t index) const {
@@ -53,8 +63,10 @@ struct LaunchRequest {
   }
 };
 
-/// Both return what ran the kernel.
-llvm::Expected<std::string> launchInPlace(const LaunchRequest &request);
-llvm::Expected<std::string> launchOnCopies(const LaunchRequest &request);
+/// Runs `launch`, whose slots point into the caller's memory, on copies of the
+/// allocations that the request names.
+llvm::Expected<RunReport> launchOnCopies(const LaunchRequest &request,
+                                         Launch launch,
+                                         const RunOptions &options);
 
 } // namespace tilewright::capi

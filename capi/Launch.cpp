@@ -1,10 +1,23 @@
 #include "capi/Kernel.h"
+#include "capi/Turn.h"
 #include "core/support/Cancellation.h"
 #include "core/support/Error.h"
 #include "core/support/FloatBits.h"
-#include "runtime/Runtime.h"
+#include "core/support/Promises.h"
 
 using namespace llvm;
+
+Expected<const tilewright::LoadedKernel &>
+TilewrightKernel::getLoaded(tilewright::MemoryKind memory) const {
+  std::scoped_lock lock(mutex);
+  std::unique_ptr<tilewright::LoadedKernel> &kernel = loaded[memory];
+  if (!kernel)
+    if (Error error = target->getDevice()
+                          .load({executable, name, parameters}, memory)
+                          .moveInto(kernel))
+      return error;
+  return *kernel;
+}
 
 namespace tilewright::capi {
 
@@ -17,8 +30,7 @@ std::string LaunchRequest::getArgumentName(size_t index) const {
   return declared.empty() ? "argument " + std::to_string(index + 1) : declared;
 }
 
-static uint64_t getArgumentBits(const TilewrightArgument &argument,
-                                ArgumentType type) {
+static uint64_t getSlot(const TilewrightArgument &argument, ArgumentType type) {
   if (type.isPointer)
     return std::bit_cast<uintptr_t>(argument.pointer);
   if (const fltSemantics *semantics = getFloatSemantics(type.element))
@@ -29,67 +41,115 @@ static uint64_t getArgumentBits(const TilewrightArgument &argument,
          maskTrailingOnes<uint64_t>(getBitWidth(type.element));
 }
 
-static Error checkGrid(const LaunchRequest &request) {
-  auto [x, y, z] = request.launch.grid;
-  if (std::max({x, y, z}) > INT32_MAX)
-    return makeError("a grid has at most {0} programs along an axis",
-                     INT32_MAX);
-  uint64_t programs = SaturatingMultiply<uint64_t>(uint64_t{x} * y, z);
-  constexpr uint64_t kMostOnCpu = TwMaxExtraThreads;
-  if (request.options.isCooperative && programs > kMostOnCpu &&
-      asNativeTarget(*request.kernel.target))
-    return makeError("a cooperative grid has at most {0} programs on a CPU, "
-                     "but this one has {1}",
-                     kMostOnCpu, programs);
-  return Error::success();
-}
-
-static Error checkPromises(const LaunchRequest &request, size_t index) {
-  const Parameter &parameter = request.kernel.parameters[index];
-  const TilewrightArgument &argument = request.launch.arguments[index];
-  auto value = parameter.type.isPointer ? request.bits[index]
-                                        : AbsoluteValue(argument.integer);
-  if (parameter.divisibility > 1U && value % *parameter.divisibility != 0)
-    return makeError(
-        "'{0}' is not a multiple of {1}, as the kernel was promised",
-        request.getArgumentName(index), *parameter.divisibility);
-  if (parameter.pointerRange == 32U && argument.memoryBytes > INT32_MAX)
-    return makeError("'{0}' is not under 2 GiB, as the kernel was promised",
-                     request.getArgumentName(index));
-  return Error::success();
-}
-
-static Expected<std::string> checkAndLaunch(LaunchRequest request) {
+static Expected<Launch> readLaunch(const LaunchRequest &request) {
   const TilewrightKernel &kernel = request.kernel;
-  const TilewrightLaunch &launch = request.launch;
-  if (launch.argumentCount != kernel.parameters.size())
+  const TilewrightLaunch &given = request.launch;
+  if (given.argumentCount != kernel.parameters.size())
     return makeError("'{0}' takes {1} arguments, but {2} were given",
                      kernel.name, kernel.parameters.size(),
-                     launch.argumentCount);
-  if (Error error = checkGrid(request))
-    return error;
+                     given.argumentCount);
+  Launch launch{.grid = std::to_array(given.grid),
+                .stream = request.options.stream,
+                .isCooperative = request.options.isCooperative};
+  if (std::ranges::max(launch.grid) > INT32_MAX)
+    return makeError("a grid has at most {0} programs along an axis",
+                     INT32_MAX);
+  if (launch.stream && !request.options.usesDeviceMemory)
+    return makeError("a launch on a stream needs device memory");
+  if (request.options.isCancelled)
+    launch.isCancelled = isLaunchCancelled;
 
-  bool needsCopies = !kernel.loaded || launch.isChecked;
+  launch.slots.reserve(given.argumentCount);
   for (auto [index, parameter] : enumerate(kernel.parameters)) {
-    request.bits.push_back(
-        getArgumentBits(launch.arguments[index], parameter.type));
-    if (Error error = checkPromises(request, index))
-      return error;
-    needsCopies |=
-        request.isReadOnly(index) && tilewrightMayWrite(&kernel, index);
+    const TilewrightArgument &argument = given.arguments[index];
+    launch.slots.push_back(getSlot(argument, parameter.type));
+    if (Error error =
+            checkPromises(parameter, launch.slots.back(), argument.memoryBytes))
+      return makeError("'{0}' {1}", request.getArgumentName(index),
+                       toString(std::move(error)));
   }
+  return launch;
+}
+
+static Expected<RunOptions> readRunOptions(const LaunchRequest &request) {
+  const OptionTable &table = request.kernel.runOptions;
+  RunOptions options;
+  // Two options have fields of their own, which other targets ignore.
+  for (auto [name, number] : {std::pair("threads", request.launch.threads),
+                              std::pair("vlen", request.launch.vlen)})
+    if (number != 0 && table.find(name))
+      if (Error error = table.set(options.values, name, {int64_t{number}}))
+        return error;
+  for (const char *const *text = request.options.options; text && *text; ++text)
+    if (Error error = table.parse(options.values, *text))
+      return error;
+  return options;
+}
+
+/// Whether a launch asks for a check that only a launch on copies can make.
+static bool needsChecks(const LaunchRequest &request) {
+  return request.launch.isChecked ||
+         any_of(seq(request.launch.argumentCount), [&](size_t index) {
+           return request.isReadOnly(index) &&
+                  tilewrightMayWrite(&request.kernel, index);
+         });
+}
+
+/// A launch in place need not name its allocations, so it has the first byte of
+/// each argument. It has its pool too, as a wait for that cannot be cancelled.
+static Error takeTurnInPlace(Turn &turn, const TilewrightKernel &kernel,
+                             const Launch &launch, const RunOptions &options) {
+  if (const OptionInfo *threads = kernel.runOptions.find("threads"))
+    turn.setPool(options.values.lookup(*threads).getWholeNumber());
+  for (auto [parameter, slot] : zip(kernel.parameters, launch.slots))
+    if (parameter.type.isPointer && slot != 0)
+      turn.add({slot, slot + 1});
+  return turn.take();
+}
+
+static Expected<RunReport> dispatch(const LaunchRequest &request, Launch launch,
+                                    const RunOptions &options) {
+  bool isInPlace = tilewrightRunsInPlace(&request.kernel);
+  if (isInPlace ? needsChecks(request) : !request.options.usesDeviceMemory)
+    return launchOnCopies(request, std::move(launch), options);
+  if (needsChecks(request))
+    return makeError("a launch on device memory cannot check accesses, nor "
+                     "keep the kernel from writing to a read-only argument");
+
+  // On a GPU, streams put launches in order.
+  Turn turn;
+  if (isInPlace)
+    if (Error error = takeTurnInPlace(turn, request.kernel, launch, options))
+      return error;
+  auto loaded = request.kernel.getLoaded(MemoryKind::Device);
+  if (!loaded)
+    return loaded.takeError();
+  return loaded->launch(launch, options);
+}
+
+static Error checkAndLaunch(const LaunchRequest &request,
+                            std::string &printed) {
+  Expected<Launch> launch = readLaunch(request);
+  if (!launch)
+    return launch.takeError();
+  launch->print = [&](std::string_view lines) { printed += lines; };
+  Expected<RunOptions> options = readRunOptions(request);
+  if (!options)
+    return options.takeError();
 
   std::function<bool()> wantsToCancel;
   if (const TilewrightLaunchOptions &given = request.options; given.isCancelled)
     wantsToCancel = [&] { return given.isCancelled(given.cancelContext); };
   CancellationScope scope(std::move(wantsToCancel));
-  Expected<std::string> device =
-      needsCopies ? launchOnCopies(request) : launchInPlace(request);
-  if (!scope.wasCancelled())
-    return device;
-  // The target's own error names a place in the kernel that is not at fault.
-  consumeError(device.takeError());
-  return makeCancellationError();
+  Expected<RunReport> report = dispatch(request, std::move(*launch), *options);
+  if (scope.wasCancelled()) {
+    // The device's own error names a place in the kernel that is not at fault.
+    consumeError(report.takeError());
+    return makeCancellationError();
+  }
+  if (report)
+    lastDevice = std::move(report->device);
+  return report.takeError();
 }
 
 } // namespace tilewright::capi
@@ -99,9 +159,7 @@ TilewrightError *tilewrightLaunchWith(const TilewrightKernel *kernel,
                                       const TilewrightLaunchOptions *options) {
   using namespace tilewright::capi;
   std::string printed;
-  raw_string_ostream output(printed);
-  Error error = checkAndLaunch({*kernel, *launch, *options, {}, output})
-                    .moveInto(lastDevice);
+  Error error = checkAndLaunch({*kernel, *launch, *options}, printed);
   if (launch->print && !printed.empty())
     launch->print(launch->printContext, {printed.data(), printed.size()});
   return wrapError(std::move(error));

@@ -1,4 +1,4 @@
-// Launches through `Target::run`, on copies of the caller's memory. Arguments
+// Launches on copies of the caller's memory. Arguments
 // whose allocations overlap share one buffer, so they alias as they should.
 // Only the bytes that the kernel changed go back, since other threads may have
 // written the rest meanwhile.
@@ -20,9 +20,11 @@ namespace {
 struct Allocation {
   uintptr_t begin;
   uintptr_t end;
-  SmallVector<size_t> arguments;
+  std::vector<unsigned> arguments;
   /// What it held when the launch began.
   std::vector<uint8_t> snapshot;
+  /// What the kernel runs on. Padding in front keeps each pointer's alignment.
+  std::vector<uint8_t> copy;
 };
 
 AddressRange getOwnRange(const TilewrightArgument &argument) {
@@ -38,7 +40,7 @@ std::vector<Allocation> findAllocations(const TilewrightKernel &kernel,
     if (!parameter.type.isPointer)
       continue;
     auto [begin, end] = getOwnRange(launch.arguments[index]);
-    separate.push_back({begin, end, {index}});
+    separate.push_back({begin, end, {static_cast<unsigned>(index)}});
   }
   sort(separate, [](const Allocation &a, const Allocation &b) {
     return std::tie(a.begin, a.arguments) < std::tie(b.begin, b.arguments);
@@ -76,40 +78,40 @@ Error checkRoomForCopies(ArrayRef<Allocation> allocations) {
   return Error::success();
 }
 
-/// Pads the front of the copy, so that each pointer keeps its alignment.
-Error addBuffer(KernelCall &call, Allocation &allocation,
-                ArrayRef<Parameter> parameters) {
-  const Argument &first = call.arguments[allocation.arguments.front()];
-  Buffer buffer{.name = first.name, .element = first.type.element};
-  for (size_t index : allocation.arguments)
-    buffer.alignment = std::max<uint64_t>(
-        buffer.alignment,
-        PowerOf2Ceil(parameters[index].divisibility.value_or(1)));
-  uintptr_t start = alignDown(allocation.begin, buffer.alignment);
-  buffer.bytes.resize(allocation.begin - start);
+/// Copies the allocation, and points its arguments' slots at the copy.
+Error addBuffer(const LaunchRequest &request, Allocation &allocation,
+                Launch &launch) {
+  constexpr uint64_t kLeastAlignment = 16;
+  ArrayRef<Parameter> parameters = request.kernel.parameters;
+  uint64_t alignment = kLeastAlignment;
+  for (unsigned index : allocation.arguments)
+    alignment = std::max(
+        alignment, PowerOf2Ceil(parameters[index].divisibility.value_or(1)));
+  uintptr_t start = alignDown(allocation.begin, alignment);
   allocation.snapshot = getCallerBytes(allocation).vec();
-  append_range(buffer.bytes, allocation.snapshot);
-  buffer.shape = {
-      static_cast<int64_t>(buffer.bytes.size() / getByteWidth(buffer.element))};
+  allocation.copy.resize(allocation.begin - start);
+  append_range(allocation.copy, allocation.snapshot);
 
-  for (size_t index : allocation.arguments) {
-    Argument &argument = call.arguments[index];
-    if (argument.bits < allocation.begin || argument.bits > allocation.end)
+  for (unsigned index : allocation.arguments) {
+    uint64_t &slot = launch.slots[index];
+    if (slot < allocation.begin || slot > allocation.end)
       return makeError("'{0}' points outside its own allocation",
-                       argument.name);
-    argument.buffer = call.buffers.size();
-    argument.byteOffset = std::exchange(argument.bits, 0) - start;
+                       request.getArgumentName(index));
+    slot += std::bit_cast<uintptr_t>(allocation.copy.data()) - start;
   }
-  call.buffers.push_back(std::move(buffer));
+  unsigned first = allocation.arguments.front();
+  launch.buffers.push_back({request.getArgumentName(first),
+                            parameters[first].type.element, allocation.copy,
+                            alignment, allocation.arguments});
   return Error::success();
 }
 
 /// Calls `visit` with the address and the new bytes of each stretch in which
-/// `buffer` differs from the snapshot.
-void forEachChange(const Allocation &allocation, const Buffer &buffer,
+/// the copy differs from the snapshot.
+void forEachChange(const Allocation &allocation,
                    function_ref<void(uintptr_t, ArrayRef<uint8_t>)> visit) {
   ArrayRef<uint8_t> before = allocation.snapshot;
-  ArrayRef<uint8_t> after = ArrayRef(buffer.bytes).take_back(before.size());
+  ArrayRef<uint8_t> after = ArrayRef(allocation.copy).take_back(before.size());
   // Most of a storage is usually untouched, and memcmp is quick to see that.
   constexpr size_t kBlockBytes = 4096;
   for (size_t block = 0; block < before.size(); block += kBlockBytes) {
@@ -127,8 +129,8 @@ void forEachChange(const Allocation &allocation, const Buffer &buffer,
 }
 
 /// A byte may change if a writable argument has it.
-Error checkReadOnly(const LaunchRequest &request, const Allocation &allocation,
-                    const Buffer &buffer) {
+Error checkReadOnly(const LaunchRequest &request,
+                    const Allocation &allocation) {
   auto isReadOnly = [&](size_t index) { return request.isReadOnly(index); };
   if (none_of(allocation.arguments, isReadOnly))
     return Error::success();
@@ -147,11 +149,10 @@ Error checkReadOnly(const LaunchRequest &request, const Allocation &allocation,
   };
 
   std::optional<size_t> victim;
-  forEachChange(allocation, buffer,
-                [&](uintptr_t address, ArrayRef<uint8_t> bytes) {
-                  for (size_t at = 0; !victim && at < bytes.size(); ++at)
-                    victim = findVictim(address + at);
-                });
+  forEachChange(allocation, [&](uintptr_t address, ArrayRef<uint8_t> bytes) {
+    for (size_t at = 0; !victim && at < bytes.size(); ++at)
+      victim = findVictim(address + at);
+  });
   if (victim)
     return makeError("the kernel writes to '{0}', which is read-only",
                      request.getArgumentName(*victim));
@@ -159,25 +160,26 @@ Error checkReadOnly(const LaunchRequest &request, const Allocation &allocation,
 }
 
 Error copyChangesBack(const LaunchRequest &request,
-                      ArrayRef<Allocation> allocations,
-                      ArrayRef<Buffer> buffers) {
-  for (auto [allocation, buffer] : zip_equal(allocations, buffers))
-    if (Error error = checkReadOnly(request, allocation, buffer))
+                      ArrayRef<Allocation> allocations) {
+  for (const Allocation &allocation : allocations)
+    if (Error error = checkReadOnly(request, allocation))
       return error;
-  for (auto [allocation, buffer] : zip_equal(allocations, buffers))
-    forEachChange(allocation, buffer,
-                  [](uintptr_t address, ArrayRef<uint8_t> bytes) {
-                    copy(bytes, std::bit_cast<uint8_t *>(address));
-                  });
+  for (const Allocation &allocation : allocations)
+    forEachChange(allocation, [](uintptr_t address, ArrayRef<uint8_t> bytes) {
+      copy(bytes, std::bit_cast<uint8_t *>(address));
+    });
   return Error::success();
 }
 
 } // namespace
 
-Expected<std::string> launchOnCopies(const LaunchRequest &request) {
-  const TilewrightKernel &kernel = request.kernel;
-  const TilewrightLaunch &launch = request.launch;
-  std::vector<Allocation> allocations = findAllocations(kernel, launch);
+Expected<RunReport> launchOnCopies(const LaunchRequest &request, Launch launch,
+                                   const RunOptions &options) {
+  auto loaded = request.kernel.getLoaded(MemoryKind::Host);
+  if (!loaded)
+    return loaded.takeError();
+  std::vector<Allocation> allocations =
+      findAllocations(request.kernel, request.launch);
   if (Error error = checkRoomForCopies(allocations))
     return error;
   Turn turn;
@@ -186,31 +188,17 @@ Expected<std::string> launchOnCopies(const LaunchRequest &request) {
   if (Error error = turn.take())
     return error;
 
-  KernelCall call{.kernel = kernel.name, .grid = std::to_array(launch.grid)};
-  for (auto [index, parameter] : enumerate(kernel.parameters))
-    call.arguments.push_back(
-        {request.getArgumentName(index), parameter.type, request.bits[index]});
   for (Allocation &allocation : allocations)
-    if (Error error = addBuffer(call, allocation, kernel.parameters))
+    if (Error error = addBuffer(request, allocation, launch))
       return error;
-
-  RunOptions options{.isCooperative = request.options.isCooperative,
-                     .output = &request.output};
-  OptionTable known = kernel.target->getOptions();
-  for (auto [name, value] :
-       {std::pair("threads", launch.threads), std::pair("vlen", launch.vlen)})
-    if (value != 0 && known.find(name))
-      if (Error error = known.set(options.values, name, {int64_t{value}}))
-        return error;
-  Expected<RunReport> report =
-      kernel.target->run(kernel.executable, call, options);
+  Expected<RunReport> report = loaded->launch(launch, options);
   if (!report)
     return report.takeError();
   if (isLaunchCancelled())
     return makeCancellationError();
-  if (Error error = copyChangesBack(request, allocations, call.buffers))
+  if (Error error = copyChangesBack(request, allocations))
     return error;
-  return report->device;
+  return report;
 }
 
 } // namespace tilewright::capi

@@ -177,5 +177,5 @@ bool tilewrightMayWrite(const TilewrightKernel *kernel, size_t argument) {
 }
 
 bool tilewrightRunsInPlace(const TilewrightKernel *kernel) {
-  return kernel->loaded != nullptr;
+  return kernel->target->getDevice().sharesHostMemory();
 }

@@ -36,7 +36,7 @@ bool Turn::conflictsWith(const Turn &other) const {
     for (const AddressRange &theirs : other.ranges)
       if (mine.overlaps(theirs))
         return true;
-  return false;
+  return pool && pool == other.pool;
 }
 
 Error Turn::take() {

@@ -3,6 +3,7 @@
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
 
+#include <optional>
 #include <thread>
 
 namespace tilewright::capi {
@@ -27,6 +28,8 @@ public:
   ~Turn();
 
   void add(AddressRange range) { ranges.push_back(range); }
+  /// Also claims the pool that has this number of threads.
+  void setPool(std::optional<int64_t> threads) { pool = threads; }
 
   /// Waits until no other launch has any of the ranges, and then has them until
   /// it is destroyed. Fails if this launch is cancelled first.
@@ -36,6 +39,7 @@ private:
   bool conflictsWith(const Turn &other) const;
 
   llvm::SmallVector<AddressRange, 16> ranges;
+  std::optional<int64_t> pool;
   std::thread::id thread = std::this_thread::get_id();
 };
 

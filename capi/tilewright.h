@@ -130,7 +130,7 @@ TilewrightBytes tilewrightGetBinary(const TilewrightKernel *kernel);
 TilewrightBytes tilewrightGetStageOutput(const TilewrightKernel *kernel,
                                          const char *stage);
 
-/// Whether a launch can run on the caller's memory, without copies.
+/// Whether a launch can run on the caller's host memory, without copies.
 bool tilewrightRunsInPlace(const TilewrightKernel *kernel);
 
 /// False if the kernel never writes through that argument. Only a kernel that
@@ -159,7 +159,7 @@ typedef struct TilewrightLaunch {
   size_t argumentCount;
   /// CPU threads; 0 takes one for each core.
   uint32_t threads;
-  /// The vector length of an emulated CPU, in bits; 0 takes the default.
+  /// The target's option of this name, if it has one; 0 takes the default.
   uint32_t vlen;
   /// Whether to copy and check even if the kernel can run in place, so that a
   /// bad access is an error and not a crash.
@@ -187,14 +187,25 @@ typedef struct TilewrightLaunchOptions {
   /// handler interrupts only the kernel's code, so any function is safe in it.
   bool (*isCancelled)(void *context);
   void *cancelContext;
+  /// An optional list that ends in null, of the target's options for running,
+  /// each as "NAME=VALUE".
+  const char *const *options;
+  /// Whether the pointers are into the memory of the thread's current GPU. The
+  /// launch then copies nothing and checks no access, and it fails if the
+  /// target is only emulated. It returns once the kernel is queued, unless the
+  /// kernel can print or assert. Free the kernel only after its launches end.
+  bool usesDeviceMemory;
+  /// For a launch on device memory, the driver's handle of the stream to queue
+  /// it on. Null is the default stream.
+  void *stream;
 } TilewrightLaunchOptions;
 
 TilewrightError *tilewrightLaunchWith(const TilewrightKernel *kernel,
                                       const TilewrightLaunch *launch,
                                       const TilewrightLaunchOptions *options);
 
-/// What ran this thread's last successful launch, such as "the gfx942 emulator"
-/// or "this machine's gfx942 GPU". It lives until the thread's next launch.
+/// What ran this thread's last successful launch, such as "the interpreter" or
+/// "this machine". It lives until the thread's next launch.
 const char *tilewrightGetLastDevice(void);
 
 #ifdef __cplusplus

@@ -83,6 +83,16 @@ nb::list listOptions(const char *target) {
   }
 }
 
+/// As the C API takes a list: with a null at its end.
+std::vector<const char *> toList(const std::vector<std::string> &texts) {
+  std::vector<const char *> list;
+  list.reserve(texts.size() + 1);
+  for (const std::string &text : texts)
+    list.push_back(text.c_str());
+  list.push_back(nullptr);
+  return list;
+}
+
 nb::bytes toPython(TilewrightBytes bytes) {
   return nb::bytes(bytes.data, bytes.size);
 }
@@ -141,17 +151,22 @@ public:
   }
 
   void launch(uint32_t x, uint32_t y, uint32_t z, const nb::list &values,
-              uint32_t threads, uint32_t vlen, bool isChecked,
+              const std::vector<std::string> &settings, bool isChecked,
               bool isCooperative) const {
     std::vector<TilewrightArgument> arguments(values.size());
     std::valarray<bool> isReadOnly(values.size() + 1);
     for (size_t index = 0; index < arguments.size(); ++index)
       arguments[index] = readArgument(values[index], index, isReadOnly[index]);
-    TilewrightLaunch request = {
-        {x, y, z}, arguments.data(), arguments.size(), threads,
-        vlen,      isChecked,        printToPython};
-    TilewrightLaunchOptions options = {&isReadOnly[0], isCooperative,
-                                       handleSignals};
+    TilewrightLaunch request = {.grid = {x, y, z},
+                                .arguments = arguments.data(),
+                                .argumentCount = arguments.size(),
+                                .isChecked = isChecked,
+                                .print = printToPython};
+    std::vector<const char *> list = toList(settings);
+    TilewrightLaunchOptions options = {.isReadOnly = &isReadOnly[0],
+                                       .isCooperative = isCooperative,
+                                       .isCancelled = handleSignals,
+                                       .options = list.data()};
     callChecked("LaunchError", [&] {
       return tilewrightLaunchWith(get(), &request, &options);
     });
@@ -187,11 +202,7 @@ private:
 
 Kernel compile(const std::string &target, const std::string &ir,
                const std::vector<std::string> &options) {
-  std::vector<const char *> list;
-  list.reserve(options.size() + 1);
-  for (const std::string &option : options)
-    list.push_back(option.c_str());
-  list.push_back(nullptr);
+  std::vector<const char *> list = toList(options);
   TilewrightSource source = {.target = target.c_str(),
                              .text = {ir.data(), ir.size()},
                              .options = list.data(),

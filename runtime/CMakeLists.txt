@@ -1,7 +1,7 @@
 # What a deployed kernel needs. There is no LLVM in it.
 add_library(TilewrightRuntime STATIC
-  Cancellation.c Pool.c Print.c System.c gpu/Cuda.c gpu/Hip.c)
-target_link_libraries(TilewrightRuntime PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+  cpu/Cancellation.c cpu/Pool.c cpu/Print.c cpu/System.c)
+target_link_libraries(TilewrightRuntime PUBLIC Threads::Threads)
 
 set_target_properties(TilewrightRuntime PROPERTIES
   COMPILE_DEFINITIONS _GNU_SOURCE
@@ -9,6 +9,23 @@ set_target_properties(TilewrightRuntime PROPERTIES
 
 # Apart, so that programs in C need no C++ library.
 add_library(TilewrightScalarType STATIC ScalarType.cpp)
-add_library(TilewrightBundle STATIC
-  bundle/BundleFile.cpp bundle/Elements.cpp bundle/RunBundle.cpp gpu/MessageLog.cpp)
-target_link_libraries(TilewrightBundle PUBLIC TilewrightRuntime TilewrightScalarType)
+set(sources
+  KernelCall.cpp
+  Launch.cpp
+  Messages.cpp
+  bundle/BundleFile.cpp
+  bundle/NpyWriter.cpp
+  bundle/Results.cpp
+  bundle/RunBundle.cpp
+  cpu/Copies.cpp
+  cpu/Kernel.cpp
+  cuda/Driver.cpp
+  gpu/Copies.cpp
+  gpu/Driver.cpp
+  gpu/Kernel.cpp
+  gpu/MessageLog.cpp
+  hip/Driver.cpp)
+add_library(TilewrightLaunch STATIC ${sources})
+tilewright_batch_sources(TilewrightLaunch ${sources})
+target_link_libraries(TilewrightLaunch
+  PUBLIC TilewrightRuntime TilewrightScalarType ${CMAKE_DL_LIBS})

@@ -4,6 +4,7 @@ file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS "*Test.cpp")
 tilewright_executable(tilewright-unittests
   SOURCES ${unit_tests}
   LINK GTest::gmock GTest::gtest_main)
+add_subdirectory(runtime)
 
 # A plug-in with a microkernel of its own. It takes its symbols from the tool.
 add_library(packed-backend MODULE backends/common/cpu/PackedBackend.cpp)

@@ -24,7 +24,9 @@ foreach(tool tilewright tilewright-opt)
   target_link_options(${tool} PRIVATE "LINKER:--whole-archive,${archives},--no-whole-archive")
 endforeach()
 
-# It gets copied to machines with a GPU, so it needs only the C library.
+# It gets copied to other machines, so it needs only the C library.
 add_executable(tilewright-run tilewright-run/Main.cpp)
-target_link_libraries(tilewright-run PRIVATE TilewrightBundle)
+target_link_libraries(tilewright-run PRIVATE TilewrightLaunch)
+# The library of a CPU kernel calls the runtime in the tool.
+set_target_properties(tilewright-run PROPERTIES ENABLE_EXPORTS ON)
 target_link_options(tilewright-run PRIVATE -static-libstdc++ -static-libgcc)

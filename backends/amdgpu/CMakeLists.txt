@@ -6,11 +6,11 @@ add_subdirectory(Transforms)
 add_subdirectory(Lowering)
 
 tilewright_library(TilewrightAMDGPU
-  SOURCES Compile.cpp Profile.cpp Run.cpp RunOnDevice.cpp Target.cpp
+  SOURCES Compile.cpp Device.cpp Profile.cpp Target.cpp
   LINK
     TilewrightAMDGPUEmulator
     TilewrightAMDGPULowering
     TilewrightAMDGTransforms
-    TilewrightBundle
     TilewrightExecute
-    TilewrightGpuTarget)
+    TilewrightGpuTarget
+    TilewrightLaunch)

@@ -1,8 +1,6 @@
-#include "backends/amdgpu/Profile.h"
-
 #include "backends/amdgpu/Compile.h"
+#include "backends/amdgpu/Device.h"
 #include "backends/amdgpu/Options.h"
-#include "backends/amdgpu/Run.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
@@ -88,20 +86,21 @@ static void addModelledFigures(Profile &profile, const ModelledTiming &timing) {
                   .floor = timing.cyclesAlone};
 }
 
-llvm::Expected<Profile> profileCodeObject(const Chip &chip,
-                                          llvm::StringRef codeObject,
-                                          KernelCall &call,
-                                          const RunOptions &options) {
-  llvm::Expected<CodeSummary> code = summarizeCode(codeObject, call.kernel);
+llvm::Expected<Profile> AMDGPUDevice::profile(const Executable &executable,
+                                              const Launch &launch,
+                                              const RunOptions &options) const {
+  llvm::Expected<KernelImage> image = readImage(executable);
+  if (!image)
+    return image.takeError();
+  llvm::Expected<CodeSummary> code = summarizeCode(image->code, image->entry);
   if (!code)
     return code.takeError();
   llvm::Expected<EmulatorStatistics> statistics =
-      emulateCodeObject(chip, codeObject, call, options);
+      emulateImage(*image, launch, options);
   if (!statistics)
     return statistics.takeError();
 
-  Profile profile;
-  profile.device = describeDevice(chip);
+  Profile profile{describeEmulator()};
   addStaticFigures(profile, chip, *code,
                    code->ldsBytes + options.values.get(kDynamicLds));
   addCountedFigures(profile, *statistics);

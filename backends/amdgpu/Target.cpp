@@ -1,10 +1,9 @@
 #include "backends/amdgpu/Target.h"
 
 #include "backends/amdgpu/Compile.h"
+#include "backends/amdgpu/Device.h"
 #include "backends/amdgpu/Lowering/Ocml.h"
 #include "backends/amdgpu/Options.h"
-#include "backends/amdgpu/Profile.h"
-#include "backends/amdgpu/Run.h"
 #include "backends/amdgpu/Transforms/Passes.h"
 
 namespace tilewright::amdgpu {
@@ -48,17 +47,7 @@ public:
             {"hsaco", "hsaco", std::bind_front(linkCodeObject, chip)}};
   }
 
-  llvm::Expected<RunReport> run(const Artifact &executable, KernelCall &call,
-                                const RunOptions &options) const override {
-    return runCodeObject(chip, std::get<Binary>(executable).bytes, call,
-                         options);
-  }
-
-  llvm::Expected<Profile> profile(const Artifact &executable, KernelCall &call,
-                                  const RunOptions &options) const override {
-    return profileCodeObject(chip, std::get<Binary>(executable).bytes, call,
-                             options);
-  }
+  const Device &getDevice() const override { return device; }
 
   /// Math functions are linked from the device library.
   std::string getFingerprint() const override {
@@ -81,6 +70,7 @@ private:
   }
 
   const Chip &chip;
+  AMDGPUDevice device{chip};
 };
 } // namespace
 

@@ -2,7 +2,7 @@ add_subdirectory(Runner)
 
 tilewright_library(TilewrightHost
   SOURCES
+    Device.cpp
     Profile.cpp
-    Run.cpp
     Target.cpp
   LINK TilewrightCpuTarget)

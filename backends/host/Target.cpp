@@ -1,8 +1,7 @@
 #include "backends/host/Target.h"
 
 #include "backends/common/cpu/CpuTarget.h"
-#include "backends/host/Profile.h"
-#include "backends/host/Run.h"
+#include "backends/host/Device.h"
 
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
@@ -35,27 +34,17 @@ public:
   std::string getDescription() const override {
     return "This machine's own processor, at native speed";
   }
-  Expected<RunReport> run(const Artifact &executable, KernelCall &call,
-                          const RunOptions &options) const override {
-    return runHostObject(std::get<Binary>(executable).bytes, call, options);
-  }
-  Expected<Profile> profile(const Artifact &executable, KernelCall &call,
-                            const RunOptions &options) const override {
-    return profileHostObject(std::get<Binary>(executable).bytes, call, options);
-  }
+  const Device &getDevice() const override { return device; }
+
   std::string getFingerprint() const override {
     MachineDescription machine = describeHost({});
     return machine.triple + " " + machine.cpu + " " + machine.features;
   }
 
-  Expected<LoadedKernel> load(StringRef object,
-                              StringRef kernel) const override {
-    return loadHostObject(object, kernel);
-  }
-
 private:
   Expected<Processor>
   getProcessor(const CompileOptions &options) const override;
+  HostDevice device;
 };
 
 Expected<Processor>

@@ -2,9 +2,9 @@
 
 #include "backends/common/gpu/Options.h"
 #include "backends/nvptx/Compile.h"
-#include "backends/nvptx/Run.h"
+#include "backends/nvptx/Device.h"
 #include "backends/nvptx/Transforms/Passes.h"
-#include "runtime/bundle/Bundle.h"
+#include "runtime/cuda/Driver.h"
 
 namespace tilewright::nvptx {
 
@@ -47,31 +47,12 @@ public:
             {"ptx", "ptx", finishPtx}};
   }
 
-  llvm::Expected<RunReport> run(const Artifact &executable, KernelCall &call,
-                                const RunOptions &options) const override {
-    return runPtx(chip, std::get<Binary>(executable).bytes, call, options);
-  }
-
-  std::string findReasonNotToRun() const override {
-    return findReasonNotToRunCuda(chip.capability);
-  }
-
-  llvm::Error addCodeToBundle(const Artifact &executable,
-                              const KernelCall &call,
-                              Bundle &bundle) const override {
-    return addPtxToBundle(chip, std::get<Binary>(executable).bytes, call,
-                          bundle);
-  }
-
-  llvm::Expected<Profile> profile(const Artifact &executable, KernelCall &call,
-                                  const RunOptions &options) const override {
-    return profilePtx(chip, std::get<Binary>(executable).bytes, call, options);
-  }
+  const Device &getDevice() const override { return device; }
 
   /// Math functions are linked from libdevice, and tuning times the card.
   std::string getFingerprint() const override {
     std::optional<DeviceLibrary> libdevice = findLibdevice();
-    const TwCudaDevice *card = twGetCudaDevice();
+    std::optional<GpuProperties> card = getCudaDriver().getProperties();
     return (libdevice ? libdevice->getFingerprint() : "") + " " +
            (card ? card->name : "");
   }
@@ -94,6 +75,7 @@ private:
   }
 
   const Chip &chip;
+  NVPTXDevice device{chip};
 };
 } // namespace
 

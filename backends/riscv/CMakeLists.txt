@@ -4,8 +4,8 @@ tilewright_library(TilewrightRiscv
   SOURCES
     CostModel/Beats.cpp
     CostModel/QemuLog.cpp
+    Device.cpp
     Profile.cpp
-    Run.cpp
     Target.cpp
   LINK TilewrightCpuTarget)
 

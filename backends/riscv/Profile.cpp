@@ -1,18 +1,13 @@
-#include "backends/riscv/Profile.h"
-
-#include "backends/common/cpu/Execution/MemoryFile.h"
 #include "backends/common/cpu/Execution/ObjectFigures.h"
 #include "backends/riscv/CostModel/QemuLog.h"
+#include "backends/riscv/Device.h"
 #include "backends/riscv/Options.h"
-#include "backends/riscv/Run.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
-namespace tilewright {
-
-using riscv::InstructionKind;
+namespace tilewright::riscv {
 
 /// In the order of `InstructionKind`.
 constexpr const char *kKindNames[] = {
@@ -29,8 +24,8 @@ static double getPercentage(uint64_t part, uint64_t rest) {
   return 100.0 * static_cast<double>(part) / static_cast<double>(part + rest);
 }
 
-static void addCounts(riscv::ExecutionTotals totals, double programs,
-                      unsigned vlen, Profile &profile) {
+static void addCounts(ExecutionTotals totals, double programs, unsigned vlen,
+                      Profile &profile) {
   uint64_t instructions = 0;
   uint64_t beats = 0;
   for (const auto &[kind, total] : totals) {
@@ -51,7 +46,7 @@ static void addCounts(riscv::ExecutionTotals totals, double programs,
       profile.figures.push_back(
           {name, getPercentage(part, rest), provenance, Goal::Higher});
   };
-  const riscv::ExecutionTotal &floats = totals[InstructionKind::VectorFloat];
+  const ExecutionTotal &floats = totals[InstructionKind::VectorFloat];
   addShare("float arithmetic in vector instructions, %", Provenance::Counted,
            floats.elements, totals[InstructionKind::ScalarFloat].elements);
   addShare("vector accesses with unit stride, %", Provenance::Counted,
@@ -69,30 +64,29 @@ static void addCounts(riscv::ExecutionTotals totals, double programs,
            beats - useful);
 }
 
-Expected<Profile> profileRiscvObject(StringRef object, KernelCall &call,
-                                     RunOptions options) {
-  Profile profile;
+Expected<Profile> RiscvDevice::profile(const Executable &executable,
+                                       const Launch &launch,
+                                       const RunOptions &options) const {
+  unsigned vlen = options.values.get(kVlen);
+  Profile profile{describeQemu(vlen)};
   if (Error error =
-          describeNativeObject(object, call.kernel).moveInto(profile.figures))
+          describeNativeObject(executable.getBinary(), executable.name)
+              .moveInto(profile.figures))
     return error;
 
   Expected<MemoryFile> log = MemoryFile::create();
   if (!log)
     return log.takeError();
-  options.values.set(kThreads, 1);
-  Expected<RunReport> report = runRiscvObject(
-      object, call, options, QemuLogging{riscv::kQemuLogItems, *log});
-  if (!report)
-    return report.takeError();
-  profile.device = report->device;
-
+  if (Error error =
+          runWithQemuLog(executable, launch, vlen, kQemuLogItems, *log))
+    return error;
   std::vector<uint8_t> text(log->getSize());
   if (Error error = log->read(0, text))
     return error;
-  addCounts(riscv::readQemuLog(toStringRef(text), call.kernel + ".entry")
-                .addUp(options.values.get(kVlen)),
-            countPrograms(call.grid), options.values.get(kVlen), profile);
+  addCounts(
+      readQemuLog(toStringRef(text), executable.name + ".entry").addUp(vlen),
+      countPrograms(launch.grid), vlen, profile);
   return profile;
 }
 
-} // namespace tilewright
+} // namespace tilewright::riscv

@@ -1,9 +1,8 @@
 #include "backends/riscv/Target.h"
 
 #include "backends/common/cpu/CpuTarget.h"
+#include "backends/riscv/Device.h"
 #include "backends/riscv/Options.h"
-#include "backends/riscv/Profile.h"
-#include "backends/riscv/Run.h"
 #include "core/support/Error.h"
 
 #include "llvm/Support/TargetSelect.h"
@@ -41,20 +40,13 @@ public:
     options.append({kVlen});
     return options;
   }
-  Expected<RunReport> run(const Artifact &executable, KernelCall &call,
-                          const RunOptions &options) const override {
-    return runRiscvObject(std::get<Binary>(executable).bytes, call, options);
-  }
-  Expected<Profile> profile(const Artifact &executable, KernelCall &call,
-                            const RunOptions &options) const override {
-    return profileRiscvObject(std::get<Binary>(executable).bytes, call,
-                              options);
-  }
+  const Device &getDevice() const override { return device; }
 
 private:
   Expected<Processor>
   getProcessor(const CompileOptions &options) const override;
   static Error tuneFor(Processor &processor, const std::string &name);
+  RiscvDevice device;
 };
 
 Error RiscvTarget::tuneFor(Processor &processor, const std::string &name) {

@@ -1,6 +1,5 @@
 #include "core/compile/Target.h"
 
-#include "core/execute/Profile.h"
 #include "core/support/Error.h"
 #include "core/support/Spelling.h"
 
@@ -12,21 +11,6 @@ OptionTable Target::getOptions() const {
   OptionTable options = getCommonOptions();
   options.append(getOwnOptions());
   return options;
-}
-
-Expected<Profile> Target::profile(const Artifact &executable, KernelCall &call,
-                                  const RunOptions &options) const {
-  Expected<RunReport> report = run(executable, call, options);
-  if (!report)
-    return report.takeError();
-  return Profile{report->device};
-}
-
-Error Target::addCodeToBundle(const Artifact & /*executable*/,
-                              const KernelCall & /*call*/,
-                              Bundle & /*bundle*/) const {
-  return makeError("{0} has no bundles; they are for NVIDIA targets",
-                   getName());
 }
 
 void TargetRegistry::add(std::unique_ptr<Target> target) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -38,10 +37,6 @@ struct Figure {
   Provenance provenance = Provenance::Static;
   Goal goal = Goal::Lower;
 };
-
-inline double countPrograms(std::array<uint32_t, 3> grid) {
-  return static_cast<double>(grid[0]) * grid[1] * grid[2];
-}
 
 /// What a launch costs, in a form that extends from a sample of its programs.
 struct LaunchCost {

@@ -1,7 +1,5 @@
 #include "core/interpreter/AddressSpace.h"
 
-#include "core/support/Elements.h"
-
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tilewright::interpreter {
@@ -11,12 +9,12 @@ std::string AddressSpace::describe(uint64_t address) const {
   if (region >= buffers.size())
     return llvm::formatv("address {0:x}, which belongs to no argument",
                          address);
-  const Buffer &buffer = buffers[region];
+  const BufferRef &buffer = buffers[region];
   auto offset = static_cast<int64_t>(address - getAddress(region));
   int64_t width = getByteWidth(buffer.element);
   return llvm::formatv("index {0} of '{1}', which has {2} elements",
                        llvm::divideFloorSigned(offset, width), buffer.name,
-                       getElementCount(buffer));
+                       buffer.bytes.size() / width);
 }
 
 } // namespace tilewright::interpreter

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/support/KernelCall.h"
+#include "runtime/Launch.h"
 
 #include "llvm/ADT/ArrayRef.h"
 
@@ -10,8 +10,7 @@ namespace tilewright::interpreter {
 /// that even a wild pointer tells which argument it came from.
 class AddressSpace {
 public:
-  explicit AddressSpace(llvm::MutableArrayRef<Buffer> buffers)
-      : buffers(buffers) {}
+  explicit AddressSpace(llvm::ArrayRef<BufferRef> buffers) : buffers(buffers) {}
 
   static uint64_t getAddress(unsigned buffer) {
     return ((uint64_t{buffer} + 1) << kRegionBits) + kOffsetInRegion;
@@ -27,7 +26,7 @@ public:
     uint64_t buffer = getRegion(address);
     if (buffer >= buffers.size())
       return nullptr;
-    std::vector<uint8_t> &bytes = buffers[buffer].bytes;
+    std::span<uint8_t> bytes = buffers[buffer].bytes;
     uint64_t offset = address - getAddress(buffer);
     bool isInside = offset < bytes.size() && size <= bytes.size() - offset;
     return isInside ? &bytes[offset] : nullptr;
@@ -44,7 +43,7 @@ private:
   static constexpr unsigned kRegionBits = 44;
   static constexpr uint64_t kOffsetInRegion = uint64_t{1} << (kRegionBits - 1);
 
-  llvm::MutableArrayRef<Buffer> buffers;
+  llvm::ArrayRef<BufferRef> buffers;
   uint64_t changes = 0;
 };
 

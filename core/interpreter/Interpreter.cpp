@@ -21,8 +21,7 @@ namespace {
 /// Runs the programs of one launch: control flow, and the values in between.
 class Executor {
 public:
-  Executor(tt::FuncOp kernel, KernelCall &call, raw_ostream &output,
-           Observer &observer);
+  Executor(tt::FuncOp kernel, const Launch &launch, Observer &observer);
 
   Error runProgram(std::array<uint32_t, 3> id);
   uint64_t getWork() const { return work; }
@@ -44,10 +43,10 @@ private:
   Error locate(Error error, Operation *op) const;
 
   tt::FuncOp kernel;
-  const KernelCall &call;
-  raw_ostream &output;
+  const Launch &launch;
   Observer &observer;
   AddressSpace memory;
+  Tiles kernelArguments;
   std::array<uint32_t, 3> programId = {};
   uint64_t whileTrips = 0;
   uint64_t work = 0;
@@ -79,10 +78,15 @@ static uint64_t countWork(Operation *op, const Tiles &results) {
   return dot ? elements * dot.getDepth() / kMultiplyAddsPerUnit : elements;
 }
 
-Executor::Executor(tt::FuncOp kernel, KernelCall &call, raw_ostream &output,
-                   Observer &observer)
-    : kernel(kernel), call(call), output(output), observer(observer),
-      memory(call.buffers) {
+Executor::Executor(tt::FuncOp kernel, const Launch &launch, Observer &observer)
+    : kernel(kernel), launch(launch), observer(observer),
+      memory(launch.buffers) {
+  std::vector<uint64_t> addresses(launch.buffers.size());
+  for (auto [buffer, address] : llvm::enumerate(addresses))
+    address = AddressSpace::getAddress(buffer);
+  for (uint64_t slot : relocateSlots(launch, addresses))
+    kernelArguments.push_back({slot});
+
   kernel.walk([&](Block *block) {
     for (Value argument : block->getArguments())
       values.try_emplace(argument);
@@ -111,13 +115,7 @@ void Executor::findLastUse(Value value) {
 Error Executor::runProgram(std::array<uint32_t, 3> id) {
   programId = id;
   whileTrips = 0;
-  Tiles arguments;
-  for (const Argument &argument : call.arguments) {
-    uint64_t address =
-        AddressSpace::getAddress(argument.buffer) + argument.byteOffset;
-    arguments.push_back({argument.type.isPointer ? address : argument.bits});
-  }
-  return runBlock(kernel.front(), std::move(arguments)).takeError();
+  return runBlock(kernel.front(), kernelArguments).takeError();
 }
 
 /// Returns the operands of the block's terminator.
@@ -175,11 +173,13 @@ Expected<Tiles> Executor::runOperation(Operation *op, TileRefs operands) {
         return asResults(Tile{programId[get.getAxisAsInt()]});
       })
       .Case([&](tt::GetNumProgramsOp get) {
-        return asResults(Tile{call.grid[get.getAxisAsInt()]});
+        return asResults(Tile{launch.grid[get.getAxisAsInt()]});
       })
       .Case([&](tt::PrintOp print) {
-        printOperands(print, operands, "pid " + describeProgram() + " ",
-                      output);
+        std::string lines;
+        llvm::raw_string_ostream os(lines);
+        printOperands(print, operands, "pid " + describeProgram() + " ", os);
+        launch.print(lines);
         return Tiles();
       })
       .Case([&](tt::AssertOp check) {
@@ -316,17 +316,16 @@ Error Executor::locate(Error error, Operation *op) const {
 
 } // namespace tilewright::interpreter
 
-Expected<uint64_t> tilewright::interpret(tt::FuncOp kernel, KernelCall &call,
-                                         raw_ostream &output,
+Expected<uint64_t> tilewright::interpret(tt::FuncOp kernel,
+                                         const Launch &launch,
                                          interpreter::Observer *observer) {
-  if (llvm::is_contained(call.grid, 0))
+  if (llvm::is_contained(launch.grid, 0))
     return 0;
   interpreter::Observer nobody;
-  interpreter::Executor executor(kernel, call, output,
-                                 observer ? *observer : nobody);
-  for (uint32_t z = 0; z < call.grid[2]; ++z)
-    for (uint32_t y = 0; y < call.grid[1]; ++y)
-      for (uint32_t x = 0; x < call.grid[0]; ++x)
+  interpreter::Executor executor(kernel, launch, observer ? *observer : nobody);
+  for (uint32_t z = 0; z < launch.grid[2]; ++z)
+    for (uint32_t y = 0; y < launch.grid[1]; ++y)
+      for (uint32_t x = 0; x < launch.grid[0]; ++x)
         if (Error error = executor.runProgram({x, y, z}))
           return error;
   return executor.getWork();

@@ -1,8 +1,8 @@
 // Executes Triton IR one operation at a time: the oracle for every backend.
 #pragma once
 
-#include "core/support/KernelCall.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "runtime/Launch.h"
 
 namespace tilewright {
 
@@ -14,10 +14,9 @@ class Observer;
 constexpr uint64_t kMaxWhileTrips = 20'000'000;
 
 /// Runs the programs one after another, in increasing order of their linear
-/// id. `kernel` has been through the `ttir` stage. Prints go to `output`.
-/// Returns the work done: about the number of elements computed.
-llvm::Expected<uint64_t> interpret(tt::FuncOp kernel, KernelCall &call,
-                                   llvm::raw_ostream &output,
+/// id. `kernel` has been through the `ttir` stage. Returns
+/// the work done: about the number of elements computed.
+llvm::Expected<uint64_t> interpret(tt::FuncOp kernel, const Launch &launch,
                                    interpreter::Observer *observer = nullptr);
 
 } // namespace tilewright

@@ -9,7 +9,8 @@ tilewright_library(TilewrightSupport
     InputFiles.cpp
     Options.cpp
     OutputFiles.cpp
+    Promises.cpp
     ScalarType.cpp
     Specialization.cpp
     Spelling.cpp
-  LINK TilewrightTT)
+  LINK TilewrightLaunch TilewrightTT)

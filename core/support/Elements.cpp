@@ -3,20 +3,9 @@
 #include "core/support/Error.h"
 #include "core/support/FloatBits.h"
 
-#include "llvm/Support/Format.h"
-
-#include <bit>
-#include <cstring>
-
 using namespace llvm;
 
-static_assert(std::endian::native == std::endian::little,
-              "buffers are shared with little-endian devices as they are");
-
 namespace tilewright {
-
-/// As in NumPy, which could not read a result with more.
-constexpr size_t kMaxBufferRank = 64;
 
 Expected<uint64_t> getByteSize(ArrayRef<int64_t> shape, ScalarType type) {
   if (shape.size() > kMaxBufferRank)
@@ -32,17 +21,6 @@ Expected<uint64_t> getByteSize(ArrayRef<int64_t> shape, ScalarType type) {
         make_range(shape.begin(), shape.end()), getName(type),
         kMaxBufferBytes >> 30);
   return bytes;
-}
-
-uint64_t getElementCount(const Buffer &buffer) {
-  return buffer.bytes.size() / getByteWidth(buffer.element);
-}
-
-uint64_t readElement(const Buffer &buffer, uint64_t index) {
-  unsigned width = getByteWidth(buffer.element);
-  uint64_t bits = 0;
-  std::memcpy(&bits, &buffer.bytes[index * width], width);
-  return bits;
 }
 
 static std::optional<double> getReal(const Constant &number) {
@@ -92,17 +70,6 @@ Constant toConstant(uint64_t bits, ScalarType type) {
     return {bits != 0};
   return bits > INT64_MAX ? Constant{bits}
                           : Constant{static_cast<int64_t>(bits)};
-}
-
-std::string formatElement(uint64_t bits, ScalarType type) {
-  if (isSignedInteger(type))
-    return std::to_string(SignExtend64(bits, getBitWidth(type)));
-  if (!getFloatSemantics(type))
-    return std::to_string(bits);
-  std::string text;
-  raw_string_ostream(text) << format("%.*g", type == ScalarType::Fp64 ? 17 : 9,
-                                     decodeElement(bits, type));
-  return text;
 }
 
 } // namespace tilewright

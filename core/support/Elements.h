@@ -1,8 +1,8 @@
 // Single elements of a launch's data, held as their bits, zero-extended.
 #pragma once
 
-#include "core/support/KernelCall.h"
 #include "core/support/Specialization.h"
+#include "runtime/KernelCall.h"
 
 namespace tilewright {
 
@@ -13,16 +13,10 @@ constexpr uint64_t kMaxBufferBytes = uint64_t{16} << 30;
 llvm::Expected<uint64_t> getByteSize(llvm::ArrayRef<int64_t> shape,
                                      ScalarType type);
 
-uint64_t getElementCount(const Buffer &buffer);
-uint64_t readElement(const Buffer &buffer, uint64_t index);
-
 /// Rounds a number to a float type, or checks that it fits an integer type.
 llvm::Expected<uint64_t> encodeElement(const Constant &number, ScalarType type);
 
 /// The inverse of `encodeElement`.
 Constant toConstant(uint64_t bits, ScalarType type);
-
-/// In decimal, with enough digits to tell it from its neighbours.
-std::string formatElement(uint64_t bits, ScalarType type);
 
 } // namespace tilewright

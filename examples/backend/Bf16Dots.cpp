@@ -3,7 +3,7 @@
 
 #include "core/compile/Plugin.h"
 #include "core/compile/driver/IRInput.h"
-#include "core/interpreter/Interpreter.h"
+#include "core/execute/InterpreterDevice.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -46,16 +46,10 @@ public:
     return {{"narrowed", "mlir", narrowDotOperands}};
   }
 
-  llvm::Expected<RunReport> run(const Artifact &executable, KernelCall &call,
-                                const RunOptions &options) const override {
-    const auto *module = std::get_if<MLIRModule>(&executable);
-    if (!module)
-      return llvm::createStringError("bf16-dots cannot run a binary");
-    if (llvm::Error error =
-            interpret(getKernel(**module), call, *options.output).takeError())
-      return error;
-    return RunReport{.device = "an imagined machine"};
-  }
+  const Device &getDevice() const override { return device; }
+
+private:
+  InterpreterDevice device{"an imagined machine"};
 };
 
 void registerTargets(TargetRegistry &registry) {

@@ -31,4 +31,5 @@ parser_fuzzer(cache CacheFuzzer.cpp
   SOURCES core/compile/Cache.cpp core/execute/launchfile/JsonReader.cpp core/evaluate/tune/Outcome.cpp
   LINK TilewrightLaunchFile)
 parser_fuzzer(bundle BundleFuzzer.cpp
-  SOURCES runtime/bundle/BundleFile.cpp runtime/bundle/Elements.cpp)
+  SOURCES runtime/bundle/BundleFile.cpp
+  LINK TilewrightScalarType)

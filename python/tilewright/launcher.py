@@ -69,7 +69,6 @@ class Launcher:
 
         if enter_hook is not None:
             enter_hook(launch_metadata)
-        threads, vlen = (int(chosen.options.get(name, 0)) for name in ("threads", "vlen"))
-        kernel.launch(x, y, z, values, threads, vlen, chosen.checked, bool(self.metadata.launch_cooperative_grid))
+        kernel.launch(x, y, z, values, chosen.run_options, chosen.checked, bool(self.metadata.launch_cooperative_grid))
         if exit_hook is not None:
             exit_hook(launch_metadata)

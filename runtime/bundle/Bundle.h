@@ -1,76 +1,39 @@
-// A bundle is one GPU launch with all that it needs: code, data and expected
-// results. docs/design/nvidia.md gives the file's format.
+// A bundle is a launch written to a file, with all that it needs: code, data
+// and expected results. docs/reference/runtime.md gives the format.
 
 #pragma once
 
-#include "runtime/gpu/Cuda.h"
-#include "runtime/gpu/MessageLog.h"
-
-#include <string_view>
-#include <variant>
+#include "runtime/KernelImage.h"
+#include "runtime/bundle/Results.h"
 
 namespace tilewright {
 
-struct BundledExpectation {
-  std::vector<uint8_t> bytes;
-  double relativeTolerance = 0;
-  double absoluteTolerance = 0;
-};
-
-struct BundledBuffer {
-  std::string name;
-  /// As in a signature: "fp32".
-  std::string type;
-  /// What precedes the bytes in a .npy file.
-  std::string npyHeader;
-  uint64_t alignment = 1;
-  std::vector<uint8_t> bytes;
-  std::optional<BundledExpectation> expectation;
-};
-
-struct BundledArgument {
-  /// A scalar's bits, or a pointer's offset in bytes.
-  uint64_t bits = 0;
-  std::optional<uint32_t> buffer;
-};
-
 struct Bundle {
   std::string target;
-  /// The least compute capability: 90 for sm_90.
-  uint32_t capability = 0;
-  std::string kernel;
-  /// PTX, and the kernel's name in it.
+  /// What the target's last stage gave, for the target's own device.
   std::string code;
-  std::string entry;
-  std::array<uint32_t, 3> grid = {};
-  uint32_t lanes = 0;
-  uint32_t sharedBytes = 0;
-  std::vector<MessageSite> sites;
-  std::vector<BundledBuffer> buffers;
-  /// Without the trailing pointers, of which the first is the message log.
-  std::vector<BundledArgument> arguments;
+  /// Whether that is the text of IR, and not a binary.
+  bool isIR = false;
+  /// The same kernel for this runtime, if it can load the target's code.
+  std::optional<KernelImage> image;
+  KernelCall call;
+  std::vector<ExpectedResult> results;
 };
-
-/// The most pointers that a kernel takes after its own arguments.
-inline constexpr size_t kMostTrailingPointers = 2;
 
 std::string serializeBundle(const Bundle &bundle);
 
-/// Gives the bundle, or why `file` is none.
-std::variant<Bundle, std::string> parseBundle(std::string_view file);
+/// Reads every version of the format.
+OrFailure<Bundle> parseBundle(std::string_view file);
 
-/// Why this machine cannot run code of that capability; empty if it can.
-std::string findReasonNotToRunCuda(uint32_t capability);
-
-/// See twLaunchOnCuda and TwGpuLaunch.
-struct BundleOptions {
-  bool isTimed = false;
-  bool isCooperative = false;
-  bool (*isCancelled)() = nullptr;
+struct BundleReport {
+  /// What ran it, to follow "ran on".
+  std::string device;
+  std::optional<double> microseconds;
 };
 
-/// Runs the kernel on this machine's GPU, and updates the buffers.
-std::variant<TwCudaReport, LaunchFailure>
-runBundle(Bundle &bundle, BundleOptions options, const LinePrinter &print);
+/// Runs the bundle's image on this machine's own hardware, and updates the
+/// buffers.
+OrFailure<BundleReport> runBundle(Bundle &bundle, bool isTimed,
+                                  const Printer &print);
 
 } // namespace tilewright

@@ -1,16 +1,18 @@
 // One description of the fields serves both writing and reading.
 
-#include "runtime/ScalarType.h"
 #include "runtime/bundle/Bundle.h"
+#include "runtime/cuda/Driver.h"
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
+#include <sstream>
 
 namespace tilewright {
 
 constexpr std::string_view kBundleMagic = "TWBUNDLE";
-constexpr uint32_t kBundleVersion = 1;
+constexpr uint32_t kBundleVersion = 2;
+/// More than any driver takes.
+constexpr uint32_t kMaxParameters = 1 << 16;
 
 namespace {
 
@@ -22,24 +24,33 @@ void visitFields(auto &io, Is<MessageSite> auto &site) {
      site.shape);
 }
 
-void visitFields(auto &io, Is<BundledExpectation> auto &expectation) {
-  io(expectation.bytes, expectation.relativeTolerance,
-     expectation.absoluteTolerance);
+void visitFields(auto &io, Is<Grid> auto &grid) {
+  io(grid[0], grid[1], grid[2]);
 }
 
-void visitFields(auto &io, Is<BundledBuffer> auto &buffer) {
-  io(buffer.name, buffer.type, buffer.npyHeader, buffer.alignment, buffer.bytes,
-     buffer.expectation);
+void visitFields(auto &io, Is<KernelImage> auto &image) {
+  io(image.loader, image.architecture, image.code, image.entry, image.workgroup,
+     image.sharedBytes, image.parameterCount, image.sites);
 }
 
-void visitFields(auto &io, Is<BundledArgument> auto &argument) {
-  io(argument.bits, argument.buffer);
+void visitFields(auto &io, Is<Buffer> auto &buffer) {
+  io(buffer.name, buffer.element, buffer.shape, buffer.alignment, buffer.bytes);
+}
+
+void visitFields(auto &io, Is<Argument> auto &argument) {
+  io(argument.name, argument.element, argument.isPointer, argument.bits,
+     argument.buffer);
+}
+
+void visitFields(auto &io, Is<ExpectedResult> auto &result) {
+  io(result.name, result.buffer, result.bytes, result.relativeTolerance,
+     result.absoluteTolerance);
 }
 
 void visitFields(auto &io, Is<Bundle> auto &bundle) {
-  io(bundle.target, bundle.capability, bundle.kernel, bundle.code, bundle.entry,
-     bundle.grid[0], bundle.grid[1], bundle.grid[2], bundle.lanes,
-     bundle.sharedBytes, bundle.sites, bundle.buffers, bundle.arguments);
+  auto &call = bundle.call;
+  io(bundle.target, bundle.code, bundle.isIR, bundle.image, call.kernel,
+     call.grid, call.buffers, call.arguments, bundle.results);
 }
 
 template <typename Field>
@@ -57,6 +68,8 @@ struct FieldWriter {
   void write(const Field &field) {
     if constexpr (std::is_arithmetic_v<Field>) {
       file.append(reinterpret_cast<const char *>(&field), sizeof field);
+    } else if constexpr (std::same_as<Field, ScalarType>) {
+      write(std::string(getName(field)));
     } else if constexpr (Optional<Field>) {
       write(field.has_value());
       if (field)
@@ -77,6 +90,7 @@ struct FieldWriter {
 struct FieldReader {
   std::string_view rest;
   bool isCutShort = false;
+  bool hasUnknownType = false;
 
   void operator()(auto &...fields) { (read(fields), ...); }
 
@@ -93,6 +107,11 @@ struct FieldReader {
       field = take(1) != std::string_view("\0", 1);
     } else if constexpr (std::is_arithmetic_v<Field>) {
       std::ranges::copy(take(sizeof field), reinterpret_cast<char *>(&field));
+    } else if constexpr (std::same_as<Field, ScalarType>) {
+      std::string name;
+      read(name);
+      hasUnknownType |= !findScalarType(name);
+      field = findScalarType(name).value_or(ScalarType::U8);
     } else if constexpr (Optional<Field>) {
       bool isPresent = false;
       read(isPresent);
@@ -122,35 +141,94 @@ std::string serializeBundle(const Bundle &bundle) {
   return std::move(writer.file);
 }
 
-static bool isSound(const BundledBuffer &buffer) {
-  std::optional<ScalarType> type = findScalarType(buffer.type);
-  return type && buffer.bytes.size() % getByteWidth(*type) == 0 &&
-         std::has_single_bit(buffer.alignment) &&
-         (!buffer.expectation ||
-          buffer.expectation->bytes.size() == buffer.bytes.size());
+/// Version 1 kept a buffer's shape in a .npy header, as "(2,4,)".
+static void readVersion1Buffer(FieldReader &read, Bundle &bundle) {
+  auto index = static_cast<uint32_t>(bundle.call.buffers.size());
+  Buffer &buffer = bundle.call.buffers.emplace_back();
+  std::string npyHeader;
+  bool isExpected = false;
+  read(buffer.name, buffer.element, npyHeader, buffer.alignment, buffer.bytes,
+       isExpected);
+  std::istringstream shape(npyHeader.substr(npyHeader.rfind('(') + 1));
+  for (int64_t size = 0; shape >> size; shape.ignore())
+    buffer.shape.push_back(size);
+  if (!isExpected)
+    return;
+  ExpectedResult result{buffer.name, index};
+  read(result.bytes, result.relativeTolerance, result.absoluteTolerance);
+  bundle.results.push_back(std::move(result));
 }
 
-std::variant<Bundle, std::string> parseBundle(std::string_view file) {
+/// Version 1 was for NVIDIA targets only, and had no types of arguments.
+static void readVersion1(FieldReader &read, Bundle &bundle) {
+  constexpr uint32_t kTrailingPointers = 2;
+  KernelCall &call = bundle.call;
+  KernelImage image{.loader = std::string(kCudaLoader)};
+  uint32_t capability = 0;
+  uint64_t count = 0;
+  read(bundle.target, capability, call.kernel, bundle.code, image.entry,
+       call.grid, image.workgroup[0], image.sharedBytes, image.sites, count);
+  while (call.buffers.size() < count && !read.isCutShort)
+    readVersion1Buffer(read, bundle);
+  read(count);
+  while (call.arguments.size() < count && !read.isCutShort) {
+    Argument &argument = call.arguments.emplace_back();
+    read(argument.bits, argument.isPointer);
+    if (argument.isPointer)
+      read(argument.buffer);
+  }
+  image.architecture = bundle.target;
+  image.code = bundle.code;
+  image.parameterCount = call.arguments.size() + kTrailingPointers;
+  bundle.image = std::move(image);
+}
+
+static bool isSound(const Bundle &bundle) {
+  const std::vector<Buffer> &buffers = bundle.call.buffers;
+  auto isSoundBuffer = [](const Buffer &buffer) {
+    return buffer.bytes.size() % getByteWidth(buffer.element) == 0 &&
+           buffer.shape.size() <= kMaxBufferRank &&
+           std::has_single_bit(buffer.alignment) &&
+           buffer.alignment <= INT32_MAX;
+  };
+  auto pointsIntoBuffer = [&](const Argument &argument) {
+    return !argument.isPointer ||
+           (argument.buffer < buffers.size() &&
+            argument.bits <= buffers[argument.buffer].bytes.size());
+  };
+  auto matchesBuffer = [&](const ExpectedResult &result) {
+    return result.buffer < buffers.size() &&
+           result.bytes.size() == buffers[result.buffer].bytes.size();
+  };
+  return std::ranges::all_of(buffers, isSoundBuffer) &&
+         std::ranges::all_of(bundle.call.arguments, pointsIntoBuffer) &&
+         std::ranges::all_of(bundle.results, matchesBuffer) &&
+         std::ranges::max(bundle.call.grid) <= INT32_MAX &&
+         (!bundle.image || bundle.image->parameterCount <= kMaxParameters);
+}
+
+OrFailure<Bundle> parseBundle(std::string_view file) {
+  auto refuse = [](const std::string &reason) {
+    return LaunchFailure{"cannot read the bundle: " + reason};
+  };
   if (!file.starts_with(kBundleMagic))
-    return "it is not a bundle";
+    return refuse("it is not a bundle");
   FieldReader reader{file.substr(kBundleMagic.size())};
   uint32_t version = 0;
   reader(version);
-  if (!reader.isCutShort && version != kBundleVersion)
-    return "its format is version " + std::to_string(version) +
-           ", but this runner reads version " + std::to_string(kBundleVersion);
   Bundle bundle;
-  reader(bundle);
+  if (version == 1)
+    readVersion1(reader, bundle);
+  else if (version == kBundleVersion)
+    reader(bundle);
+  else if (!reader.isCutShort)
+    return refuse("its format is version " + std::to_string(version) +
+                  ", but this release reads up to version " +
+                  std::to_string(kBundleVersion));
   if (reader.isCutShort)
-    return "it is cut short";
-  auto pointsIntoBuffer = [&](const BundledArgument &argument) {
-    return !argument.buffer ||
-           (*argument.buffer < bundle.buffers.size() &&
-            argument.bits <= bundle.buffers[*argument.buffer].bytes.size());
-  };
-  if (!reader.rest.empty() || !std::ranges::all_of(bundle.buffers, isSound) ||
-      !std::ranges::all_of(bundle.arguments, pointsIntoBuffer))
-    return "it is damaged";
+    return refuse("it is cut short");
+  if (!reader.rest.empty() || reader.hasUnknownType || !isSound(bundle))
+    return refuse("it is damaged");
   return bundle;
 }
 

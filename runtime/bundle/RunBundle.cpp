@@ -1,76 +1,69 @@
 #include "runtime/bundle/Bundle.h"
-
-#include <algorithm>
+#include "runtime/cpu/Copies.h"
+#include "runtime/cuda/Driver.h"
+#include "runtime/gpu/Copies.h"
+#include "runtime/hip/Driver.h"
 
 namespace tilewright {
 
-constexpr uint32_t kMostProgramsInYOrZ = 65535;
-
-std::string findReasonNotToRunCuda(uint32_t capability) {
-  const TwCudaDevice *device = twGetCudaDevice();
-  if (!device)
-    return "this machine has no NVIDIA GPU";
-  if (static_cast<uint32_t>(device->capability) < capability)
-    return "this machine's " + std::string(device->name) + " is only sm_" +
-           std::to_string(device->capability);
-  return "";
+/// Moves the value out of `result`, or returns its failure.
+template <typename Value, typename Into>
+static MaybeFailure moveInto(OrFailure<Value> result, Into &into) {
+  if (const auto *failure = std::get_if<LaunchFailure>(&result))
+    return *failure;
+  into = std::get<Value>(std::move(result));
+  return std::nullopt;
 }
 
-std::variant<TwCudaReport, LaunchFailure>
-runBundle(Bundle &bundle, BundleOptions options, const LinePrinter &print) {
-  if (std::string reason = findReasonNotToRunCuda(bundle.capability);
-      !reason.empty())
-    return LaunchFailure{"cannot run " + bundle.target + " code: " + reason};
-  if (std::max(bundle.grid[1], bundle.grid[2]) > kMostProgramsInYOrZ)
-    return LaunchFailure{"an NVIDIA GPU runs at most 65535 programs along the "
-                         "second and third axes of a grid"};
-
-  std::vector<TwGpuBuffer> buffers;
-  std::vector<TwGpuPointer> pointers;
-  std::vector<uint64_t> slots;
-  buffers.reserve(bundle.buffers.size() + 1);
-  for (BundledBuffer &buffer : bundle.buffers)
-    buffers.push_back(
-        {buffer.bytes.data(), buffer.bytes.size(), buffer.alignment});
-  auto addArgument = [&](const BundledArgument &argument) {
-    if (argument.buffer)
-      pointers.push_back({slots.size() * sizeof(uint64_t), *argument.buffer});
-    slots.push_back(argument.bits);
-  };
-  std::ranges::for_each(bundle.arguments, addArgument);
-  std::vector<uint8_t> log;
-  if (!bundle.sites.empty()) {
-    log = createMessageLog(bundle.sites);
-    addArgument({0, buffers.size()});
-    buffers.push_back({log.data(), log.size(), alignof(MessageLogHeader),
-                       /*outlivesFaults=*/true});
-  }
-  slots.resize(bundle.arguments.size() + kMostTrailingPointers);
-
-  TwGpuLaunch launch = {
-      .code = bundle.code.c_str(),
-      .kernel = bundle.entry.c_str(),
-      .grid = {bundle.grid[0], bundle.grid[1], bundle.grid[2]},
-      .workgroup = {bundle.lanes, 1, 1},
-      .dynamicSharedBytes = bundle.sharedBytes,
-      .arguments = slots.data(),
-      .argumentBytes = slots.size() * sizeof(uint64_t),
-      .buffers = buffers.data(),
-      .bufferCount = buffers.size(),
-      .pointers = pointers.data(),
-      .pointerCount = pointers.size(),
-      .isCooperative = options.isCooperative,
-      .isCancelled = options.isCancelled};
-  TwCudaReport report;
-  TwGpuStatus status = twLaunchOnCuda(&launch, options.isTimed, &report);
-  // An assertion says more than the trap that follows it.
-  if (!log.empty())
-    if (auto failure = replayMessageLog(log, bundle.sites, print))
+static OrFailure<BundleReport> runOnCpu(const KernelImage &image,
+                                        const Launch &launch, bool isTimed) {
+  constexpr unsigned kAllCores = 0;
+  std::shared_ptr<const TwKernel> kernel;
+  if (MaybeFailure failure = moveInto(loadCpuKernel(image), kernel))
+    return *failure;
+  BundleReport report{"this machine"};
+  if (isTimed)
+    if (MaybeFailure failure = moveInto(
+            timeOnCopies(*kernel, launch, kAllCores), report.microseconds))
       return *failure;
-  if (status != TwGpuSuccess)
-    return LaunchFailure{"the launch failed on the GPU: " +
-                         std::string(report.reason)};
+  AlignedCopies copies(launch);
+  if (MaybeFailure failure =
+          launchOnPool(*kernel, copies.getLaunch(), kAllCores))
+    return *failure;
+  copies.copyBack();
   return report;
+}
+
+static OrFailure<BundleReport> runOnGpu(GpuDriver &driver,
+                                        const KernelImage &image,
+                                        const Launch &launch, bool isTimed) {
+  std::unique_ptr<GpuKernel> kernel;
+  if (MaybeFailure failure = moveInto(GpuKernel::load(driver, image), kernel))
+    return *failure;
+  BundleReport report{driver.getProperties().value_or(GpuProperties()).name};
+  if (isTimed)
+    if (MaybeFailure failure =
+            moveInto(timeOnCopies(*kernel, launch, {}), report.microseconds))
+      return *failure;
+  if (MaybeFailure failure = launchOnCopies(*kernel, launch, {}))
+    return *failure;
+  return report;
+}
+
+OrFailure<BundleReport> runBundle(Bundle &bundle, bool isTimed,
+                                  const Printer &print) {
+  Launch launch = makeLaunch(bundle.call);
+  launch.print = print;
+  if (const std::optional<KernelImage> &image = bundle.image) {
+    if (image->loader == kCpuLoader)
+      return runOnCpu(*image, launch, isTimed);
+    if (image->loader == kCudaLoader)
+      return runOnGpu(getCudaDriver(), *image, launch, isTimed);
+    if (image->loader == kHipLoader)
+      return runOnGpu(getHipDriver(), *image, launch, isTimed);
+  }
+  return LaunchFailure{"a bundle for " + bundle.target +
+                       " needs the compiler; give it to `tilewright run`"};
 }
 
 } // namespace tilewright

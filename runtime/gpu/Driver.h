@@ -1,83 +1,131 @@
-// What loading HIP and loading CUDA have in common.
+// A GPU vendor's driver. It is opened with dlopen, so that nothing needs it to
+// build or to start. CUDA and HIP have the same calls under different names, so
+// all but their differences is written once, in this folder.
 
 #pragma once
 
-#include "runtime/gpu/Launch.h"
+#include "runtime/KernelImage.h"
 
+#include <atomic>
 #include <dlfcn.h>
-#include <string.h>
-#include <time.h>
+#include <mutex>
 
-/// The first two are the same in both drivers, and the others are our own.
-enum {
-  DriverSuccess = 0,
-  DriverNotReady = 600,
-  LaunchCancelled = -1,
-  GridNotResident = -2,
-  EarlierKernelRuns = -3
+namespace tilewright {
+
+struct GpuProperties {
+  /// To follow "this machine's".
+  std::string name;
+  int computeUnits = 0;
+  /// The most that one program can have, if the driver tells.
+  std::optional<uint64_t> maxSharedBytes;
 };
 
-/// A buffer's copy on the GPU.
-typedef struct DeviceBuffer {
-  uintptr_t allocation;
-  uintptr_t data;
-} DeviceBuffer;
+/// A driver's shared library, whose handle may be null.
+struct DriverLibrary {
+  struct Symbol {
+    void *address;
 
-/// Sets the function pointer at `function`.
-static inline bool bindFunction(void *library, const char *name,
-                                void *function) {
-  void *address = dlsym(library, name);
-  memcpy(function, (const void *)&address, sizeof address);
-  return address != NULL;
-}
+    template <typename Function>
+    operator Function *() const {
+      return reinterpret_cast<Function *>(address);
+    }
+  };
 
-static inline bool isGridEmpty(const TwGpuLaunch *launch) {
-  return launch->grid[0] == 0 || launch->grid[1] == 0 || launch->grid[2] == 0;
-}
-
-/// The text of one of our own errors; null for a driver's.
-static inline const char *describeOwnError(int error) {
-  if (error == GridNotResident)
-    return "the grid is cooperative, but its programs do not all fit at once";
-  if (error == EarlierKernelRuns)
-    return "a cancelled kernel is still running, and the driver cannot end it";
-  return error == LaunchCancelled ? "the launch was cancelled" : NULL;
-}
-
-/// No driver can end a kernel. While one still runs, whatever frees memory or
-/// code would wait for it, so its launch's are left as they are.
-static inline bool leavesKernelRunning(int error) {
-  return error == LaunchCancelled || error == EarlierKernelRuns;
-}
-
-static inline int checkResidency(const TwGpuLaunch *launch, int programsPerUnit,
-                                 int units) {
-  double programs = (double)launch->grid[0] * launch->grid[1] * launch->grid[2];
-  return launch->isCooperative && programs > (double)programsPerUnit * units
-             ? GridNotResident
-             : DriverSuccess;
-}
-
-/// Polls the default stream until it is idle or the launch is cancelled. The
-/// driver's own wait, which must follow, cannot be interrupted.
-static inline int awaitUnlessCancelled(const TwGpuLaunch *launch,
-                                       int (*queryStream)(void *stream)) {
-  enum { PollNanoseconds = 50 * 1000 };
-  while (launch->isCancelled && queryStream(NULL) == DriverNotReady) {
-    if (launch->isCancelled())
-      return LaunchCancelled;
-    nanosleep(&(struct timespec){.tv_nsec = PollNanoseconds}, NULL);
+  Symbol operator[](const char *name) {
+    void *address = handle ? dlsym(handle, name) : nullptr;
+    hasAllSymbols &= address != nullptr;
+    return {address};
   }
-  return DriverSuccess;
-}
 
-static inline void relocateArguments(const TwGpuLaunch *launch,
-                                     const DeviceBuffer *copies) {
-  for (size_t index = 0; index < launch->pointerCount; ++index) {
-    char *place = (char *)launch->arguments + launch->pointers[index].place;
-    uint64_t address = 0;
-    memcpy(&address, place, sizeof address);
-    address += copies[launch->pointers[index].buffer].data;
-    memcpy(place, &address, sizeof address);
-  }
-}
+  void *handle;
+  bool hasAllSymbols = true;
+};
+
+/// The calls that have the same signature and meaning in every driver. Each
+/// returns 0 or an error code. Handles are pointers, and enumerations are ints.
+struct DriverCalls {
+  int (*getFunction)(void **function, void *module, const char *name);
+  int (*getFunctionAttribute)(int *value, int attribute, void *function);
+  int (*getOccupancy)(int *programs, void *function, int lanes, size_t shared);
+  int (*launch)(void *function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                unsigned lanesX, unsigned lanesY, unsigned lanesZ,
+                unsigned sharedBytes, void *stream, void **parameters,
+                void **extra);
+  int (*queryStream)(void *stream);
+  int (*synchronizeStream)(void *stream);
+
+  int (*allocate)(uint64_t *address, size_t bytes);
+  int (*free)(uint64_t address);
+  int (*getMappedAddress)(uint64_t *address, void *pointer, unsigned flags);
+  int (*freeMapped)(void *pointer);
+  int (*copyToGpu)(uint64_t to, const void *from, size_t bytes);
+  int (*copyFromGpu)(void *to, uint64_t from, size_t bytes);
+  int (*copyOnGpu)(uint64_t to, uint64_t from, size_t bytes);
+
+  int (*createEvent)(void **event, unsigned flags);
+  int (*destroyEvent)(void *event);
+  int (*recordEvent)(void *event, void *stream);
+  int (*queryEvent)(void *event);
+  int (*getElapsedTime)(float *milliseconds, void *start, void *end);
+};
+
+/// Everything applies to the calling thread's current GPU. Only `getProperties`
+/// and `findReasonNotToRun` may be called where there is none.
+class GpuDriver {
+public:
+  explicit GpuDriver(void *library) : library{library} {}
+  virtual ~GpuDriver() = default;
+
+  /// Nothing if there is no GPU.
+  virtual std::optional<GpuProperties> getProperties() const = 0;
+  /// Empty if the GPU can run the image, whose code this does not look at.
+  virtual std::string findReasonNotToRun(const KernelImage &image) const = 0;
+  /// The most programs along each axis.
+  virtual Grid getMaxGrid(const KernelImage &image) const = 0;
+
+  /// A failure may leave the loader's explanation in `log`.
+  virtual int loadModule(void *&module, const std::string &code,
+                         std::string &log) const = 0;
+  virtual void unloadModule(void *module, void *context) const = 0;
+  /// Lets launches of `function` ask for that much shared memory.
+  virtual int allowSharedBytes(void *function, int bytes) const { return 0; }
+  /// Allocates host memory that kernels can write.
+  virtual int allocateMapped(void *&pointer, size_t bytes) const = 0;
+
+  /// Readies the calling thread to use the GPU, unless that is stuck. `context`
+  /// names what owns the thread's modules, memory and streams.
+  MaybeFailure enter(void *&context);
+
+  /// Turns a call's result into a failure, with `reason` if there is one.
+  MaybeFailure check(int error, std::string_view reason = "") const;
+
+  /// Waits for `stream`, unless `isCancelled`, which may be null, ends the
+  /// wait.
+  MaybeFailure wait(void *stream, bool (*isCancelled)());
+
+  /// Whether a cancelled kernel still runs. No driver can end one, and whatever
+  /// frees memory or code would wait for it.
+  bool isStuck();
+
+  DriverCalls calls = {};
+  /// Held by a launch on copies, so that another does not disturb its timing.
+  std::recursive_mutex turn;
+
+protected:
+  /// A thread that has no context is given the default one.
+  virtual int getContext(void *&context) const = 0;
+  virtual const char *describeError(int error) const = 0;
+
+  DriverLibrary library;
+
+private:
+  void abandon(void *stream);
+
+  /// The error of a kernel that faulted. Later calls may fail with it for ever.
+  std::atomic<int> faultError = 0;
+  std::mutex abandonedMutex;
+  /// An event that follows the cancelled kernel; null if there is none.
+  void *abandoned = nullptr;
+};
+
+} // namespace tilewright

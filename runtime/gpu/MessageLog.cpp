@@ -1,6 +1,6 @@
 #include "runtime/gpu/MessageLog.h"
 
-#include "runtime/Runtime.h"
+#include "runtime/Messages.h"
 
 #include <algorithm>
 #include <cstring>
@@ -12,15 +12,19 @@ constexpr uint32_t kRecordsForPrints = 1 << 20;
 /// One for each lane of the largest program.
 constexpr uint32_t kRecordsForAssertions = 1024;
 
-std::vector<uint8_t> createMessageLog(std::span<const MessageSite> sites) {
+size_t getMessageLogBytes(std::span<const MessageSite> sites) {
   uint32_t capacity = std::ranges::all_of(sites, &MessageSite::isAssertion)
                           ? kRecordsForAssertions
                           : kRecordsForPrints;
-  std::vector<uint8_t> log(sizeof(MessageLogHeader) +
-                           (capacity * sizeof(MessageRecord)));
+  return sizeof(MessageLogHeader) + (capacity * sizeof(MessageRecord));
+}
+
+void clearMessageLog(std::span<uint8_t> log) {
+  std::ranges::fill(log, 0);
+  uint32_t capacity =
+      (log.size() - sizeof(MessageLogHeader)) / sizeof(MessageRecord);
   std::memcpy(log.data() + offsetof(MessageLogHeader, capacity), &capacity,
               sizeof capacity);
-  return log;
 }
 
 static std::vector<MessageRecord> sortRecords(std::span<const uint8_t> bytes,
@@ -36,8 +40,9 @@ static std::vector<MessageRecord> sortRecords(std::span<const uint8_t> bytes,
   return records;
 }
 
-static std::string formatPrint(const MessageSite &site,
-                               const MessageRecord &record) {
+/// The element's coordinates, and then its value.
+static std::vector<uint64_t> getPrintedValues(const MessageSite &site,
+                                              const MessageRecord &record) {
   std::vector<uint64_t> values(site.shape.size() + 1, record.bits);
   uint64_t rest = record.element;
   for (size_t dim = site.shape.size(); dim-- > 0;) {
@@ -45,28 +50,12 @@ static std::string formatPrint(const MessageSite &site,
     values[dim] = rest % extent;
     rest /= extent;
   }
-  TwProgram program{};
-  std::ranges::copy(record.program, program.id);
-  auto format = [&](char *buffer, size_t size) {
-    return twFormatPrint(buffer, size, &program, site.text.c_str(),
-                         values.data(), static_cast<int32_t>(values.size()));
-  };
-  std::string line(format(nullptr, 0), '\0');
-  format(line.data(), line.size() + 1);
-  return line;
+  return values;
 }
 
-static LaunchFailure describeAssertion(const MessageSite &site,
-                                       const MessageRecord &record) {
-  auto [x, y, z] = record.program;
-  return {"assertion failed in program (" + std::to_string(x) + ", " +
-              std::to_string(y) + ", " + std::to_string(z) + "): " + site.text,
-          site.file, site.line, site.column};
-}
-
-std::optional<LaunchFailure>
-replayMessageLog(std::span<const uint8_t> log,
-                 std::span<const MessageSite> sites, const LinePrinter &print) {
+MaybeFailure replayMessageLog(std::span<const uint8_t> log,
+                              std::span<const MessageSite> sites,
+                              const Printer &print) {
   MessageLogHeader header{};
   std::memcpy(&header, log.data(), sizeof header);
   std::vector<MessageRecord> records =
@@ -78,13 +67,16 @@ replayMessageLog(std::span<const uint8_t> log,
     if (record.siteNumber > sites.size())
       return LaunchFailure{"the kernel damaged its message log"};
     const MessageSite &site = sites[record.siteNumber - 1];
+    TwProgram program{};
+    std::ranges::copy(record.program, std::begin(program.id));
     if (site.isAssertion)
-      return describeAssertion(site, record);
-    print(formatPrint(site, record));
+      return LaunchFailure{formatAssertion(program, site.text), site.file,
+                           site.line, site.column};
+    print(formatPrint(program, site.text, getPrintedValues(site, record)));
   }
   if (header.count > records.size())
     print(std::to_string(header.count - records.size()) +
-          " more lines did not fit in the message log");
+          " more lines did not fit in the message log\n");
   return std::nullopt;
 }
 

@@ -6,13 +6,7 @@
 
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
+#include "runtime/Launch.h"
 
 namespace tilewright {
 
@@ -46,24 +40,16 @@ struct MessageRecord {
   uint64_t bits;
 };
 
-/// Why a launch failed, and where in the kernel's source if that is known.
-struct LaunchFailure {
-  std::string text;
-  std::string file;
-  int64_t line = 0;
-  int64_t column = 0;
-};
+/// The size of a log with room for what a kernel with these sites may say.
+size_t getMessageLogBytes(std::span<const MessageSite> sites);
 
-/// Takes one line, without its newline.
-using LinePrinter = std::function<void(const std::string &)>;
-
-/// An empty log with room for what a kernel with these sites may say.
-std::vector<uint8_t> createMessageLog(std::span<const MessageSite> sites);
+/// Makes `log` an empty log.
+void clearMessageLog(std::span<uint8_t> log);
 
 /// Prints the log as if one program had run after another, up to its first
 /// failed assertion, which it returns.
-std::optional<LaunchFailure>
-replayMessageLog(std::span<const uint8_t> log,
-                 std::span<const MessageSite> sites, const LinePrinter &print);
+MaybeFailure replayMessageLog(std::span<const uint8_t> log,
+                              std::span<const MessageSite> sites,
+                              const Printer &print);
 
 } // namespace tilewright

@@ -1,15 +1,15 @@
-// Runs bundles on a machine that has a GPU, but neither Tilewright nor LLVM.
+// Runs bundles on a machine that has the hardware, but neither Tilewright nor
+// LLVM.
 
-#include "runtime/ScalarType.h"
 #include "runtime/bundle/Bundle.h"
-#include "runtime/bundle/Elements.h"
+#include "runtime/bundle/NpyWriter.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
-#include <sstream>
 #include <unistd.h>
 
 using namespace tilewright;
@@ -21,7 +21,7 @@ constexpr std::string_view kUsage =
 
 Runs what `tilewright compile --bundle` wrote, and checks its results.
   --out=DIR  Write every buffer of the one bundle to DIR/NAME.npy
-  --time     Repeat each launch, and print its median time
+  --time     Repeat each launch, and print its time
 )";
 
 struct Flags {
@@ -29,8 +29,6 @@ struct Flags {
   std::filesystem::path outDir;
   bool isTimed = false;
 };
-
-using Problem = std::optional<LaunchFailure>;
 
 std::optional<Flags> parseFlags(std::span<char *> words) {
   constexpr std::string_view kOut = "--out=";
@@ -51,21 +49,21 @@ std::optional<Flags> parseFlags(std::span<char *> words) {
   return flags;
 }
 
-std::variant<Bundle, std::string> readBundle(const std::string &path) {
+OrFailure<Bundle> readBundle(const std::string &path) {
   std::error_code error;
   uintmax_t size = std::filesystem::file_size(path, error);
+  std::string file(error ? 0 : size, '\0');
+  if (!error && !std::ifstream(path, std::ios::binary)
+                     .read(file.data(), std::ssize(file)))
+    error.assign(errno, std::generic_category());
   if (error)
-    return error.message();
-  std::string file(size, '\0');
-  if (!std::ifstream(path, std::ios::binary)
-           .read(file.data(), static_cast<std::streamsize>(size)))
-    return std::strerror(errno);
+    return LaunchFailure{"cannot read the bundle: " + error.message()};
   return parseBundle(file);
 }
 
-Problem writeBuffer(const BundledBuffer &buffer,
-                    const std::filesystem::path &folder,
-                    const std::string &bundlePath) {
+MaybeFailure writeBuffer(const Buffer &buffer,
+                         const std::filesystem::path &folder,
+                         const std::string &bundlePath) {
   if (buffer.name.find_first_of(std::string_view("/\0", 2)) !=
       std::string::npos)
     return {{"argument '" + buffer.name + "' cannot name a file"}};
@@ -80,7 +78,7 @@ Problem writeBuffer(const BundledBuffer &buffer,
   std::string temporary =
       path.string() + "." + std::to_string(getpid()) + ".tmp";
   std::ofstream file(temporary, std::ios::binary);
-  file << buffer.npyHeader
+  file << makeNpyHeader(buffer)
        << std::string_view(reinterpret_cast<const char *>(buffer.bytes.data()),
                            buffer.bytes.size());
   file.close();
@@ -91,71 +89,41 @@ Problem writeBuffer(const BundledBuffer &buffer,
   return {{"cannot write " + path.string() + ": " + reason}};
 }
 
-Problem checkBuffer(const BundledBuffer &buffer,
-                    const BundledExpectation &expectation) {
-  ScalarType type = *findScalarType(buffer.type);
-  unsigned width = getByteWidth(type);
-  auto read = [&](const std::vector<uint8_t> &bytes, size_t index) {
-    uint64_t bits = 0;
-    std::memcpy(&bits, &bytes[index * width], width);
-    return bits;
-  };
-  size_t count = buffer.bytes.size() / width;
-  size_t wrong = 0;
-  std::ostringstream first;
-  first.precision(width == sizeof(double) ? 20 : 10);
-  for (size_t index = 0; index < count; ++index) {
-    uint64_t got = read(buffer.bytes, index);
-    uint64_t want = read(expectation.bytes, index);
-    if (got == want ||
-        isCloseEnough(decodeElement(got, type), decodeElement(want, type),
-                      isFloat(type), expectation.relativeTolerance,
-                      expectation.absoluteTolerance))
-      continue;
-    if (wrong++ == 0)
-      first << "element " << index << " is " << decodeElement(got, type)
-            << ", but " << decodeElement(want, type) << " was expected";
-  }
-  if (wrong == 0)
-    return std::nullopt;
-  return {{"argument '" + buffer.name + "': " + std::to_string(wrong) + " of " +
-           std::to_string(count) + " elements are wrong; " + first.str()}};
-}
-
-Problem runAndCheck(const std::string &path, const Flags &flags) {
-  std::variant<Bundle, std::string> parsed = readBundle(path);
-  if (const auto *reason = std::get_if<std::string>(&parsed))
-    return {{"cannot read the bundle: " + *reason}};
-  Bundle &bundle = *std::get_if<Bundle>(&parsed);
-  auto outcome =
-      runBundle(bundle, {.isTimed = flags.isTimed},
-                [](const std::string &line) { std::cout << line << '\n'; });
+MaybeFailure runAndCheck(const std::string &path, const Flags &flags) {
+  OrFailure<Bundle> parsed = readBundle(path);
+  if (const auto *failure = std::get_if<LaunchFailure>(&parsed))
+    return *failure;
+  auto &bundle = std::get<Bundle>(parsed);
+  OrFailure<BundleReport> outcome =
+      runBundle(bundle, flags.isTimed,
+                [](std::string_view lines) { std::cout << lines; });
   if (const auto *failure = std::get_if<LaunchFailure>(&outcome))
     return *failure;
 
   // Wrong results are written too, since they are the ones to look into.
   if (!flags.outDir.empty())
-    for (const BundledBuffer &buffer : bundle.buffers)
-      if (Problem problem = writeBuffer(buffer, flags.outDir, path))
-        return problem;
-  size_t checked = 0;
-  for (const BundledBuffer &buffer : bundle.buffers) {
-    if (!buffer.expectation)
-      continue;
-    if (Problem problem = checkBuffer(buffer, *buffer.expectation))
-      return problem;
-    ++checked;
-  }
+    for (const Buffer &buffer : bundle.call.buffers)
+      if (MaybeFailure failure = writeBuffer(buffer, flags.outDir, path))
+        return failure;
+  if (MaybeFailure failure = checkResults(bundle.call, bundle.results))
+    return failure;
 
-  std::cout << bundle.kernel << " ran on " << twGetCudaDevice()->name;
-  if (flags.isTimed)
-    std::cout << " in " << std::get_if<TwCudaReport>(&outcome)->microseconds
-              << " microseconds";
-  if (checked == 0)
-    std::cout << "; the launch expects no results\n";
-  else
-    std::cout << "; " << checked << " of " << checked << " results are right\n";
+  const auto &report = std::get<BundleReport>(outcome);
+  std::cout << bundle.call.kernel << " ran on " << report.device;
+  if (report.microseconds)
+    std::cout << " in " << *report.microseconds << " microseconds";
+  std::cout << "; " << describeRightResults(bundle.results.size()) << '\n'
+            << std::flush;
   return std::nullopt;
+}
+
+/// A CPU kernel runs in this process, so its fault is this process's.
+void reportFault(int /*signal*/) {
+  constexpr std::string_view kText =
+      "error: a kernel made a bad access, or used an instruction that this "
+      "machine lacks; `tilewright run` tells more\n";
+  std::ignore = write(STDERR_FILENO, kText.data(), kText.size());
+  _exit(1);
 }
 
 } // namespace
@@ -171,9 +139,11 @@ int main(int argc, char **argv) {
     std::cerr << kUsage;
     return 2;
   }
+  for (int signal : {SIGSEGV, SIGBUS, SIGILL})
+    std::signal(signal, reportFault);
   int status = 0;
   for (const std::string &path : flags->bundles) {
-    Problem problem = runAndCheck(path, *flags);
+    MaybeFailure problem = runAndCheck(path, *flags);
     if (!problem)
       continue;
     if (problem->file.empty())

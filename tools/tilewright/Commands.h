@@ -7,6 +7,8 @@ namespace tilewright {
 
 ExitStatus compileCommand(const Flags &flags, const Target &target);
 ExitStatus runCommand(const Flags &flags, const Target &target);
+/// `run` for a bundle, which names its own target.
+ExitStatus runBundleCommand(const Flags &flags, const TargetRegistry &registry);
 ExitStatus compareCommand(const Flags &flags,
                           llvm::ArrayRef<const Target *> targets);
 ExitStatus tuneCommand(const Flags &flags, const Target &target);

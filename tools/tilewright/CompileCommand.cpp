@@ -1,5 +1,5 @@
+#include "backends/common/cpu/Execution/CpuDevice.h"
 #include "backends/common/cpu/Execution/LauncherHeader.h"
-#include "backends/common/cpu/Execution/NativeTarget.h"
 #include "core/execute/launchfile/LaunchData.h"
 #include "core/support/Error.h"
 #include "core/support/Files.h"
@@ -104,14 +104,21 @@ static Error addHeader(OutputFiles &files, const CompiledKernel &kernel,
 static Error addBundle(OutputFiles &files, const Target &target,
                        const CompiledKernel &kernel, const LaunchFile &launch,
                        StringRef path) {
-  Expected<KernelCall> call =
-      loadCall(launch, kernel.name, kernel.parameters, kernel.constants);
-  if (!call)
-    return call.takeError();
-  Bundle bundle;
-  if (Error error = target.addCodeToBundle(kernel.artifact, *call, bundle))
+  Bundle bundle{.target = target.getName().str(),
+                .isIR = std::holds_alternative<MLIRModule>(kernel.artifact)};
+  raw_string_ostream code(bundle.code);
+  printArtifact(kernel.artifact, code, /*withLocations=*/true);
+  if (Error error =
+          loadCall(launch, kernel.name, kernel.parameters, kernel.constants)
+              .moveInto(bundle.call))
     return error;
-  if (Error error = completeBundle(launch, std::move(*call), bundle))
+  if (Error error =
+          target.getDevice()
+              .buildImage(makeExecutable(kernel.artifact, bundle.call))
+              .moveInto(bundle.image))
+    return error;
+  if (Error error =
+          loadExpectedResults(launch, bundle.call).moveInto(bundle.results))
     return error;
   return files.add(path,
                    [&](raw_ostream &os) { os << serializeBundle(bundle); });
@@ -142,7 +149,8 @@ ExitStatus compileCommand(const Flags &flags, const Target &target) {
   if (Error error = checkStageName(stages, flags.emit))
     return fail(std::move(error), BadUsage);
 
-  if (!flags.headerFile.empty() && !asNativeTarget(target))
+  if (!flags.headerFile.empty() &&
+      !dynamic_cast<const CpuDevice *>(&target.getDevice()))
     return fail(makeError("--header needs a CPU target"), BadUsage);
 
   if (!flags.bundleFile.empty() &&

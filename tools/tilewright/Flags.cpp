@@ -41,9 +41,10 @@ struct Parser {
   cl::sub inCompare{compare};
   cl::sub inTune{tune};
 
-  Text input{cl::Positional, cl::Required, compiling, ours,
-             cl::desc("<kernel.py | kernel.ttir | launch.json>")};
-  Texts target{"target", cl::OneOrMore, compiling, ours,
+  Text input{
+      cl::Positional, cl::Required, compiling, ours,
+      cl::desc("<kernel.py | kernel.ttir | launch.json | launch.bundle>")};
+  Texts target{"target", compiling, ours,
                cl::desc("One of those that `tilewright targets` lists")};
   Texts backends{"load-backend",
                  compiling,
@@ -100,7 +101,7 @@ struct Parser {
       "header", inCompile, ours, cl::value_desc("file"),
       cl::desc("Also write a C header with a launcher, on a CPU target")};
   Text bundle{"bundle", inCompile, ours, cl::value_desc("file"),
-              cl::desc("Write the whole launch, for tilewright-run")};
+              cl::desc("Write the whole launch, for `run` or tilewright-run")};
   Text emit{"emit", inCompile, ours, cl::value_desc("stage"),
             cl::desc("Stop after this stage")};
   Text dumpDir{"dump-dir",
@@ -230,6 +231,16 @@ static Error readCommand(const Parser &parser, Flags &flags) {
   flags.input = parser.input;
   if (!parser.compare && parser.target.size() > 1)
     return makeError("only compare takes more than one --target");
+  if (parser.run && isBundle(flags.input)) {
+    flags.command = Command::RunBundle;
+    if (!parser.defines.empty() || !parser.binary.empty())
+      return makeError(
+          "cannot use -D or --binary: a bundle is already compiled");
+    return Error::success();
+  }
+  if (parser.target.empty())
+    return makeError(
+        "this command needs --target; `tilewright targets` lists them");
   if (!parser.compile && !isLaunchFile(flags.input))
     return makeError("this command needs a launch file, which ends in .json, "
                      "but was given {0}",

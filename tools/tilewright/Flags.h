@@ -4,10 +4,18 @@
 #include "core/compile/Cache.h"
 #include "core/compile/Target.h"
 #include "core/evaluate/tune/Space.h"
+#include "core/execute/Device.h"
 
 namespace tilewright {
 
-enum class Command : uint8_t { Compile, Run, Compare, Tune, Targets };
+enum class Command : uint8_t {
+  Compile,
+  Run,
+  RunBundle,
+  Compare,
+  Tune,
+  Targets
+};
 
 enum class ReportFormat : uint8_t { Text, Json, Html };
 

@@ -12,6 +12,8 @@ bool isLaunchFile(StringRef path) {
   return path.ends_with_insensitive(".json");
 }
 
+bool isBundle(StringRef path) { return path.ends_with_insensitive(".bundle"); }
+
 static bool isInGrid(const LaunchFile &launch, StringRef name) {
   return any_of(launch.grid, [&](const Constant &count) {
     const auto *expression = std::get_if<std::string>(&count.value);

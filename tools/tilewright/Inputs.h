@@ -8,6 +8,7 @@
 namespace tilewright {
 
 bool isLaunchFile(llvm::StringRef path);
+bool isBundle(llvm::StringRef path);
 
 /// IR has its constants built in, so a flag that sets one can only change the
 /// grid. Fails for one that would change nothing. `launch` may be null.

@@ -35,7 +35,8 @@ static void describeTarget(const tilewright::Target &target) {
     if (!option.worthTuning.empty())
       startLine("worth tuning") << formatv(" {0}={1:$[,]}\n", option.name,
                                            iterator_range(option.worthTuning));
-  if (std::string reason = target.findReasonNotToRun(); !reason.empty())
+  if (std::string reason = target.getDevice().findReasonNotToRun();
+      !reason.empty())
     startLine("cannot run") << ' ' << reason << '\n';
 }
 
@@ -59,6 +60,8 @@ static ExitStatus runTool(int argc, char **argv) {
     return compileCommand(*flags, *targets.front());
   case Command::Run:
     return runCommand(*flags, *targets.front());
+  case Command::RunBundle:
+    return runBundleCommand(*flags, registry);
   case Command::Compare:
     return compareCommand(*flags, targets);
   case Command::Tune:

@@ -104,6 +104,9 @@ Error OptionFlags::read(Flags &flags) const {
     if (flag.value->getNumOccurrences() == 0)
       continue;
     const OptionInfo &option = *known.find(flag.optionName);
+    if (flags.command == Command::RunBundle && option.phase != OptionPhase::Run)
+      return makeError("cannot use --{0}: a bundle is already compiled",
+                       flag.name);
     Constant value = option.holds<bool>() && flag.value->empty()
                          ? Constant{true}
                          : option.read(*flag.value);
@@ -118,6 +121,9 @@ Error OptionFlags::read(Flags &flags) const {
         return error;
 
   // Only a warning, so that one command line can serve for several targets.
+  // A bundle's target is not known yet.
+  if (flags.targets.empty())
+    return Error::success();
   for (StringRef name : unused)
     printWarning(createStringError(describeUnusedOption(name, flags.targets)));
   return Error::success();

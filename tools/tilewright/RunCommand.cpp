@@ -1,11 +1,13 @@
 #include "core/execute/launchfile/LaunchData.h"
 #include "core/execute/launchfile/Npy.h"
-#include "core/support/Error.h"
 #include "core/support/Files.h"
 #include "core/support/InputFiles.h"
+#include "core/support/LaunchError.h"
 #include "core/support/OutputFiles.h"
+#include "runtime/bundle/Bundle.h"
 #include "tools/tilewright/Commands.h"
 
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/JSON.h"
 
@@ -78,35 +80,35 @@ static Error writeResults(const Flags &flags, const KernelCall &call,
   return files.commit();
 }
 
-static Error runAndCheck(const Flags &flags, const Target &target,
-                         const LaunchFile &launch,
-                         const CompiledKernel &kernel) {
-  Expected<KernelCall> call =
-      loadCall(launch, kernel.name, kernel.parameters, kernel.constants);
-  if (!call)
-    return call.takeError();
+/// `getExpected` is called last, so that the results are written whatever it
+/// says.
+static Error
+runAndCheck(const Flags &flags, const Target &target, const Artifact &code,
+            KernelCall &call,
+            function_ref<Expected<std::vector<ExpectedResult>>()> getExpected) {
   if (!flags.outDir.empty())
-    if (Error error = checkBufferPaths(flags, *call))
+    if (Error error = checkBufferPaths(flags, call))
       return error;
-  Expected<RunReport> report =
-      target.run(kernel.artifact, *call, flags.runOptions);
+  Launch launch = makeLaunch(call);
+  launch.print = [](std::string_view lines) { outs() << lines; };
+  Expected<RunReport> report = target.getDevice().run(
+      makeExecutable(code, call), launch, flags.runOptions);
   // What the kernel printed belongs before any message about it.
   outs().flush();
   if (!report)
     return report.takeError();
 
   // Wrong results are written too, since they are the ones to look into.
-  if (Error error = writeResults(flags, *call, *report))
+  if (Error error = writeResults(flags, call, *report))
     return error;
-  Expected<unsigned> checked = checkExpectations(launch, *call);
-  if (!checked)
-    return checked.takeError();
+  Expected<std::vector<ExpectedResult>> expected = getExpected();
+  if (!expected)
+    return expected.takeError();
+  if (MaybeFailure failure = checkResults(call, *expected))
+    return makeErrorAt({flags.input}, "{0}", failure->text);
 
-  outs() << kernel.name << " ran on " << report->device;
-  if (*checked == 0)
-    outs() << "; the launch expects no results\n";
-  else
-    outs() << "; " << *checked << " of " << *checked << " results are right\n";
+  outs() << call.kernel << " ran on " << report->device << "; "
+         << describeRightResults(expected->size()) << '\n';
   if (flags.showStatistics)
     for (const auto &[name, value] : report->statistics)
       outs() << "  " << name << ": " << format("%.15g\n", value);
@@ -124,7 +126,62 @@ ExitStatus runCommand(const Flags &flags, const Target &target) {
                                : readBinary(flags, *launch);
   if (!kernel)
     return Failure;
-  if (Error error = runAndCheck(flags, target, *launch, *kernel))
+  Expected<KernelCall> call =
+      loadCall(*launch, kernel->name, kernel->parameters, kernel->constants);
+  if (!call)
+    return fail(call.takeError());
+  if (Error error = runAndCheck(flags, target, kernel->artifact, *call, [&] {
+        return loadExpectedResults(*launch, *call);
+      }))
+    return fail(std::move(error));
+  return Success;
+}
+
+static Expected<Bundle> readBundle(const std::string &path) {
+  Expected<std::unique_ptr<MemoryBuffer>> file = readFile(path, UINT64_MAX);
+  if (!file)
+    return file.takeError();
+  OrFailure<Bundle> bundle = parseBundle((*file)->getBuffer());
+  if (auto *failure = std::get_if<LaunchFailure>(&bundle))
+    failure->file = path;
+  return toExpected(std::move(bundle));
+}
+
+/// IR goes through the compiler again, which checks it as it does any input.
+static std::optional<Artifact> readBundledCode(mlir::MLIRContext &context,
+                                               const Target &target,
+                                               const Bundle &bundle) {
+  if (!bundle.isIR)
+    return Binary{bundle.code};
+  mlir::ScopedDiagnosticHandler printer(&context, printDiagnostic);
+  std::optional<CompiledKernel> kernel = compile(
+      context, target,
+      {.source = {bundle.code, "the bundle's IR"}, .hasSignature = false});
+  if (!kernel)
+    return std::nullopt;
+  return std::move(kernel->artifact);
+}
+
+ExitStatus runBundleCommand(const Flags &flags,
+                            const TargetRegistry &registry) {
+  Expected<Bundle> bundle = readBundle(flags.input);
+  if (!bundle)
+    return fail(bundle.takeError());
+  if (!flags.targets.empty() &&
+      flags.targets.front()->getName() != bundle->target)
+    return fail(makeError("the bundle is for {0}, not for {1}", bundle->target,
+                          flags.targets.front()->getName()),
+                BadUsage);
+  Expected<const Target &> target = registry.lookup(bundle->target);
+  if (!target)
+    return fail(target.takeError());
+
+  std::unique_ptr<mlir::MLIRContext> context = createContext(*target);
+  std::optional<Artifact> code = readBundledCode(*context, *target, *bundle);
+  if (!code)
+    return Failure;
+  if (Error error = runAndCheck(flags, *target, *code, bundle->call,
+                                [&] { return std::move(bundle->results); }))
     return fail(std::move(error));
   return Success;
 }

@@ -122,7 +122,8 @@ static Error writeWinner(LaunchFile launch, CompileRequest compilation,
 }
 
 static Error tuneLaunch(const Flags &flags, const Target &target) {
-  if (std::string reason = target.findReasonNotToRun(); !reason.empty())
+  if (std::string reason = target.getDevice().findReasonNotToRun();
+      !reason.empty())
     return makeError("tuning for {0} times each config, but {1}",
                      target.getName(), reason);
   Expected<LaunchInput> input = readLaunchInput(flags);

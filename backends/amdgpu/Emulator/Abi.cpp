@@ -2,7 +2,6 @@
 
 #include "backends/amdgpu/Emulator/Instructions/Addressing.h"
 #include "core/support/Error.h"
-#include "core/support/KernelCall.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Endian.h"
@@ -12,7 +11,9 @@ namespace tilewright::amdgpu::emulator {
 namespace amdhsa = llvm::amdhsa;
 namespace endian = llvm::support::endian;
 
-llvm::Error checkGrid(const Kernel &kernel, const Grid &grid) {
+/// Refuses a grid with 2^32 lanes along one axis. A dispatch packet cannot hold
+/// that many, and compiled kernels count on it.
+static llvm::Error checkGrid(const Kernel &kernel, const Grid &grid) {
   uint32_t most = UINT32_MAX / kernel.workgroupSize();
   if (uint32_t longest = std::ranges::max(grid); longest > most)
     return makeError("the grid has {0} programs along one axis, but programs "
@@ -27,7 +28,7 @@ Grid programCoordinates(const Grid &grid, uint64_t program) {
 }
 
 llvm::Expected<std::unique_ptr<LaunchSetup>>
-LaunchSetup::create(Kernel &kernel, KernelCall &call,
+LaunchSetup::create(Kernel &kernel, const Launch &launch,
                     uint64_t dynamicLdsBytes) {
   const Hardware &hardware = *kernel.hardware;
   uint64_t ldsBytes = llvm::SaturatingAdd<uint64_t>(
@@ -35,13 +36,13 @@ LaunchSetup::create(Kernel &kernel, KernelCall &call,
   if (ldsBytes > hardware.ldsBytes)
     return makeError("the launch needs {0} bytes of LDS, but {1} has {2}",
                      ldsBytes, hardware.name, hardware.ldsBytes);
-  if (llvm::Error error = checkGrid(kernel, call.grid))
+  if (llvm::Error error = checkGrid(kernel, launch.grid))
     return error;
   constexpr unsigned kMostBuffers = GlobalMemory::kMostAllocations - 3;
-  if (call.buffers.size() > kMostBuffers)
+  if (launch.buffers.size() > kMostBuffers)
     return makeError("the emulator takes at most {0} buffers", kMostBuffers);
 
-  auto setup = std::make_unique<LaunchSetup>(kernel, call.grid);
+  auto setup = std::make_unique<LaunchSetup>(kernel, launch.grid);
   setup->ldsBytes = ldsBytes;
   // Kernels read a little past their arguments, which the runtime pads.
   setup->arguments.resize(llvm::alignTo(kernel.argumentBytes + 1, 64));
@@ -51,12 +52,12 @@ LaunchSetup::create(Kernel &kernel, KernelCall &call,
   memory.map("the dispatch packet", setup->dispatchPacket, /*writable=*/false);
 
   std::vector<uint64_t> addresses;
-  addresses.reserve(call.buffers.size());
-  for (Buffer &buffer : call.buffers)
-    addresses.push_back(memory.map("'" + buffer.name + "'", buffer.bytes,
+  addresses.reserve(launch.buffers.size());
+  for (const BufferRef &buffer : launch.buffers)
+    addresses.push_back(memory.map("'" + buffer.name + "'",
+                                   {buffer.bytes.data(), buffer.bytes.size()},
                                    /*writable=*/true, buffer.alignment));
-  if (llvm::Error error = setup->writeArguments(call, addresses))
-    return error;
+  setup->writeArguments(relocateSlots(launch, addresses));
   setup->writeDispatchPacket();
   return setup;
 }
@@ -77,38 +78,16 @@ uint64_t LaunchSetup::hiddenArgument(llvm::StringRef kind) const {
       .Default(0);
 }
 
-llvm::Error
-LaunchSetup::writeArguments(const KernelCall &call,
-                            llvm::ArrayRef<uint64_t> bufferAddresses) {
-  llvm::ArrayRef<Argument> remaining = call.arguments;
+void LaunchSetup::writeArguments(llvm::ArrayRef<uint64_t> slots) {
   for (const ArgumentSlot &slot : kernel.slots) {
     uint64_t value = 0;
-    if (llvm::StringRef(slot.kind).starts_with("hidden_")) {
+    if (slot.isHidden())
       value = hiddenArgument(slot.kind);
-    } else if (!remaining.empty()) {
-      const Argument &argument = remaining.consume_front();
-      ArgumentType type = argument.type;
-      unsigned size =
-          type.isPointer ? sizeof(uint64_t) : getByteWidth(type.element);
-      if (slot.size != size)
-        return makeError("argument '{0}' has {1} bytes, but the code object's "
-                         "kernel takes {2} there",
-                         argument.name, size, slot.size);
-      value = type.isPointer
-                  ? bufferAddresses[argument.buffer] + argument.byteOffset
-                  : argument.bits;
-    } else if (slot.kind != "global_buffer") {
-      return makeError("the code object's kernel takes more than the launch's "
-                       "{0} arguments",
-                       call.arguments.size());
-    }
+    else if (!slots.empty())
+      value = slots.consume_front();
     std::memcpy(&arguments[slot.offset], &value,
                 std::min<uint64_t>(slot.size, sizeof(value)));
   }
-  if (!remaining.empty())
-    return makeError("the code object's kernel has no place for argument '{0}'",
-                     remaining.front().name);
-  return llvm::Error::success();
 }
 
 /// The fields of `hsa_kernel_dispatch_packet_t` that kernels read.

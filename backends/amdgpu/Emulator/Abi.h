@@ -3,27 +3,18 @@
 #pragma once
 
 #include "backends/amdgpu/Emulator/Wave.h"
-
-namespace tilewright {
-struct KernelCall;
-} // namespace tilewright
+#include "runtime/Launch.h"
 
 namespace tilewright::amdgpu::emulator {
-
-using Grid = std::array<uint32_t, 3>;
 
 /// The position in the grid of the program with a linear id.
 Grid programCoordinates(const Grid &grid, uint64_t program);
 
-/// Refuses a grid with 2^32 lanes along one axis. A dispatch packet cannot hold
-/// that many, and compiled kernels count on it.
-llvm::Error checkGrid(const Kernel &kernel, const Grid &grid);
-
 class LaunchSetup {
 public:
-  /// Maps the kernel's image and the call's buffers. Both must outlive this.
+  /// Maps the kernel's image and the launch's buffers. Both must outlive this.
   static llvm::Expected<std::unique_ptr<LaunchSetup>>
-  create(Kernel &kernel, KernelCall &call, uint64_t dynamicLdsBytes);
+  create(Kernel &kernel, const Launch &launch, uint64_t dynamicLdsBytes);
 
   LaunchSetup(const Kernel &kernel, const Grid &grid)
       : kernel(kernel), grid(grid) {}
@@ -36,8 +27,7 @@ public:
   GlobalMemory memory;
 
 private:
-  llvm::Error writeArguments(const KernelCall &call,
-                             llvm::ArrayRef<uint64_t> bufferAddresses);
+  void writeArguments(llvm::ArrayRef<uint64_t> slots);
   uint64_t hiddenArgument(llvm::StringRef kind) const;
   void writeDispatchPacket();
   llvm::SmallVector<uint32_t, 32> userRegisters() const;

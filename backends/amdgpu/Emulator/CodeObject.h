@@ -18,6 +18,9 @@ struct ArgumentSlot {
   std::string kind;
   uint64_t offset = 0;
   uint64_t size = 0;
+
+  /// Whether the runtime fills it, and not the caller.
+  bool isHidden() const { return kind.starts_with("hidden_"); }
 };
 
 struct Kernel {

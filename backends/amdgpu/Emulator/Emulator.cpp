@@ -4,7 +4,6 @@
 #include "backends/amdgpu/Emulator/Rules/WaitStates.h"
 #include "backends/amdgpu/Emulator/Timing.h"
 #include "core/support/Error.h"
-#include "core/support/KernelCall.h"
 
 namespace tilewright::amdgpu {
 namespace emulator {
@@ -125,17 +124,15 @@ llvm::Expected<EmulatorStatistics> runLaunch(llvm::StringRef codeObject,
 } // namespace emulator
 
 llvm::Expected<EmulatorStatistics> emulate(llvm::StringRef codeObject,
-                                           KernelCall &call,
+                                           llvm::StringRef kernelName,
+                                           const Launch &launch,
                                            const EmulatorOptions &options) {
   llvm::Expected<emulator::Kernel> kernel =
-      emulator::loadKernel(codeObject, call.kernel, emulator::kImageAddress);
+      emulator::loadKernel(codeObject, kernelName, emulator::kImageAddress);
   if (!kernel)
     return kernel.takeError();
-  if (!options.chip.empty() && options.chip != kernel->hardware->name)
-    return makeError("the code object is for {0}, not for {1}",
-                     kernel->hardware->name, options.chip);
   auto setup =
-      emulator::LaunchSetup::create(*kernel, call, options.dynamicLdsBytes);
+      emulator::LaunchSetup::create(*kernel, launch, options.dynamicLdsBytes);
   if (!setup)
     return setup.takeError();
   return emulator::runLaunch(codeObject, **setup, options);

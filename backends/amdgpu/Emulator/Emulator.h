@@ -11,14 +11,12 @@
 #include <string>
 
 namespace tilewright {
-struct KernelCall;
+struct Launch;
 } // namespace tilewright
 
 namespace tilewright::amdgpu {
 
 struct EmulatorOptions {
-  /// The chip that the code object must be built for; empty accepts any.
-  std::string chip;
   /// LDS requested at launch, on top of what the code object states.
   uint64_t dynamicLdsBytes = 0;
   /// A launch is endless once this many instructions have run without any
@@ -80,14 +78,16 @@ struct CodeSummary {
 llvm::Expected<CodeSummary> summarizeCode(llvm::StringRef codeObject,
                                           llvm::StringRef kernelName);
 
-/// Runs `call` and updates its buffers in place, also when the launch fails
-/// midway: a kernel can leave a message in a buffer and then execute `s_trap`.
+/// Runs `launch` on its buffers in place, which keep their changes also when
+/// the launch fails midway: a kernel can leave a message in a buffer and then
+/// execute `s_trap`.
 ///
-/// The arguments fill the explicit slots of the kernel's metadata in order.
-/// Pointer slots left over are null. A fault or a hazard is a `SourceError`
+/// The slots fill the explicit arguments of the kernel's metadata in order, and
+/// any that are left over are null. A fault or a hazard is a `SourceError`
 /// when the code object has a line table.
 llvm::Expected<EmulatorStatistics> emulate(llvm::StringRef codeObject,
-                                           KernelCall &call,
+                                           llvm::StringRef kernelName,
+                                           const Launch &launch,
                                            const EmulatorOptions &options);
 
 } // namespace tilewright::amdgpu

@@ -3,8 +3,8 @@
 
 #pragma once
 
-#include "backends/common/cpu/Execution/NativeTarget.h"
 #include "backends/common/cpu/Options.h"
+#include "core/compile/Target.h"
 #include "core/compile/codegen/CodeGen.h"
 
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -40,7 +40,7 @@ struct Processor {
   bool prefetches = false;
 };
 
-class CpuTarget : public NativeTarget {
+class CpuTarget : public Target {
 public:
   OptionTable getOwnOptions() const override { return getCpuOptions(); }
   void registerDialects(mlir::DialectRegistry &registry) const override;

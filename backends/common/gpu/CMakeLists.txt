@@ -1,3 +1,3 @@
 tilewright_library(TilewrightGpuTarget
-  SOURCES DeviceLibrary.cpp GpuTarget.cpp
+  SOURCES Device.cpp DeviceLibrary.cpp GpuTarget.cpp
   LINK TilewrightGPUToLLVM TilewrightExecute TilewrightTritonToGPU TilewrightTTTransforms)

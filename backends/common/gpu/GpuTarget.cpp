@@ -213,12 +213,4 @@ void registerGpuPasses() {
   simt::registerGPUToLLVMPasses();
 }
 
-llvm::Error makeLaunchError(const LaunchFailure &failure) {
-  if (failure.file.empty())
-    return llvm::createStringError(failure.text);
-  return makeErrorAt({failure.file, static_cast<unsigned>(failure.line),
-                      static_cast<unsigned>(failure.column)},
-                     "{0}", failure.text);
-}
-
 } // namespace tilewright

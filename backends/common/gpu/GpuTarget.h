@@ -9,7 +9,6 @@
 #include "core/compile/Target.h"
 #include "dialects/ttg/Analysis/Occupancy.h"
 #include "dialects/ttg/IR/Swizzle.h"
-#include "runtime/gpu/MessageLog.h"
 
 #include "llvm/Target/TargetMachine.h"
 
@@ -89,7 +88,5 @@ linkAndSimplify(Compilation &compilation, llvm::TargetMachine &machine,
 
 /// Makes the passes of the GPU pipeline known by name.
 void registerGpuPasses();
-
-llvm::Error makeLaunchError(const LaunchFailure &failure);
 
 } // namespace tilewright

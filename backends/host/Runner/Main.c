@@ -1,7 +1,7 @@
 // The host's runner. Arguments: a kernel as a shared library, the kernel's
 // symbol, and the two that twServeLaunches takes.
 
-#include "runtime/runner/Runner.h"
+#include "runtime/cpu/runner/Runner.h"
 
 #include <dlfcn.h>
 #include <stddef.h>

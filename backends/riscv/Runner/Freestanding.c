@@ -1,9 +1,9 @@
 // The RISC-V runner's start-up code and system layer, on bare Linux system
 // calls. With no C library, neither building nor linking it needs a sysroot.
 
-#include "runtime/System.h"
-#include "runtime/runner/Process.h"
-#include "runtime/runner/Runner.h"
+#include "runtime/cpu/System.h"
+#include "runtime/cpu/runner/Process.h"
+#include "runtime/cpu/runner/Runner.h"
 
 // Linux's numbers for riscv64, from its uapi/asm-generic headers.
 enum {

@@ -40,9 +40,11 @@ static void recordTrial(Trial trial, Column &column) {
 
 static Error measureKernel(const TrialSetup &setup, const Artifact &code,
                            const Reference &reference, Column &column) {
-  if (std::string reason = setup.target.findReasonNotToRun(); !reason.empty()) {
+  if (std::string reason = setup.device.findReasonNotToRun(); !reason.empty()) {
     KernelCall call = setup.call;
-    if (Error error = setup.target.profile(code, call, setup.options)
+    if (Error error = setup.device
+                          .profile(makeExecutable(code, call), makeLaunch(call),
+                                   setup.options)
                           .moveInto(column.profile))
       return error;
     recordJudgement({Verdict::NotRun, reason}, column);
@@ -115,7 +117,7 @@ static Error fillColumn(const LaunchFile &launch, const ColumnRequest &request,
   // The interpreter goes first, since it explains a fault best.
   const Reference *whole = nullptr;
   if (reference->isSampled() && !request.checksSampleOnly &&
-      request.target->findReasonNotToRun().empty()) {
+      request.target->getDevice().findReasonNotToRun().empty()) {
     if (request.onWholeCheck)
       request.onWholeCheck();
     Expected<const Reference &> found =
@@ -125,7 +127,8 @@ static Error fillColumn(const LaunchFile &launch, const ColumnRequest &request,
     whole = &*found;
   }
 
-  TrialSetup setup{*request.target, launch, *call, request.runOptions};
+  TrialSetup setup{request.target->getDevice(), launch, *call,
+                   request.runOptions};
   if (Error error = measureKernel(setup, kernel->artifact, *reference, column))
     return error;
   if (!request.binary)

@@ -5,7 +5,7 @@
 #include "core/evaluate/compare/Listing.h"
 #include "core/evaluate/compare/Reference.h"
 #include "core/evaluate/compare/Verdict.h"
-#include "core/execute/Profile.h"
+#include "core/execute/Device.h"
 #include "core/execute/launchfile/LaunchFile.h"
 #include "core/support/Error.h"
 

@@ -6,6 +6,7 @@
 
 #include "core/evaluate/compare/bounds/NumberFormat.h"
 #include "core/support/Elements.h"
+#include "runtime/bundle/Results.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -1,7 +1,6 @@
 #include "core/evaluate/compare/Reference.h"
 
 #include "core/compile/driver/IRInput.h"
-#include "core/execute/Profile.h"
 
 using namespace llvm;
 

@@ -84,45 +84,42 @@ static Judgement judgeRun(const TrialSetup &setup, const KernelCall &result,
   if (reference.isSampled())
     return {Verdict::NotChecked, "only a sample of the programs was checked"};
 
-  if (Error error = checkExpectations(setup.launch, result).takeError())
-    return {Verdict::Wrong, toString(std::move(error))};
+  auto expected = loadExpectedResults(setup.launch, result);
+  if (!expected)
+    return {Verdict::Wrong, toString(expected.takeError())};
+  if (MaybeFailure failure = checkResults(result, *expected))
+    return {Verdict::Wrong, setup.launch.path + ": " + failure->text};
   keepWorse(worst, checkEvidence(authorities, reference));
   return worst;
 }
 
-/// Has `run` execute the reference's programs, without their prints.
-static Expected<Judgement>
-runAndJudge(const TrialSetup &setup, const Reference &reference,
-            function_ref<Error(KernelCall &, const RunOptions &)> run) {
-  raw_null_ostream prints;
-  RunOptions options = setup.options;
-  options.output = &prints;
-  KernelCall result = spoilOutputs(setup.call, reference);
-  result.grid = reference.result.grid;
-  if (Error error = run(result, options))
-    return error;
-  return judgeRun(setup, result, reference);
+/// The data on which to run the reference's programs.
+static KernelCall prepareRun(const TrialSetup &setup,
+                             const Reference &reference) {
+  KernelCall call = spoilOutputs(setup.call, reference);
+  call.grid = reference.result.grid;
+  return call;
 }
 
 Expected<Trial> runTrial(const TrialSetup &setup, const Artifact &executable,
                          const Reference &reference) {
   Trial trial;
-  auto profile = [&](KernelCall &call, const RunOptions &options) {
+  auto profile = [&](KernelCall &call) {
     trial.programsRun = countPrograms(call.grid);
-    return setup.target.profile(executable, call, options)
+    return setup.device
+        .profile(makeExecutable(executable, call), makeLaunch(call),
+                 setup.options)
         .moveInto(trial.profile);
   };
-  if (Error error =
-          runAndJudge(setup, reference, profile).moveInto(trial.judgement))
+  KernelCall call = prepareRun(setup, reference);
+  if (Error error = profile(call))
     return error;
+  trial.judgement = judgeRun(setup, call, reference);
 
   const std::optional<LaunchCost> &cost = trial.profile.cost;
   if (reference.isSampled() && cost && cost->provenance == Provenance::Timed) {
-    raw_null_ostream prints;
-    RunOptions options = setup.options;
-    options.output = &prints;
-    KernelCall whole = setup.call;
-    if (Error error = profile(whole, options))
+    call = setup.call;
+    if (Error error = profile(call))
       return error;
   }
   return trial;
@@ -131,10 +128,12 @@ Expected<Trial> runTrial(const TrialSetup &setup, const Artifact &executable,
 Expected<Judgement> checkExecutable(const TrialSetup &setup,
                                     const Artifact &executable,
                                     const Reference &reference) {
-  return runAndJudge(
-      setup, reference, [&](KernelCall &call, const RunOptions &options) {
-        return setup.target.run(executable, call, options).takeError();
-      });
+  KernelCall call = prepareRun(setup, reference);
+  Expected<RunReport> report = setup.device.run(
+      makeExecutable(executable, call), makeLaunch(call), setup.options);
+  if (!report)
+    return report.takeError();
+  return judgeRun(setup, call, reference);
 }
 
 Judgement checkSameResults(const LaunchFile &launch, const KernelCall &input,

@@ -3,14 +3,14 @@
 
 #include "core/evaluate/compare/Reference.h"
 #include "core/evaluate/compare/Verdict.h"
-#include "core/execute/Profile.h"
+#include "core/execute/Device.h"
 #include "core/execute/launchfile/LaunchFile.h"
 
 namespace tilewright {
 
 /// A launch with its data, and where to run it.
 struct TrialSetup {
-  const Target &target;
+  const Device &device;
   const LaunchFile &launch;
   const KernelCall &call;
   RunOptions options;

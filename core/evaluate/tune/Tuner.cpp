@@ -203,9 +203,9 @@ Expected<Trial> Tuner::compileAndRun(Candidate &candidate,
     sharing.unlock();
     alone.lock();
   }
-  Expected<Trial> trial =
-      runTrial({request.target, request.launch, call, request.runOptions},
-               *code, reference);
+  Expected<Trial> trial = runTrial(
+      {request.target.getDevice(), request.launch, call, request.runOptions},
+      *code, reference);
   if (!trial)
     return trial;
   if (!trial->profile.cost)
@@ -349,8 +349,8 @@ Outcome Tuner::confirmCode(const Constants &settings) {
     if (!code)
       return code.takeError();
     Expected<Judgement> judgement = checkExecutable(
-        {request.target, request.launch, *call, request.runOptions}, *code,
-        *reference);
+        {request.target.getDevice(), request.launch, *call, request.runOptions},
+        *code, *reference);
     if (!judgement)
       return judgement.takeError();
     return makeOutcome(*judgement);

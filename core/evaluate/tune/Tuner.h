@@ -3,6 +3,7 @@
 
 #include "core/compile/driver/Compiler.h"
 #include "core/evaluate/tune/Outcome.h"
+#include "core/execute/Device.h"
 #include "core/execute/launchfile/LaunchFile.h"
 
 namespace tilewright {

@@ -8,4 +8,4 @@ tilewright_library(TilewrightLaunchFile
     LaunchFile.cpp
     LaunchWriter.cpp
     Npy.cpp
-  LINK TilewrightBundle TilewrightSupport)
+  LINK TilewrightLaunch TilewrightSupport)

@@ -1,7 +1,7 @@
 // Buffer contents that a launch file describes instead of storing.
 #pragma once
 
-#include "core/support/KernelCall.h"
+#include "runtime/KernelCall.h"
 
 namespace tilewright {
 

@@ -2,11 +2,9 @@
 #pragma once
 
 #include "core/execute/launchfile/LaunchFile.h"
-#include "core/support/KernelCall.h"
+#include "runtime/bundle/Results.h"
 
 namespace tilewright {
-
-struct Bundle;
 
 /// Reads or generates every buffer. `kernel`, `parameters` and `constants` are
 /// those of the compiled kernel, which the launch may know under another name.
@@ -16,15 +14,8 @@ llvm::Expected<KernelCall> loadCall(const LaunchFile &launch,
                                     llvm::ArrayRef<Parameter> parameters,
                                     const Constants &constants);
 
-/// Compares each buffer that has an `expect` with it, and returns how many did.
-llvm::Expected<unsigned> checkExpectations(const LaunchFile &launch,
-                                           const KernelCall &call);
-
-/// Gives `bundle` the call's grid, arguments and buffers, which it empties.
-void moveIntoBundle(KernelCall &call, Bundle &bundle);
-
-/// That, and the results that `launch` expects.
-llvm::Error completeBundle(const LaunchFile &launch, KernelCall call,
-                           Bundle &bundle);
+/// Reads the `expect` files of a call that was loaded from `launch`.
+llvm::Expected<std::vector<ExpectedResult>>
+loadExpectedResults(const LaunchFile &launch, const KernelCall &call);
 
 } // namespace tilewright

@@ -2,6 +2,7 @@
 
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
+#include "runtime/bundle/NpyWriter.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/EndianStream.h"
@@ -13,8 +14,6 @@ using namespace llvm;
 namespace tilewright {
 namespace {
 
-constexpr StringLiteral kMagic = "\x93NUMPY";
-
 struct NpyHeader {
   /// As "f4": a kind and a size.
   StringRef code;
@@ -24,18 +23,6 @@ struct NpyHeader {
 };
 
 } // namespace
-
-static std::string getTypeCode(ScalarType type) {
-  char kind = 'u';
-  if (type == ScalarType::I1)
-    kind = 'b';
-  else if (isSignedInteger(type))
-    kind = 'i';
-  else if (is_contained({ScalarType::Fp16, ScalarType::Fp32, ScalarType::Fp64},
-                        type))
-    kind = 'f';
-  return kind + std::to_string(getByteWidth(type));
-}
 
 /// NumPy's name for a type code, such as "float32" for "f4".
 static std::string describeTypeCode(StringRef code) {
@@ -85,7 +72,7 @@ static const char *describeOtherFile(StringRef file) {
 
 /// Reads the header and removes it from `file`.
 static Expected<NpyHeader> consumeHeader(StringRef &file) {
-  if (!file.consume_front(kMagic))
+  if (!file.consume_front(kNpyMagic))
     return makeError("{0}", describeOtherFile(file));
   if (file.size() < 6)
     return makeError("it ends inside its header");
@@ -136,13 +123,13 @@ static void swapByteOrder(Buffer &buffer) {
 
 /// NumPy lacks these types, so their files hold bits.
 static bool isStoredAsBits(ScalarType type) {
-  return isFloat(type) && getTypeCode(type).front() == 'u';
+  return isFloat(type) && getNpyTypeCode(type).front() == 'u';
 }
 
 /// The type in a launch file that is stored with `code` and holds its values.
 static std::optional<ScalarType> findTypeOfCode(StringRef code) {
   for (const ScalarTypeInfo &info : getScalarTypes())
-    if (getTypeCode(info.type) == code && !isStoredAsBits(info.type))
+    if (getNpyTypeCode(info.type) == code && !isStoredAsBits(info.type))
       return info.type;
   return std::nullopt;
 }
@@ -151,10 +138,10 @@ static Error checkTypeCode(StringRef code, ScalarType type) {
   // What numpy.save makes of the types of ml_dtypes.
   bool isRawBits = code == "V" + std::to_string(getByteWidth(type)) ||
                    (code == "f1" && type == ScalarType::Fp8E5);
-  if (code == getTypeCode(type) || (isRawBits && isStoredAsBits(type)))
+  if (code == getNpyTypeCode(type) || (isRawBits && isStoredAsBits(type)))
     return Error::success();
 
-  std::string stored = describeTypeCode(getTypeCode(type));
+  std::string stored = describeTypeCode(getNpyTypeCode(type));
   std::string remedy =
       isStoredAsBits(type)
           ? formatv("convert the array to {0} and save its bits with "
@@ -193,19 +180,7 @@ Expected<Buffer> parseNpy(StringRef file, ScalarType type) {
 }
 
 void writeNpy(const Buffer &buffer, raw_ostream &os) {
-  std::string header = "{'descr': '<" + getTypeCode(buffer.element) +
-                       "', 'fortran_order': False, 'shape': (";
-  for (int64_t size : buffer.shape)
-    header += std::to_string(size) + ",";
-  header += ")}";
-  // The data starts at a multiple of 64, after the version and the length.
-  size_t used = kMagic.size() + 4 + header.size() + 1;
-  header.append(alignTo(used, 64) - used, ' ');
-  header += '\n';
-
-  os << kMagic << '\x01' << '\x00';
-  support::endian::write<uint16_t>(os, header.size(), endianness::little);
-  os << header << toStringRef(buffer.bytes);
+  os << makeNpyHeader(buffer) << toStringRef(buffer.bytes);
 }
 
 } // namespace tilewright

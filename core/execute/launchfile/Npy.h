@@ -2,7 +2,7 @@
 // bits, and i1 as bool.
 #pragma once
 
-#include "core/support/KernelCall.h"
+#include "runtime/KernelCall.h"
 
 #include "llvm/Support/raw_ostream.h"
 

@@ -2,17 +2,20 @@
 // it does what scale.py does, or with an infinite factor runs for ever.
 
 #include "runtime/gpu/MessageLog.h"
+#include "test/runtime/Inputs/StandInCounts.h"
 
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace {
 
 enum Error : int {
   Success = 0,
   InvalidValue = 1,
+  InvalidContext = 201,
   NotReady = 600,
   LaunchFailed = 719
 };
@@ -20,6 +23,12 @@ enum Error : int {
 /// Like the real driver, it fails every call after a fault.
 Error state = Success;
 bool isRunning = false;
+
+int primaryContext = 0;
+thread_local void *currentContext = nullptr;
+thread_local void *pushedOver = nullptr;
+
+Error inContext() { return currentContext ? state : InvalidContext; }
 
 /// For the calls that wait for the GPU, where the real driver would hang.
 Error awaitKernel() {
@@ -35,6 +44,7 @@ Argument readArgument(void **parameters, unsigned index) {
 
 Error allocate(void **pointer, size_t bytes) {
   constexpr size_t kAlignment = 256;
+  ++counts.allocations;
   *pointer =
       std::aligned_alloc(kAlignment, (bytes / kAlignment + 1) * kAlignment);
   return state;
@@ -46,6 +56,7 @@ Error release(void *pointer) {
 }
 
 Error copy(void *to, const void *from, size_t bytes) {
+  ++counts.copies;
   if (awaitKernel() == Success)
     std::memcpy(to, from, bytes);
   return state;
@@ -69,7 +80,14 @@ Error cuGetErrorString(Error, const char **text) {
   *text = "unspecified launch failure";
   return Success;
 }
-Error cuDeviceGet() { return Success; }
+Error cuDeviceGetCount(int *count) {
+  *count = 1;
+  return Success;
+}
+Error cuDeviceGet(int *device, int ordinal) {
+  *device = ordinal;
+  return Success;
+}
 Error cuDeviceGetName(char *name, int size) {
   std::snprintf(name, size, "Stand-in");
   return Success;
@@ -84,21 +102,46 @@ Error cuDeviceGetAttribute(int *value, int attribute) {
   return Success;
 }
 
-Error cuCtxCreate_v2(void **context) {
-  *context = &state;
+Error cuDevicePrimaryCtxRetain(void **context) {
+  *context = &primaryContext;
   return state;
 }
-Error cuCtxDestroy_v2() { return awaitKernel(); }
-Error cuCtxPushCurrent_v2() { return Success; }
-Error cuCtxPopCurrent_v2() { return Success; }
-Error cuCtxSynchronize() { return awaitKernel(); }
+Error cuCtxGetCurrent(void **context) {
+  *context = currentContext;
+  return Success;
+}
+Error cuCtxSetCurrent(void *context) {
+  currentContext = context;
+  return Success;
+}
+Error cuCtxGetDevice(int *device) {
+  *device = 0;
+  return inContext();
+}
+Error cuCtxPushCurrent_v2(void *context) {
+  pushedOver = std::exchange(currentContext, context);
+  return Success;
+}
+Error cuCtxPopCurrent_v2(void **context) {
+  *context = std::exchange(currentContext, pushedOver);
+  return Success;
+}
+Error cuStreamSynchronize() {
+  ++counts.waits;
+  return awaitKernel();
+}
 Error cuStreamQuery() { return isRunning ? NotReady : state; }
 
-Error cuModuleLoadDataEx(void **, const char *text) {
-  return std::strstr(text, ".entry scale(") ? state : InvalidValue;
+Error cuModuleLoadDataEx(void **module, const char *text) {
+  ++counts.moduleLoads;
+  if (inContext() != Success)
+    return inContext();
+  *module = &state;
+  return std::strstr(text, ".entry scale(") ? Success : InvalidValue;
 }
 Error cuModuleUnload() { return awaitKernel(); }
-Error cuModuleGetFunction(void **, void *, const char *name) {
+Error cuModuleGetFunction(void **function, void *module, const char *name) {
+  *function = module;
   return std::strcmp(name, "scale") == 0 ? state : InvalidValue;
 }
 Error cuFuncSetAttribute() { return state; }
@@ -134,7 +177,11 @@ Error cuMemcpyDtoD_v2(void *to, const void *from, size_t bytes) {
   return copy(to, from, bytes);
 }
 
-Error cuEventCreate() { return state; }
+Error cuEventCreate(void **event) {
+  *event = &state;
+  return inContext();
+}
+Error cuEventQuery() { return cuStreamQuery(); }
 Error cuEventDestroy_v2() { return state; }
 Error cuEventRecord() { return state; }
 Error cuEventElapsedTime(float *milliseconds) {
@@ -143,8 +190,12 @@ Error cuEventElapsedTime(float *milliseconds) {
 }
 
 Error cuLaunchKernel(void *, unsigned programs, unsigned, unsigned,
-                     unsigned lanes, unsigned, unsigned, unsigned, void *,
+                     unsigned lanes, unsigned, unsigned, unsigned, void *stream,
                      void **parameters) {
+  ++counts.launches;
+  counts.streamLaunches += stream ? 1 : 0;
+  if (inContext() != Success)
+    return inContext();
   const auto *x = readArgument<const float *>(parameters, 0);
   auto *y = readArgument<float *>(parameters, 1);
   auto factor = readArgument<float>(parameters, 2);

@@ -5,8 +5,10 @@
 
 #include "backends/amdgpu/Emulator/CodeObject.h"
 #include "backends/amdgpu/Emulator/Emulator.h"
-#include "core/support/KernelCall.h"
+#include "runtime/KernelCall.h"
+#include "test/runtime/Inputs/StandInCounts.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/BinaryFormat/ELF.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -23,7 +25,7 @@ enum HipError : int {
   InvalidValue = 1,
   NoBinaryForGpu = 209,
   SharedObjectInitFailed = 303,
-  LaunchFailure = 719
+  LaunchFailed = 719
 };
 
 struct Gpu {
@@ -50,17 +52,32 @@ uint8_t *resolve(const void *pointer, size_t bytes) {
   return gpu.allocations[index].bytes.data() + llvm::Lo_32(address);
 }
 
-Argument readArgument(const amdgpu::emulator::ArgumentSlot &slot,
-                      const char *block) {
-  uint64_t bits = 0;
-  std::memcpy(&bits, block + slot.offset, slot.size);
-  if (slot.kind == "global_buffer")
-    return {.type = {ScalarType::U8, true},
-            .buffer = llvm::Hi_32(bits) - 1,
-            .byteOffset = llvm::Lo_32(bits)};
-  constexpr std::array kTypes = {ScalarType::U8, ScalarType::U16,
-                                 ScalarType::U32, ScalarType::U64};
-  return {.type = {kTypes.at(llvm::Log2_64(slot.size))}, .bits = bits};
+int copy(void *to, const void *from, size_t bytes) {
+  ++counts.copies;
+  if (gpu.pendingError != Success)
+    return gpu.pendingError;
+  if (!to || !from)
+    return InvalidValue;
+  std::memcpy(to, from, bytes);
+  return Success;
+}
+
+/// Like HIP, it reads each explicit parameter with the size in the metadata.
+Launch readLaunch(const amdgpu::emulator::Kernel &kernel, void **parameters) {
+  Launch launch;
+  for (Buffer &allocation : gpu.allocations)
+    launch.buffers.push_back({.bytes = allocation.bytes});
+  for (const amdgpu::emulator::ArgumentSlot &slot : kernel.slots) {
+    if (slot.isHidden())
+      continue;
+    uint64_t bits = 0;
+    std::memcpy(&bits, parameters[launch.slots.size()], slot.size);
+    if (slot.kind == "global_buffer" && bits != 0)
+      launch.addPointer(llvm::Hi_32(bits) - 1, llvm::Lo_32(bits));
+    else
+      launch.slots.push_back(bits);
+  }
+  return launch;
 }
 
 } // namespace
@@ -94,12 +111,12 @@ int hipRuntimeGetVersion(int *version) {
 const char *hipGetErrorString(int error) {
   if (error == NoBinaryForGpu || error == SharedObjectInitFailed)
     return "the code did not load";
-  return error == LaunchFailure ? "launch failure" : "invalid argument";
+  return error == LaunchFailed ? "launch failure" : "invalid argument";
 }
 
 int hipMalloc(void **pointer, size_t bytes) {
-  gpu.allocations.push_back(
-      {.alignment = 256, .bytes = std::vector<uint8_t>(bytes, 0xcd)});
+  ++counts.allocations;
+  gpu.allocations.push_back({.bytes = std::vector<uint8_t>(bytes, 0xcd)});
   *pointer = std::bit_cast<void *>(uint64_t{gpu.allocations.size()} << 32);
   return Success;
 }
@@ -122,18 +139,20 @@ int hipHostGetDevicePointer(void **address, void *pointer, unsigned /*flags*/) {
 
 int hipHostFree(void * /*pointer*/) { return gpu.pendingError; }
 
-int hipMemcpy(void *to, const void *from, size_t bytes, int kind) {
-  if (gpu.pendingError != Success)
-    return gpu.pendingError;
-  to = kind == 1 ? resolve(to, bytes) : to;
-  from = kind == 2 ? resolve(from, bytes) : from;
-  if (!to || !from)
-    return InvalidValue;
-  std::memcpy(to, from, bytes);
-  return Success;
+int hipMemcpyHtoD(void *to, const void *from, size_t bytes) {
+  return copy(resolve(to, bytes), from, bytes);
+}
+
+int hipMemcpyDtoH(void *to, const void *from, size_t bytes) {
+  return copy(to, resolve(from, bytes), bytes);
+}
+
+int hipMemcpyDtoD(void *to, const void *from, size_t bytes) {
+  return copy(resolve(to, bytes), resolve(from, bytes), bytes);
 }
 
 int hipModuleLoadData(void **module, const void *image) {
+  ++counts.moduleLoads;
   llvm::ELF::Elf64_Ehdr header;
   std::memcpy(&header, image, sizeof header);
   if (std::getenv("STAND_IN_HIP_IS_BROKEN") ||
@@ -157,6 +176,11 @@ int hipModuleGetFunction(void **function, void *module, const char *name) {
   return module == &gpu.codeObject ? Success : InvalidValue;
 }
 
+int hipFuncGetAttribute(int *value) {
+  *value = 0;
+  return Success;
+}
+
 int hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *programs) {
   *programs = 1;
   return Success;
@@ -164,38 +188,44 @@ int hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *programs) {
 
 int hipModuleLaunchKernel(void *function, unsigned x, unsigned y, unsigned z,
                           unsigned blockX, unsigned blockY, unsigned blockZ,
-                          unsigned sharedBytes, void * /*stream*/,
-                          void **parameters, void **extra) {
+                          unsigned sharedBytes, void *stream, void **parameters,
+                          void **extra) {
   auto kernel = llvm::cantFail(
       amdgpu::emulator::loadKernel(gpu.codeObject, gpu.kernel, 0));
-  auto tag = [&](int index) { return std::bit_cast<uintptr_t>(extra[index]); };
-  if (function != &gpu.kernel || parameters || tag(0) != 1 || tag(2) != 2 ||
-      tag(4) != 3 ||
+  if (function != &gpu.kernel || !parameters || extra ||
       kernel.workgroupShape != std::array{blockX, blockY, blockZ})
     return InvalidValue;
 
-  KernelCall call{gpu.kernel, {x, y, z}, gpu.allocations};
-  for (const auto &slot : kernel.slots)
-    if (slot.offset + slot.size <= *static_cast<size_t *>(extra[3]))
-      call.arguments.push_back(
-          readArgument(slot, static_cast<char *>(extra[1])));
-  // The emulator supplies the null pointers at the end by itself.
-  while (!call.arguments.empty() && call.arguments.back().buffer == UINT32_MAX)
-    call.arguments.pop_back();
-  auto result =
-      amdgpu::emulate(gpu.codeObject, call, {.dynamicLdsBytes = sharedBytes});
+  ++counts.launches;
+  counts.streamLaunches += stream ? 1 : 0;
+  Launch launch = readLaunch(kernel, parameters);
+  launch.grid = {x, y, z};
+  auto result = amdgpu::emulate(gpu.codeObject, gpu.kernel, launch,
+                                {.dynamicLdsBytes = sharedBytes});
   gpu.pendingError =
-      llvm::errorToBool(result.takeError()) ? LaunchFailure : Success;
+      llvm::errorToBool(result.takeError()) ? LaunchFailed : Success;
   if (gpu.pendingError != Success && getRelease() < 70)
     std::abort();
-  // In place, as the host has the addresses of mapped memory.
-  for (auto [allocation, result] : llvm::zip(gpu.allocations, call.buffers))
-    llvm::copy(result.bytes, allocation.bytes.begin());
   return Success;
 }
 
 int hipStreamQuery(void * /*stream*/) { return gpu.pendingError; }
 
-int hipDeviceSynchronize() { return gpu.pendingError; }
+int hipStreamSynchronize(void * /*stream*/) {
+  ++counts.waits;
+  return gpu.pendingError;
+}
+
+int hipEventCreateWithFlags(void **event) {
+  *event = &gpu;
+  return gpu.pendingError;
+}
+int hipEventDestroy() { return gpu.pendingError; }
+int hipEventRecord() { return gpu.pendingError; }
+int hipEventQuery() { return gpu.pendingError; }
+int hipEventElapsedTime(float *milliseconds) {
+  *milliseconds = 0.25;
+  return gpu.pendingError;
+}
 
 } // extern "C"

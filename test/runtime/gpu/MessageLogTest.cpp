@@ -27,8 +27,8 @@ Replay replay(const std::vector<MessageRecord> &records, uint32_t count) {
   std::memcpy(log.data(), &count, sizeof count);
   std::memcpy(log.data() + sizeof(MessageLogHeader), records.data(), bytes);
   Replay result;
-  result.failure = replayMessageLog(log, kSites, [&](const std::string &line) {
-    result.lines.push_back(line);
+  result.failure = replayMessageLog(log, kSites, [&](std::string_view line) {
+    result.lines.emplace_back(line.substr(0, line.find('\n')));
   });
   return result;
 }

@@ -1,10 +1,12 @@
 tilewright_library(TilewrightCpuExecution
   SOURCES
     ChildProcess.cpp
+    CpuDevice.cpp
+    GuardedKernel.cpp
     LauncherHeader.cpp
     LaunchImage.cpp
     MemoryFile.cpp
-    NativeRun.cpp
     ObjectFigures.cpp
+    RunnerLog.cpp
     RunnerSession.cpp
-  LINK TilewrightRuntime TilewrightExecute)
+  LINK TilewrightLaunch TilewrightExecute)

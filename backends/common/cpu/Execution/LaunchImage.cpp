@@ -1,8 +1,9 @@
 #include "backends/common/cpu/Execution/LaunchImage.h"
 
 #include "core/support/Error.h"
-#include "runtime/runner/Runner.h"
+#include "runtime/cpu/runner/Runner.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Process.h"
 
@@ -28,13 +29,13 @@ static void appendRecordBytes(std::vector<uint8_t> &bytes,
                std::bit_cast<std::array<uint8_t, sizeof record>>(record));
 }
 
-LaunchImage::LaunchImage(KernelCall &call) : call(call) {
+LaunchImage::LaunchImage(const Launch &launch) : launch(launch) {
   uint64_t pageBytes = sys::Process::getPageSizeEstimate();
   size = alignTo(sizeof(TwImage) +
-                     (call.arguments.size() * sizeof(TwImageArgument)) +
-                     (2 * call.buffers.size() * sizeof(TwImageGuard)),
+                     (launch.slots.size() * sizeof(TwImageArgument)) +
+                     (2 * launch.buffers.size() * sizeof(TwImageGuard)),
                  pageBytes);
-  for (const Buffer &buffer : call.buffers) {
+  for (const BufferRef &buffer : launch.buffers) {
     uint64_t padded = alignTo(buffer.bytes.size(), buffer.alignment);
     uint64_t granule = std::max(pageBytes, buffer.alignment);
     uint64_t begin = alignTo(size + kGuardBytes + padded, granule) - padded;
@@ -54,20 +55,22 @@ std::vector<uint8_t> LaunchImage::buildHeader(unsigned threads,
                                               int logFile) const {
   TwImage image = {.threadCount = static_cast<int32_t>(threads),
                    .logFile = logFile,
-                   .argumentCount =
-                       static_cast<uint32_t>(call.arguments.size()),
+                   .argumentCount = static_cast<uint32_t>(launch.slots.size()),
                    .guardCount = 2 * placements.size()};
-  copy(call.grid, std::begin(image.grid));
+  copy(launch.grid, std::begin(image.grid));
   std::vector<uint8_t> bytes;
   appendRecordBytes(bytes, image);
 
-  for (const Argument &argument : call.arguments) {
-    TwImageArgument slot = {.value = argument.bits, .isOffset = 0};
-    if (argument.type.isPointer)
-      slot = {.value = placements[argument.buffer].begin + argument.byteOffset,
-              .isOffset = 1};
-    appendRecordBytes(bytes, slot);
-  }
+  // The runner chooses the image's address, and adds it to these offsets.
+  auto offsets = map_to_vector(placements, std::mem_fn(&Placement::begin));
+  std::vector<TwImageArgument> arguments;
+  for (uint64_t slot : relocateSlots(launch, offsets))
+    arguments.push_back({.value = slot});
+  for (const BufferRef &buffer : launch.buffers)
+    for (unsigned slot : buffer.slots)
+      arguments[slot].isOffset = 1;
+  for (const TwImageArgument &argument : arguments)
+    appendRecordBytes(bytes, argument);
   for (const Placement &place : placements) {
     appendRecordBytes(bytes, TwImageGuard{place.lowerGuard,
                                           place.firstPage - place.lowerGuard});
@@ -78,14 +81,15 @@ std::vector<uint8_t> LaunchImage::buildHeader(unsigned threads,
 
 Error LaunchImage::write(const MemoryFile &file, unsigned threads,
                          int logFile) const {
-  for (auto [buffer, place] : zip_equal(call.buffers, placements)) {
+  for (auto [buffer, place] : zip_equal(launch.buffers, placements)) {
     if (buffer.alignment > TwImageAlignment)
       return makeError("cannot align '{0}' to {1} bytes on this target",
                        buffer.name, buffer.alignment);
     if (Error error = file.write(place.firstPage,
                                  makeCanary(place.firstPage, place.begin)))
       return error;
-    if (Error error = file.write(place.begin, buffer.bytes))
+    if (Error error =
+            file.write(place.begin, {buffer.bytes.data(), buffer.bytes.size()}))
       return error;
     if (Error error =
             file.write(place.end, makeCanary(place.end, place.upperGuard)))
@@ -108,19 +112,20 @@ Error LaunchImage::checkCanary(const MemoryFile &file, uint64_t begin,
 }
 
 Error LaunchImage::readBack(const MemoryFile &file) const {
-  for (auto [buffer, place] : zip_equal(call.buffers, placements)) {
+  for (auto [buffer, place] : zip_equal(launch.buffers, placements)) {
     if (Error error = checkCanary(file, place.firstPage, place.begin))
       return error;
     if (Error error = checkCanary(file, place.end, place.upperGuard))
       return error;
-    if (Error error = file.read(place.begin, buffer.bytes))
+    if (Error error =
+            file.read(place.begin, {buffer.bytes.data(), buffer.bytes.size()}))
       return error;
   }
   return Error::success();
 }
 
 Error LaunchImage::explainAccess(int64_t offset, StringRef verb) const {
-  for (auto [buffer, place] : zip_equal(call.buffers, placements)) {
+  for (auto [buffer, place] : zip_equal(launch.buffers, placements)) {
     if (std::cmp_less(offset, place.lowerGuard) ||
         std::cmp_greater_equal(offset, place.limit))
       continue;

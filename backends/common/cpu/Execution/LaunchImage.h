@@ -1,12 +1,12 @@
 #pragma once
 
 #include "backends/common/cpu/Execution/MemoryFile.h"
-#include "core/support/KernelCall.h"
+#include "runtime/Launch.h"
 
 namespace tilewright {
 
-/// Places a launch in the image that runtime/runner/Runner.h describes. Each
-/// buffer ends as near to the end of a page as its alignment allows:
+/// Places a launch in the image that runtime/cpu/runner/Runner.h describes.
+/// Each buffer ends as near to the end of a page as its alignment allows:
 ///
 ///   | guard | canary  buffer  canary | guard |
 ///
@@ -14,14 +14,14 @@ namespace tilewright {
 /// a pattern, and so shows writes.
 class LaunchImage {
 public:
-  explicit LaunchImage(KernelCall &call);
+  explicit LaunchImage(const Launch &launch);
 
   uint64_t getSize() const { return size; }
 
   llvm::Error write(const MemoryFile &file, unsigned threads,
                     int logFile) const;
 
-  /// Checks the canaries, and copies the buffers back into the call.
+  /// Checks the canaries, and copies the buffers back into the launch.
   llvm::Error readBack(const MemoryFile &file) const;
 
   /// The error for a forbidden access at `offset` from the start of the image.
@@ -42,7 +42,7 @@ private:
   llvm::Error checkCanary(const MemoryFile &file, uint64_t begin,
                           uint64_t end) const;
 
-  KernelCall &call;
+  const Launch &launch;
   /// One for each buffer.
   std::vector<Placement> placements;
   uint64_t size = 0;

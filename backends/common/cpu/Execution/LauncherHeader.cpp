@@ -1,6 +1,6 @@
 #include "backends/common/cpu/Execution/LauncherHeader.h"
 
-#include "backends/common/cpu/Execution/NativeRun.h"
+#include "backends/common/cpu/Execution/CpuDevice.h"
 #include "core/support/Error.h"
 
 #include "llvm/ADT/StringExtras.h"

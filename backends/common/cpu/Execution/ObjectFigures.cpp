@@ -1,6 +1,6 @@
 #include "backends/common/cpu/Execution/ObjectFigures.h"
 
-#include "backends/common/cpu/Execution/NativeRun.h"
+#include "backends/common/cpu/Execution/CpuDevice.h"
 #include "core/support/Error.h"
 #include "runtime/KernelAbi.h"
 

@@ -1,58 +1,21 @@
 #include "backends/common/cpu/Execution/RunnerSession.h"
 
+#include "backends/common/cpu/Execution/RunnerLog.h"
 #include "core/support/Cancellation.h"
+#include "core/support/LaunchError.h"
+#include "runtime/cpu/Kernel.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
 
-#include <list>
-#include <mutex>
 #include <poll.h>
 #include <sys/socket.h>
-#include <thread>
 #include <unistd.h>
 
 using namespace llvm;
 
 namespace tilewright {
-namespace {
-
-class IdleSessions {
-public:
-  /// The object, the kernel, the machine, and the thread, which its runner dies
-  /// with.
-  using Key =
-      std::tuple<std::string, std::string, std::string, std::thread::id>;
-
-  std::unique_ptr<RunnerSession> take(const Key &key) {
-    std::scoped_lock lock(mutex);
-    sessions.remove_if(
-        [](const Entry &entry) { return !entry.second->isUsable(); });
-    auto found = std::ranges::find(sessions, key, &Entry::first);
-    if (found == sessions.end())
-      return nullptr;
-    std::unique_ptr<RunnerSession> session = std::move(found->second);
-    sessions.erase(found);
-    return session;
-  }
-
-  void put(Key key, std::unique_ptr<RunnerSession> session) {
-    constexpr size_t kMaxIdle = 16;
-    std::scoped_lock lock(mutex);
-    sessions.emplace_front(std::move(key), std::move(session));
-    if (sessions.size() > kMaxIdle)
-      sessions.pop_back();
-  }
-
-private:
-  using Entry = std::pair<Key, std::unique_ptr<RunnerSession>>;
-
-  std::mutex mutex;
-  std::list<Entry> sessions;
-};
-
-} // namespace
 
 Error RunnerCommand::addFile(StringRef content) {
   Expected<MemoryFile> file = MemoryFile::create();
@@ -65,20 +28,25 @@ Error RunnerCommand::addFile(StringRef content) {
 
 Expected<std::unique_ptr<RunnerSession>>
 RunnerSession::start(RunnerCommand command) {
-  Expected<RunnerFiles> files = RunnerFiles::create();
-  if (!files)
-    return files.takeError();
+  Expected<MemoryFile> image = MemoryFile::create();
+  if (!image)
+    return image.takeError();
+  Expected<MemoryFile> log = MemoryFile::create();
+  if (!log)
+    return log.takeError();
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     return makeError("cannot connect to the runner: {0}", sys::StrError());
   scope_exit closeRunnersEnd([&] { close(ends[1]); });
 
-  int image = files->image.getDescriptor();
   for (const MemoryFile &file : command.files)
     command.inherited.push_back(file.getDescriptor());
-  append_values(command.inherited, image, files->log.getDescriptor(), ends[1]);
-  append_values(command.words, std::to_string(image), std::to_string(ends[1]));
-  auto session = std::make_unique<RunnerSession>(std::move(*files), ends[0]);
+  append_values(command.inherited, image->getDescriptor(), log->getDescriptor(),
+                ends[1]);
+  append_values(command.words, std::to_string(image->getDescriptor()),
+                std::to_string(ends[1]));
+  auto session = std::make_unique<RunnerSession>(std::move(*image),
+                                                 std::move(*log), ends[0]);
   session->owner = getpid();
   if (Error error = ChildProcess::start("the runner", std::move(command.words),
                                         command.inherited, STDERR_FILENO)
@@ -117,29 +85,23 @@ Error RunnerSession::runImage() {
   return std::exchange(process, std::nullopt)->wait();
 }
 
-Error RunnerSession::run(KernelCall &call, const RunOptions &options) {
-  return runNatively(call, options, files, [&] { return runImage(); });
-}
-
-Error runInSession(StringRef object, StringRef machine, KernelCall &call,
-                   const RunOptions &options,
-                   function_ref<Expected<RunnerCommand>()> getCommand) {
-  static IdleSessions idle;
-  IdleSessions::Key key = {object.str(), call.kernel, machine.str(),
-                           std::this_thread::get_id()};
-  std::unique_ptr<RunnerSession> session = idle.take(key);
-  if (!session) {
-    Expected<RunnerCommand> command = getCommand();
-    if (!command)
-      return command.takeError();
-    if (Error error =
-            RunnerSession::start(std::move(*command)).moveInto(session))
-      return error;
-  }
-  if (Error error = session->run(call, options))
+Error RunnerSession::run(const Launch &launch, unsigned threads) {
+  if (Error error = toError(checkCpuGrid(launch)))
     return error;
-  idle.put(std::move(key), std::move(session));
-  return Error::success();
+  LaunchImage image(launch);
+  if (Error error =
+          joinErrors(imageFile.reset(image.getSize()), logFile.reset(0)))
+    return error;
+  if (Error error = image.write(imageFile, threads, logFile.getDescriptor()))
+    return error;
+  if (Error error = runImage())
+    return error;
+  if (Error error = replayRunnerLog(logFile, image, launch.print))
+    return error;
+  if (Error error = image.readBack(imageFile))
+    return error;
+  // An idle runner should not hold on to the buffers' memory.
+  return imageFile.reset(0);
 }
 
 } // namespace tilewright

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "backends/common/cpu/Execution/ChildProcess.h"
-#include "backends/common/cpu/Execution/NativeRun.h"
+#include "backends/common/cpu/Execution/MemoryFile.h"
+#include "runtime/Launch.h"
 
 #include <optional>
 
@@ -25,8 +26,9 @@ public:
   static llvm::Expected<std::unique_ptr<RunnerSession>>
   start(RunnerCommand command);
 
-  RunnerSession(RunnerFiles files, int socket)
-      : files(std::move(files)), socket(socket) {}
+  RunnerSession(MemoryFile imageFile, MemoryFile logFile, int socket)
+      : imageFile(std::move(imageFile)), logFile(std::move(logFile)),
+        socket(socket) {}
   RunnerSession(const RunnerSession &) = delete;
   RunnerSession &operator=(const RunnerSession &) = delete;
   ~RunnerSession();
@@ -34,23 +36,18 @@ public:
   /// False after a fault, and in a forked copy of the process that started it.
   bool isUsable() const;
 
-  llvm::Error run(KernelCall &call, const RunOptions &options);
+  /// Runs on copies of the buffers, which it updates if the launch succeeds.
+  llvm::Error run(const Launch &launch, unsigned threads);
 
 private:
   llvm::Error runImage();
 
-  RunnerFiles files;
+  /// The two files that the runner shares with its parent.
+  MemoryFile imageFile;
+  MemoryFile logFile;
   int socket;
   std::optional<ChildProcess> process;
   pid_t owner = 0;
 };
-
-/// Runs `call` in the session that last ran `object` on `machine`, since
-/// starting one takes far longer than a small launch. If there is none,
-/// `getCommand` starts one.
-llvm::Error
-runInSession(llvm::StringRef object, llvm::StringRef machine, KernelCall &call,
-             const RunOptions &options,
-             llvm::function_ref<llvm::Expected<RunnerCommand>()> getCommand);
 
 } // namespace tilewright

@@ -345,9 +345,8 @@ tilewright::interpretWithBounds(tt::FuncOp kernel, KernelCall &call,
                                 Allowance allowance) {
   ResultBounds result{.coarsestEpsilon = bounds::findCoarsestEpsilon(kernel)};
   bounds::ErrorTracker tracker(call, allowance, result);
-  llvm::raw_null_ostream prints;
   if (llvm::Error error =
-          interpret(kernel, call, prints, &tracker).moveInto(result.work))
+          interpret(kernel, makeLaunch(call), &tracker).moveInto(result.work))
     return error;
   return result;
 }

@@ -5,8 +5,8 @@
 // sum that cancels has a tolerance that fits its terms.
 #pragma once
 
-#include "core/support/KernelCall.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "runtime/KernelCall.h"
 
 #include "llvm/Support/Error.h"
 

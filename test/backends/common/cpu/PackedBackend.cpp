@@ -155,10 +155,7 @@ public:
   StringRef getName() const override { return name; }
   std::string getDescription() const override { return "A test's target"; }
   OptionTable getOwnOptions() const override { return base.getOwnOptions(); }
-  llvm::Expected<RunReport> run(const Artifact &code, KernelCall &call,
-                                const RunOptions &options) const override {
-    return base.run(code, call, options);
-  }
+  const Device &getDevice() const override { return base.getDevice(); }
 
   void registerDialects(DialectRegistry &registry) const override {
     CpuTarget::registerDialects(registry);

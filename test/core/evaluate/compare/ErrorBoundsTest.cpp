@@ -27,9 +27,10 @@ static ResultBounds boundScalarCode(const std::string &body,
           body + "\ntt.store %out, %result : !tt.ptr<f32>\ntt.return\n}",
       &context);
   float x = 1 + 0x1p-20F;
-  KernelCall call{.buffers = {{.element = ScalarType::Fp32,
-                               .bytes = std::vector<uint8_t>(sizeof x)}},
-                  .arguments = {{.type = {ScalarType::Fp32, true}}}};
+  KernelCall call{
+      .buffers = {{.element = ScalarType::Fp32,
+                   .bytes = std::vector<uint8_t>(sizeof x)}},
+      .arguments = {{.element = ScalarType::Fp32, .isPointer = true}}};
   std::memcpy(call.buffers[0].bytes.data(), &x, sizeof x);
   return llvm::cantFail(interpretWithBounds(
       *module->getOps<tt::FuncOp>().begin(), call, {coversTargets}));

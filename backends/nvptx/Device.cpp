@@ -1,0 +1,51 @@
+#include "backends/nvptx/Device.h"
+
+#include "backends/common/gpu/Device.h"
+#include "backends/nvptx/Ptx.h"
+#include "core/support/Error.h"
+#include "runtime/cuda/Driver.h"
+
+namespace tilewright::nvptx {
+
+/// Our kernels take one pointer after their arguments, and upstream's take two.
+constexpr size_t kMostTrailingPointers = 2;
+
+llvm::Expected<KernelImage>
+NVPTXDevice::readImage(const Executable &executable) const {
+  llvm::Expected<PtxKernel> kernel = describePtx(executable.getBinary());
+  if (!kernel)
+    return kernel.takeError();
+  size_t given = executable.parameters.size();
+  if (kernel->parameters < given ||
+      kernel->parameters > given + kMostTrailingPointers)
+    return makeError("the PTX's kernel has {0} parameters, but the launch has "
+                     "{1} arguments",
+                     kernel->parameters, given);
+  return KernelImage{.loader = std::string(kCudaLoader),
+                     .architecture = chip.name.str(),
+                     .code = executable.getBinary().str(),
+                     .entry = kernel->entry,
+                     .workgroup = {kernel->lanes, 1, 1},
+                     .sharedBytes = kernel->sharedBytes,
+                     .parameterCount =
+                         static_cast<uint32_t>(kernel->parameters),
+                     .sites = std::move(kernel->sites)};
+}
+
+std::string NVPTXDevice::findReasonNotToRun() const {
+  return getCudaDriver().findReasonNotToRun({.architecture = chip.name.str()});
+}
+
+llvm::Expected<std::unique_ptr<LoadedKernel>>
+NVPTXDevice::load(const Executable &executable, MemoryKind memory) const {
+  if (std::string reason = findReasonNotToRun(); !reason.empty())
+    return makeError("cannot run {0} code: {1}; `compile --bundle` packs the "
+                     "launch for another machine",
+                     chip.name, reason);
+  llvm::Expected<KernelImage> image = readImage(executable);
+  if (!image)
+    return image.takeError();
+  return loadOnGpu(getCudaDriver(), std::move(*image), memory);
+}
+
+} // namespace tilewright::nvptx

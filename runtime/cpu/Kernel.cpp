@@ -1,0 +1,144 @@
+#include "runtime/cpu/Kernel.h"
+
+#include "runtime/KernelImage.h"
+#include "runtime/Messages.h"
+#include "runtime/Runtime.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <dlfcn.h>
+#include <map>
+#include <mutex>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+namespace tilewright {
+namespace {
+
+/// One pool for each thread count that has been asked for. They last as long as
+/// the process.
+class PoolCache {
+public:
+  static TwPool *get(unsigned threads) {
+    PoolCache &cache = getInstance();
+    std::scoped_lock lock(cache.mutex);
+    TwPool *&pool = cache.pools[threads];
+    if (!pool)
+      pool = twCreatePool(static_cast<int32_t>(threads));
+    return pool;
+  }
+
+private:
+  /// A forked child has none of the pools' threads, so it starts afresh.
+  PoolCache() {
+    pthread_atfork([] { getInstance().mutex.lock(); },
+                   [] { getInstance().mutex.unlock(); },
+                   [] {
+                     getInstance().pools.clear();
+                     getInstance().mutex.unlock();
+                   });
+  }
+
+  static PoolCache &getInstance() {
+    static PoolCache instance;
+    return instance;
+  }
+
+  std::mutex mutex;
+  std::map<unsigned, TwPool *> pools;
+};
+
+/// What the pool's hooks share with the launching thread.
+struct RunningLaunch {
+  const Launch &launch;
+  std::mutex mutex;
+  MaybeFailure assertion;
+};
+
+void forwardPrint(void *context, const TwProgram *program, const char *format,
+                  const uint64_t *values, int32_t count) {
+  auto &running = *static_cast<RunningLaunch *>(context);
+  std::string line = formatPrint(*program, format, std::span(values, count));
+  std::scoped_lock lock(running.mutex);
+  running.launch.print(line);
+}
+
+void keepAssertion(void *context, const TwProgram *program, const char *message,
+                   const char *file, int32_t line, int32_t column) {
+  static_cast<RunningLaunch *>(context)->assertion = {
+      formatAssertion(*program, message), file, line, column};
+}
+
+bool askIfCancelled(void *context) {
+  return static_cast<RunningLaunch *>(context)->launch.isCancelled();
+}
+
+} // namespace
+
+OrFailure<std::shared_ptr<const TwKernel>>
+loadCpuKernel(const KernelImage &image) {
+  utsname system = {};
+  uname(&system);
+  if (std::string machine = std::data(system.machine);
+      machine != image.architecture)
+    return LaunchFailure{"cannot run " + image.architecture +
+                         " code: this machine is " + machine};
+
+  // The file stays open with the library, since dlopen knows it by its path.
+  int file = memfd_create("tilewright", MFD_CLOEXEC);
+  std::string path = "/proc/self/fd/" + std::to_string(file);
+  bool isWritten = write(file, image.code.data(), image.code.size()) ==
+                   std::ssize(image.code);
+  std::shared_ptr<void> library(isWritten ? dlopen(path.c_str(), RTLD_NOW)
+                                          : nullptr,
+                                [file](void *handle) {
+                                  if (handle)
+                                    dlclose(handle);
+                                  close(file);
+                                });
+  void *kernel = library ? dlsym(library.get(), image.entry.c_str()) : nullptr;
+  if (!kernel)
+    return LaunchFailure{std::string("cannot load the kernel: ") +
+                         (isWritten ? dlerror() : std::strerror(errno))};
+  return std::shared_ptr<const TwKernel>(library,
+                                         static_cast<TwKernel *>(kernel));
+}
+
+MaybeFailure checkCpuGrid(const Launch &launch) {
+  constexpr int kMostWaiting = TwMaxExtraThreads;
+  if (launch.isCooperative && countPrograms(launch.grid) > kMostWaiting)
+    return LaunchFailure{"a cooperative grid has at most " +
+                         std::to_string(kMostWaiting) + " programs on a CPU"};
+  return std::nullopt;
+}
+
+MaybeFailure launchOnPool(const TwKernel &kernel, const Launch &launch,
+                          unsigned threads) {
+  if (kernel.argumentCount != launch.slots.size())
+    return LaunchFailure{"the binary does not match its signature"};
+  if (MaybeFailure failure = checkCpuGrid(launch))
+    return failure;
+  TwPool *pool = PoolCache::get(threads);
+  if (!pool)
+    return LaunchFailure{"cannot start " + std::to_string(threads) +
+                         " threads"};
+
+  RunningLaunch running{launch};
+  TwHooks hooks = {&running, forwardPrint, keepAssertion};
+  std::array<int32_t, 3> grid{};
+  std::ranges::copy(launch.grid, grid.begin());
+  const uint64_t *slots = launch.slots.data();
+  TwStatus status = launch.isCancelled
+                        ? twLaunchCancellable(pool, &kernel, slots, grid.data(),
+                                              &hooks, askIfCancelled, &running)
+                        : twLaunch(pool, &kernel, slots, grid.data(), &hooks);
+  if (running.assertion || status == TwSuccess)
+    return running.assertion;
+  return LaunchFailure{std::string("cannot launch the kernel: ") +
+                       twDescribeStatus(status)};
+}
+
+} // namespace tilewright
