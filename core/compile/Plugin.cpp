@@ -41,6 +41,8 @@ Error loadBackends(int argc, char **argv, TargetRegistry &registry) {
       continue;
     if (flag == word && index + 1 < words.size())
       library = words[index + 1];
+    if (library.empty())
+      return makeError("--load-backend needs a library");
     noteInputFile(library.str());
     if (Error error = loadBackend(library.str(), registry))
       return error;
