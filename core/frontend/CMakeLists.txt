@@ -45,6 +45,7 @@ tilewright_library(TilewrightFrontend
     eval/Structure.cpp
     eval/Unknown.cpp
     eval/Wrapper.cpp
+    native/Blocks.cpp
     native/Combiners.cpp
     native/Dot.cpp
     native/Elementwise.cpp

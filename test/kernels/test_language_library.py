@@ -148,6 +148,37 @@ def test_block_pointers_and_descriptors(run):
 
 
 @triton.jit
+def choose_descriptor(x_ptr, out_ptr, size):
+    source = tl.make_tensor_descriptor(x_ptr, [size], [1], [4])
+    if tl.program_id(0) == 1:
+        source = tl.make_tensor_descriptor(x_ptr + 1, [size - 1], [1], [4], padding_option="nan")
+    for turn in range(size - 1):
+        tl.store(out_ptr + 8 * tl.program_id(0) + 4 * turn + tl.arange(0, 4), source.load([0]))
+        source = tl.make_tensor_descriptor(x_ptr, [1], [1], [4], padding_option="nan")
+
+
+def test_descriptor_chosen_at_run_time_keeps_its_padding(run):
+    out, nan = np.zeros((4, 4), np.float32), np.nan
+    run(choose_descriptor, (2,), np.array([1, 2, 3], np.float32), out, 3)
+    np.testing.assert_array_equal(out, [[1, 2, 3, 0], [1, nan, nan, nan], [2, 3, nan, nan], [1, nan, nan, nan]])
+
+
+@triton.jit
+def raise_to(x_ptr, floor_ptr):
+    far = 2**33
+    window = tl.make_tensor_descriptor(x_ptr - far, [far + 3], [1], [4])
+    window.atomic_max([far], tl.load(floor_ptr + tl.arange(0, 4)))
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.uint32, np.float32])
+def test_descriptor_maximum_at_a_64_bit_offset(run, dtype):
+    x, floor = np.array([[-5, 7, -1, 2], [3, -2, -4, 9]]).astype(dtype)
+    x, expected = x.copy(), [*np.maximum(x, floor)[:3], x[3]]
+    run(raise_to, (1,), x, floor.copy())
+    assert x.tolist() == expected
+
+
+@triton.jit
 def atomics(low_ptr, high_ptr, flag_ptr, x_ptr):
     i = tl.arange(0, 4)
     x = tl.load(x_ptr + i)

@@ -53,7 +53,7 @@ std::unique_ptr<MLIRContext> createContext(const Target &target) {
 Stages getAllStages(const Target &target) {
   Stages stages = {makePassStage(
       "ttir", [](OpPassManager &passes, const CompileOptions &options) {
-        tt::addTritonPasses(passes, options.optimizeTritonIR);
+        tt::addTritonPasses(passes, {.optimize = options.optimizeTritonIR});
         return llvm::Error::success();
       })};
   llvm::append_range(stages, target.getStages());

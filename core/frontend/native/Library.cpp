@@ -28,6 +28,7 @@ static std::optional<StringRef> findLibrarySource(StringRef path) {
 Environment makeLibraryEnvironment() {
   Environment environment;
   environment.findLibrarySource = findLibrarySource;
+  addBlockNatives(environment.natives);
   addCombinerNatives(environment.natives);
   addDotNatives(environment.natives);
   addElementwiseNatives(environment.natives);

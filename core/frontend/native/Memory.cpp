@@ -49,6 +49,9 @@ Access prepareAccess(TensorBuilder &builder, Direction direction,
   return access;
 }
 
+constexpr StringRef kLoadModifiers = "'.ca', '.cg', '.cs' or '.cv'";
+constexpr StringRef kStoreModifiers = "'.wb', '.cg', '.cs' or '.wt'";
+
 tt::CacheModifier parseCacheModifier(TensorBuilder &builder,
                                      OptionalString text, StringRef choices) {
   if (!text || text->empty())
@@ -87,7 +90,7 @@ Tensor load(TensorBuilder &builder, Tensor pointer, OptionalTensor mask,
   Access access = prepareAccess(builder, Direction::Read, pointer, other, mask);
   auto op = builder.create<tt::LoadOp>(
       access.pointer.value, access.mask.value, access.value.value,
-      parseCacheModifier(builder, cache, "'.ca', '.cg', '.cs' or '.cv'"),
+      parseCacheModifier(builder, cache, kLoadModifiers),
       parseEviction(builder, eviction), isVolatile);
   return op ? cast(builder, {op, access.getStoredType()}, access.element)
             : Tensor();
@@ -99,7 +102,32 @@ void store(TensorBuilder &builder, Tensor pointer, Tensor value,
       prepareAccess(builder, Direction::Write, pointer, value, mask);
   builder.create<tt::StoreOp>(
       access.pointer.value, access.value.value, access.mask.value,
-      parseCacheModifier(builder, cache, "'.wb', '.cg', '.cs' or '.wt'"),
+      parseCacheModifier(builder, cache, kStoreModifiers),
+      parseEviction(builder, eviction));
+}
+
+Tensor loadBlock(TensorBuilder &builder, Tensor pointer, const Shape &checked,
+                 bool padsWithNaN, OptionalString cache,
+                 OptionalString eviction, bool isVolatile) {
+  auto op = builder.create<tt::LoadOp>(
+      pointer.value, mlir::Value(), mlir::Value(),
+      parseCacheModifier(builder, cache, kLoadModifiers),
+      parseEviction(builder, eviction), isVolatile);
+  if (!op)
+    return nullptr;
+  op.setBoundaryCheck(llvm::to_vector_of<int32_t>(checked));
+  if (padsWithNaN)
+    op.setPadding(tt::PaddingOption::PAD_NAN);
+  return {op, pointer.dtype.getPointee()};
+}
+
+void storeBlock(TensorBuilder &builder, Tensor pointer, Tensor value,
+                const Shape &checked, OptionalString cache,
+                OptionalString eviction) {
+  builder.create<tt::StoreOp>(
+      pointer.value, value.value, mlir::Value(),
+      llvm::to_vector_of<int32_t>(checked),
+      parseCacheModifier(builder, cache, kStoreModifiers),
       parseEviction(builder, eviction));
 }
 
@@ -165,6 +193,8 @@ Tensor atomicPoll(TensorBuilder &builder, Tensor pointer, Tensor expected,
 void addMemoryNatives(NativeTable &natives) {
   natives["load"] = adapt<load>;
   natives["store"] = adapt<store>;
+  natives["load_block"] = adapt<loadBlock>;
+  natives["store_block"] = adapt<storeBlock>;
   natives["atomic_update"] = adapt<atomicUpdate>;
   natives["atomic_cas"] = adapt<compareAndSwap>;
   natives["atomic_load"] = adapt<atomicLoad>;

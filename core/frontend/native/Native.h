@@ -19,6 +19,7 @@ namespace tilewright::frontend {
 using NativeTable = llvm::StringMap<NativeFunction>;
 using Tensors = llvm::SmallVector<Tensor, 2>;
 
+void addBlockNatives(NativeTable &natives);
 void addCombinerNatives(NativeTable &natives);
 void addDotNatives(NativeTable &natives);
 void addElementwiseNatives(NativeTable &natives);

@@ -89,23 +89,19 @@ static Value buildCoordinates(TileBuilder &builder, Value start, int64_t size) {
 static Footprint buildFootprint(TileBuilder &builder, const StridedArray &array,
                                 ArrayRef<Value> coordinates,
                                 function_ref<bool(unsigned)> isChecked) {
-  SmallVector<int64_t> shape;
-  for (Value along : coordinates)
-    shape.push_back(getElementCount(along.getType()));
-
-  Footprint footprint{builder.broadcast(array.base, shape)};
-  for (unsigned dim = 0; dim < shape.size(); ++dim) {
+  Value offsets;
+  Value mask;
+  for (unsigned dim = 0; dim < coordinates.size(); ++dim) {
     Value index = coordinates[dim];
-    for (unsigned other = 0; other < shape.size(); ++other)
+    for (unsigned other = 0; other < coordinates.size(); ++other)
       if (other != dim)
         index = ExpandDimsOp::create(builder, index, other);
     auto repeat = [&](Value scalar) {
       return builder.broadcast(scalar, getShape(index.getType()));
     };
-    Value offset =
+    Value step =
         arith::MulIOp::create(builder, index, repeat(array.strides[dim]));
-    footprint.pointers = AddPtrOp::create(builder, footprint.pointers,
-                                          builder.broadcast(offset, shape));
+    offsets = builder.accumulate<arith::AddIOp>(offsets, step);
     if (!isChecked(dim))
       continue;
     Value afterStart =
@@ -113,11 +109,13 @@ static Footprint buildFootprint(TileBuilder &builder, const StridedArray &array,
                               builder.zero(index.getType()));
     Value beforeEnd = arith::CmpIOp::create(builder, arith::CmpIPredicate::slt,
                                             index, repeat(array.sizes[dim]));
-    Value inside =
-        builder.broadcast(builder.both(afterStart, beforeEnd), shape);
-    footprint.mask = builder.both(footprint.mask, inside);
+    mask = builder.accumulate<arith::AndIOp>(
+        mask, builder.both(afterStart, beforeEnd));
   }
-  return footprint;
+  ArrayRef<int64_t> shape = getShape(offsets.getType());
+  Value pointers =
+      AddPtrOp::create(builder, builder.broadcast(array.base, shape), offsets);
+  return {pointers, mask ? builder.broadcast(mask, shape) : Value()};
 }
 
 static Footprint getBlockFootprint(TileBuilder &builder,
@@ -254,7 +252,7 @@ static void buildReduction(TileBuilder &builder, DescriptorReduceOp op,
   auto update = [&](RMWOp kind, Value where) {
     AtomicRMWOp::create(builder, block.getType(), kind, footprint.pointers,
                         block, builder.both(footprint.mask, where),
-                        MemSemantic::RELEASE, MemSyncScope::GPU);
+                        MemSemantic::RELAXED, MemSyncScope::GPU);
   };
   DescriptorReduceKind kind = op.getKind();
   Type element = op.getDesc().getType().getBlockType().getElementType();
@@ -383,6 +381,7 @@ struct SplitPoison : OpConversionPattern<ub::PoisonOp> {
 
 struct ExpandBlockAccessesPass
     : impl::ExpandBlockAccessesBase<ExpandBlockAccessesPass> {
+  using Base::Base;
   void runOnOperation() override;
 };
 
@@ -412,6 +411,8 @@ void ExpandBlockAccessesPass::runOnOperation() {
 
   TypeConverter converter;
   converter.addConversion(flattenBlockType);
+  if (keepDescriptors)
+    converter.addConversion([](TensorDescType type) { return type; });
   ConversionTarget target(getContext());
   target.markUnknownOpDynamicallyLegal(
       [&](Operation *op) { return converter.isLegal(op); });

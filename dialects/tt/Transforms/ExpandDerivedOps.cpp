@@ -31,6 +31,8 @@ static LogicalResult expandApproxDiv(ApproxDivFOp op,
 }
 
 static LogicalResult expandPoison(ub::PoisonOp op, PatternRewriter &rewriter) {
+  if (isa<TensorDescType>(op.getType()))
+    return failure();
   rewriter.replaceOp(op, TileBuilder(op.getLoc(), rewriter).zero(op.getType()));
   return success();
 }

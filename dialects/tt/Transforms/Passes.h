@@ -16,10 +16,17 @@ class DotScaledOp;
 #define GEN_PASS_REGISTRATION
 #include "dialects/tt/Transforms/Passes.h.inc"
 
+struct TritonPipelineOptions {
+  /// Without this, nothing is unrolled, folded, hoisted or merged.
+  bool optimize = true;
+  /// Whether descriptors are left to the target's own stages.
+  bool keepDescriptors = false;
+};
+
 /// The `ttir` stage. It leaves one function of one block, with structured
 /// control flow and tensors of plain pointers: the form every backend expects.
-/// Without `optimize` it neither unrolls, folds, hoists nor merges anything.
-void addTritonPasses(mlir::OpPassManager &passes, bool optimize);
+void addTritonPasses(mlir::OpPassManager &passes,
+                     const TritonPipelineOptions &options);
 
 /// What `tt-expand-dot-scaled` does, for one operation.
 void expandDotScaled(mlir::RewriterBase &rewriter, DotScaledOp op);

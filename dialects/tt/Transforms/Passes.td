@@ -26,7 +26,14 @@ def ExpandBlockAccesses : TT_Pass<"tt-expand-block-accesses"> {
   let description = [{
     Each becomes a base, a shape, strides and offsets, which pass through control
     flow as separate scalars. Each access computes its own pointers and mask.
+
+    A target whose hardware takes descriptors can keep them in the `ttir` stage,
+    and run this pass again later for those that it has not replaced.
   }];
+  let options = [
+    Option<"keepDescriptors", "keep-descriptors", "bool", "false",
+           "Expand only block pointers">,
+  ];
 }
 
 def MakeStepsPositive : TT_Pass<"tt-make-steps-positive"> {

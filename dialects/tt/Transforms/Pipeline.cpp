@@ -4,16 +4,17 @@
 #include "mlir/Transforms/Passes.h"
 
 void tilewright::tt::addTritonPasses(mlir::OpPassManager &passes,
-                                     bool optimize) {
+                                     const TritonPipelineOptions &options) {
   // First, so that no later pass meets a foreign type or a huge tensor.
   passes.addPass(createCheckKernel());
   passes.addPass(createStructureControlFlow());
   passes.addPass(createInlineCalls());
-  passes.addPass(createExpandBlockAccesses());
+  passes.addPass(
+      createExpandBlockAccesses({.keepDescriptors = options.keepDescriptors}));
   // Before anything that reads a loop's bounds, MLIR's own patterns included.
   passes.addPass(createMakeStepsPositive());
   passes.addPass(createExpandMapElementwise());
-  if (!optimize) {
+  if (!options.optimize) {
     passes.addPass(createExpandDerivedOps());
     return;
   }

@@ -29,6 +29,20 @@ public:
   /// Whether any element is true, as a scalar.
   mlir::Value any(mlir::Value condition);
   mlir::Value negate(mlir::Value condition);
+
+  /// Applies `Op` to two tensors of one rank, in the smallest shape that both
+  /// broadcast to. A null `total` gives `next`.
+  template <typename Op>
+  mlir::Value accumulate(mlir::Value total, mlir::Value next) {
+    if (!total)
+      return next;
+    llvm::SmallVector<int64_t> shape;
+    for (auto [left, right] :
+         llvm::zip_equal(getShape(total.getType()), getShape(next.getType())))
+      shape.push_back(std::max(left, right));
+    total = broadcast(total, shape);
+    return Op::create(*this, total, broadcast(next, shape));
+  }
 };
 
 } // namespace tilewright::tt

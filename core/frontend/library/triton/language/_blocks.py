@@ -1,11 +1,14 @@
 """Block pointers and tensor descriptors.
 
-Both are windows on a strided array. They exist only here: each access turns one
-into a tensor of plain pointers and a mask.
+Both are windows on a strided array, and hold its base, sizes and strides as
+scalars, which control flow can carry. Each access builds the `tt` block pointer
+or descriptor from those.
 """
 
 import _native
 import triton.language as tl
+
+from ._atomics import _SHORT_FLOATS, _WIDE_FLOATS, _WIDE_INTS, _get_element_type
 
 
 def _as_list(values):
@@ -39,32 +42,32 @@ class _Window:
     def block_shape(self):
         return self.block_type.shape
 
-    def _get_indices(self, offsets):
-        return [offset + tl.arange(0, size).to(tl.int64) for offset, size in zip(offsets, self.block_shape)]
+    def _get_stored_type(self):
+        """A block in the IR holds numbers, and memory holds a boolean as a byte."""
+        element = self.block_type.element_ty
+        if element.is_ptr():
+            return tl.int64
+        return tl.int8 if element == tl.int1 else element
 
-    def _address(self, indices, checked_axes):
-        """The pointers and the mask for one vector of indices along each axis."""
-        axes = range(len(indices))
-        offset = mask = None
-        for axis in axes:
-            index = tl.expand_dims(indices[axis], [other for other in axes if other != axis])
-            step = index * self.strides[axis]
-            offset = step if offset is None else offset + step
-            if axis in checked_axes:
-                inside = (index >= 0) & (index < self._sizes[axis])
-                mask = inside if mask is None else mask & inside
-        return self.base + offset, mask
+    def _get_array(self):
+        base = self.base.to(tl.pointer_type(self._get_stored_type()))
+        return base, self._sizes, self.strides, self.block_shape
 
-    def _get_padding(self, option):
+    def _to_stored(self, value, shape):
+        value = tl.to_tensor(value).to(self.block_type.element_ty)
+        return tl.broadcast_to(value.to(self._get_stored_type()), shape)
+
+    def _to_stored_block(self, value):
+        if isinstance(value, tl.tensor) and value.shape not in ((), self.block_shape):
+            _native.fail(f"needs a value of the block's shape {list(self.block_shape)}, but got {value}")
+        return self._to_stored(value, self.block_shape)
+
+    def _is_nan_padding(self, option):
         if option not in (None, "", "zero", "nan"):
             _native.fail(f"got {option!r} where it takes 'zero' or 'nan'")
         if option == "nan" and not self.block_type.element_ty.is_floating():
             _native.fail(f"cannot pad {self.block_type.element_ty} with NaN")
-        return tl.full((), float("nan") if option == "nan" else 0, self.block_type.element_ty)
-
-    def _check_value(self, value):
-        if isinstance(value, tl.tensor) and value.shape not in ((), self.block_shape):
-            _native.fail(f"needs a value of the block's shape {list(self.block_shape)}, but got {value}")
+        return option == "nan"
 
 
 class _BlockPointerType:
@@ -86,17 +89,30 @@ class block_pointer(_Window):
     def dtype(self):
         return _BlockPointerType(self.block_type)
 
-    def _locate(self, boundary_check):
+    def _get_checked_axes(self, boundary_check):
         checked_axes = [] if boundary_check is None else _as_list(boundary_check)
         for axis in checked_axes:
             if axis not in range(len(self.offsets)):
                 _native.fail(f"cannot check the boundary of axis {axis} of a {len(self.offsets)}-D block")
-        return self._address(self._get_indices(self.offsets), checked_axes)
+        return checked_axes
+
+    def _build(self):
+        return _native.make_block_pointer(*self._get_array(), self.offsets, self._order)
+
+    def _load(self, boundary_check, padding_option, *hints):
+        axes = self._get_checked_axes(boundary_check)
+        pads_with_nan = len(axes) > 0 and self._is_nan_padding(padding_option)
+        return _native.load_block(self._build(), axes, pads_with_nan, *hints).to(self.block_type.element_ty)
+
+    def _store(self, value, boundary_check, *hints):
+        block = self._to_stored_block(value)
+        _native.store_block(self._build(), block, self._get_checked_axes(boundary_check), *hints)
 
     def advance(self, offsets):
         steps = _to_indices("offsets", offsets, len(self.offsets))
         moved = block_pointer(self.base, self._sizes, self.strides, self.block_shape)
         moved.offsets = tuple(offset + step for offset, step in zip(self.offsets, steps))
+        moved._order = self._order
         return moved
 
     def store(self, value, **options):
@@ -109,6 +125,7 @@ def make_block_ptr(base, shape, strides, offsets, block_shape, order):
     if sorted(_as_list(order)) != list(range(rank)):
         _native.fail(f"needs each axis of a {rank}-D block once in 'order', but got {order}")
     pointer.offsets = _to_indices("offsets", offsets, rank)
+    pointer._order = tuple(_as_list(order))
     return pointer
 
 
@@ -118,22 +135,21 @@ def advance(base, offsets):
     return base.advance(offsets)
 
 
-def _descriptor_atomic(name):
+def _descriptor_atomic(kind, allowed):
     def update(self, offsets, value):
-        self._check_value(value)
-        pointers, mask = self._address_block(offsets)
-        getattr(tl, name)(pointers, value, mask, sem="relaxed")
+        _get_element_type(self.base, allowed)
+        _native.reduce_descriptor(kind, self._build(), self._to_offsets(offsets), self._to_stored_block(value))
 
     return update
 
 
 class tensor_descriptor(_Window):
-    atomic_add = _descriptor_atomic("atomic_add")
-    atomic_min = _descriptor_atomic("atomic_min")
-    atomic_max = _descriptor_atomic("atomic_max")
-    atomic_and = _descriptor_atomic("atomic_and")
-    atomic_or = _descriptor_atomic("atomic_or")
-    atomic_xor = _descriptor_atomic("atomic_xor")
+    atomic_add = _descriptor_atomic("add", _WIDE_INTS + _WIDE_FLOATS + _SHORT_FLOATS)
+    atomic_min = _descriptor_atomic("min", _WIDE_INTS + _WIDE_FLOATS)
+    atomic_max = _descriptor_atomic("max", _WIDE_INTS + _WIDE_FLOATS)
+    atomic_and = _descriptor_atomic("and", _WIDE_INTS)
+    atomic_or = _descriptor_atomic("or", _WIDE_INTS)
+    atomic_xor = _descriptor_atomic("xor", _WIDE_INTS)
 
     @property
     def dtype(self):
@@ -143,37 +159,43 @@ class tensor_descriptor(_Window):
     def shape(self):
         return tuple(size.to(tl.int32) for size in self._sizes)
 
-    def _address_block(self, offsets):
-        rank = len(self.block_shape)
-        return self._address(self._get_indices(_to_indices("offsets", offsets, rank)), range(rank))
+    def _build(self, pads_with_nan=False):
+        return _native.make_descriptor(*self._get_array(), pads_with_nan)
 
-    def _address_rows(self, rows, column):
+    def _to_offsets(self, offsets):
+        return _to_indices("offsets", offsets, len(self.block_shape))
+
+    def _to_rows(self, rows, column):
         if len(self.block_shape) != 2 or self.block_shape[0] != 1:
             _native.fail(f"needs a block of one row, but its shape is {list(self.block_shape)}")
         if len(rows.shape) != 1 or not rows.dtype.is_int():
             _native.fail(f"needs a 1-D tensor of row numbers, but got {rows}")
-        _, columns = self._get_indices(_to_indices("offsets", (0, column), 2))
-        return self._address([rows.to(tl.int64), columns], (0, 1))
+        return rows.to(tl.int64), self._to_offsets((0, column))[1]
+
+    def _read(self, access, *place):
+        # The padding is a run-time value, as control flow may choose between descriptors. Mostly this branch folds.
+        block = access(self._build(True), *place) if self._pads_with_nan else access(self._build(False), *place)
+        return block.to(self.dtype)
 
     def load(self, offsets):
-        return tl.load(*self._address_block(offsets), self._padding)
+        return self._read(_native.load_descriptor, self._to_offsets(offsets))
 
     def store(self, offsets, value):
-        self._check_value(value)
-        pointers, mask = self._address_block(offsets)
-        tl.store(pointers, value, mask)
+        block = self._to_stored_block(value)
+        _native.store_descriptor(self._build(), self._to_offsets(offsets), block)
 
     def gather(self, x_offsets, y_offset):
-        return tl.load(*self._address_rows(x_offsets, y_offset), self._padding)
+        return self._read(_native.gather_descriptor, *self._to_rows(x_offsets, y_offset))
 
     def scatter(self, value, x_offsets, y_offset):
-        pointers, mask = self._address_rows(x_offsets, y_offset)
-        tl.store(pointers, value, mask)
+        rows, column = self._to_rows(x_offsets, y_offset)
+        block = self._to_stored(value, (rows.shape[0], self.block_shape[1]))
+        _native.scatter_descriptor(self._build(), rows, column, block)
 
 
 def make_tensor_descriptor(base, shape, strides, block_shape, padding_option="zero"):
     descriptor = tensor_descriptor(base, shape, strides, block_shape)
-    descriptor._padding = descriptor._get_padding(padding_option)
+    descriptor._pads_with_nan = tl.to_tensor(descriptor._is_nan_padding(padding_option))
     return descriptor
 
 

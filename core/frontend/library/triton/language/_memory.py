@@ -6,7 +6,7 @@ from ._types import tensor
 
 
 def _is_block_pointer(pointer, block_options, plain_options):
-    if isinstance(pointer, tensor) or not hasattr(pointer, "_locate"):
+    if isinstance(pointer, tensor) or not hasattr(pointer, "_get_checked_axes"):
         if block_options:
             _native.fail("takes 'boundary_check' and 'padding_option' only with a block pointer")
         return False
@@ -26,14 +26,12 @@ def load(
     volatile=False,
 ):
     if _is_block_pointer(pointer, boundary_check or padding_option, (mask, other)):
-        block = pointer
-        pointer, mask = block._locate(boundary_check)
-        other = block._get_padding(padding_option) if mask is not None else None
+        return pointer._load(boundary_check, padding_option, cache_modifier, eviction_policy, volatile)
     return _native.load(pointer, mask, other, cache_modifier, eviction_policy, volatile)
 
 
 def store(pointer, value, mask=None, boundary_check=(), cache_modifier="", eviction_policy=""):
     if _is_block_pointer(pointer, boundary_check, (mask,)):
-        pointer._check_value(value)
-        pointer, mask = pointer._locate(boundary_check)
-    _native.store(pointer, value, mask, cache_modifier, eviction_policy)
+        pointer._store(value, boundary_check, cache_modifier, eviction_policy)
+    else:
+        _native.store(pointer, value, mask, cache_modifier, eviction_policy)
