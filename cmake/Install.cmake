@@ -22,7 +22,7 @@ install(FILES capi/tilewright.h DESTINATION include)
 foreach(folder backends/common core dialects conversion runtime)
   install(DIRECTORY "${folder}/" "${PROJECT_BINARY_DIR}/${folder}/"
           DESTINATION "include/tilewright/${folder}"
-          FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN CMakeFiles EXCLUDE)
+          FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)
 endforeach()
 # For cross builds, which must compile the runtime themselves.
 install(FILES runtime/cpu/Cancellation.c runtime/cpu/Pool.c runtime/cpu/Print.c runtime/cpu/System.c

@@ -68,7 +68,7 @@ void emit(KernelEmitter &e, ttg::AsyncCopyOp op) {
               {to, e.get(op.getPtr())[reg], e.getMask(op.getMask(), reg)});
         }
       });
-  // PTX leaves two unfinished copies to one place undefined, even of one value.
+  // Two unfinished copies to one place may be undefined, even of one value.
   b.runIf(e.isOwner(e.getLayout(op.getPtr())), [&] {
     for (const CopiedPiece &piece : pieces)
       copyPiece(e, piece, run * bitWidth / 8, op.getKeepsMasked());

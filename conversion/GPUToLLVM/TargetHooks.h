@@ -187,15 +187,19 @@ public:
   virtual bool hasBf16Rounding() const { return true; }
 
   /// Two to the power of an f32. Results below 2^-126 may be flushed to zero.
-  virtual Value *emitFlushingExp2(Builder &b, Value *x) = 0;
+  virtual Value *emitFlushingExp2(Builder &b, Value *x) {
+    return b.CreateUnaryIntrinsic(llvm::Intrinsic::exp2, x);
+  }
 
   /// Whether LLVM expands the logarithms of an f32 in line, within 2 ulp.
   virtual bool hasInlineLogarithms() const { return false; }
 
   /// Calls the vendor's math library. Returns null if it lacks the function.
-  virtual Value *callMathLibrary(Builder &b, tt::MathSymbol symbol,
-                                 ArrayRef<Value *> operands,
-                                 llvm::Type *resultType) = 0;
+  virtual Value *callMathLibrary(Builder & /*b*/, tt::MathSymbol /*symbol*/,
+                                 ArrayRef<Value *> /*operands*/,
+                                 llvm::Type * /*resultType*/) {
+    return nullptr;
+  }
 
   /// Converts between f32 and an 8-bit float type, held as i8, if the hardware
   /// can. Encoding rounds to nearest even.
@@ -209,14 +213,18 @@ public:
     return std::nullopt;
   }
 
-  /// The matrix instruction of a tt.dot or tt.dot_scaled whose result has one
+  /// The matrix instruction of a dot whose result has one
   /// of the vendor's layouts.
   virtual std::optional<DotInstruction>
-  getDotInstruction(mlir::Operation *dot) = 0;
+  getDotInstruction(mlir::Operation * /*dot*/) {
+    return std::nullopt;
+  }
 
   /// How many consecutive registers of a tensor that instruction accumulates
   /// in; 1 for any other layout.
-  virtual unsigned getAccumulatorRun(mlir::RankedTensorType type) = 0;
+  virtual unsigned getAccumulatorRun(mlir::RankedTensorType /*type*/) {
+    return 1;
+  }
 };
 
 } // namespace tilewright::simt

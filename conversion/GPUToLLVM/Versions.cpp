@@ -28,7 +28,7 @@ static bool gainsFrom(KernelEmitter &e, const tt::AxisInfoAnalysis &usual,
                       tt::FuncOp kernel) {
   bool gains = false;
   kernel.walk([&](tt::MaskedAccessOpInterface access) {
-    gains |= savesAccesses(e, usual, access->getOperand(0), access.getMask());
+    gains |= savesAccesses(e, usual, access.getPtr(), access.getMask());
   });
   return gains;
 }

@@ -35,6 +35,9 @@ public:
   /// Makes the backend's own MLIR passes known to `tilewright-opt`.
   virtual void registerPasses() const {}
 
+  /// Whether `ttir` leaves tensor descriptors to this target's own stages.
+  virtual bool keepsDescriptors() const { return false; }
+
   /// The stages that follow `ttir`, which is common to all targets.
   virtual Stages getStages() const = 0;
 

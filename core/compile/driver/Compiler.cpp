@@ -52,8 +52,10 @@ std::unique_ptr<MLIRContext> createContext(const Target &target) {
 
 Stages getAllStages(const Target &target) {
   Stages stages = {makePassStage(
-      "ttir", [](OpPassManager &passes, const CompileOptions &options) {
-        tt::addTritonPasses(passes, {.optimize = options.optimizeTritonIR});
+      "ttir", [&target](OpPassManager &passes, const CompileOptions &options) {
+        tt::addTritonPasses(passes,
+                            {.optimize = options.optimizeTritonIR,
+                             .keepDescriptors = target.keepsDescriptors()});
         return llvm::Error::success();
       })};
   llvm::append_range(stages, target.getStages());

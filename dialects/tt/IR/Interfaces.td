@@ -104,4 +104,11 @@ def TT_ShapeViewOpInterface
   }];
 }
 
+def TT_InputOpInterface : TT_OpInterface<"InputOpInterface"> {
+  let description = [{
+    An operation of another dialect that a kernel's input may hold. The `ttir`
+    stage passes it on to the target.
+  }];
+}
+
 #endif

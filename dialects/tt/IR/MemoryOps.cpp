@@ -7,7 +7,7 @@ using namespace mlir;
 namespace tilewright::tt {
 
 void MaskedAccessOpInterface::restrictTo(OpBuilder &builder, Value condition) {
-  Value pointers = getOperation()->getOperand(0);
+  Value pointers = getPtr();
   Location loc = pointers.getLoc();
   if (isa<RankedTensorType>(pointers.getType()))
     condition = SplatOp::create(builder, loc, getMaskType(pointers.getType()),

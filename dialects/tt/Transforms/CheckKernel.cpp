@@ -64,10 +64,9 @@ static bool isTritonOperation(Operation *op) {
   if (isa<TTDialect, arith::ArithDialect, math::MathDialect>(op->getDialect()))
     return true;
   return isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::YieldOp,
-             scf::ConditionOp, cf::BranchOp, cf::CondBranchOp, ub::PoisonOp>(
-             op) ||
-         llvm::is_contained({"gpu.barrier", "ttg.barrier", "ttg.convert_layout",
-                             "llvm.intr.assume"},
+             scf::ConditionOp, cf::BranchOp, cf::CondBranchOp, ub::PoisonOp,
+             InputOpInterface>(op) ||
+         llvm::is_contained({"gpu.barrier", "llvm.intr.assume"},
                             op->getName().getStringRef());
 }
 

@@ -89,7 +89,7 @@ static LogicalResult verifyNoMovement(Operation *op, bool derivesResult) {
                          << expected;
 }
 
-// NOLINTBEGIN(*-static,*-crtp-*,*-shadowing-*): models hide the defaults.
+// NOLINTBEGIN(*-crtp-*,*-shadowing-*): a model hides the defaults.
 namespace {
 
 /// A rule whose layout is that of the operation's result.
@@ -207,7 +207,7 @@ struct ConvertLayoutRule
 };
 
 } // namespace
-// NOLINTEND(*-static,*-crtp-*,*-shadowing-*)
+// NOLINTEND(*-crtp-*,*-shadowing-*)
 
 template <typename... Rules>
 static void attachRules(MLIRContext &context) {

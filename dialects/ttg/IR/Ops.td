@@ -12,7 +12,7 @@ class TTG_Op<string mnemonic, list<Trait> traits = []>
     : Op<TritonGPU_Dialect, mnemonic, traits>;
 
 def TTG_ConvertLayoutOp : TTG_Op<"convert_layout", [
-    Pure, DeclareOpInterfaceMethods<CastOpInterface>]> {
+    Pure, TT_InputOpInterface, DeclareOpInterfaceMethods<CastOpInterface>]> {
   let summary = "The same tensor in another layout";
   let arguments = (ins AnyRankedTensor:$src);
   let results = (outs AnyRankedTensor:$result);
@@ -112,7 +112,7 @@ def TTG_AsyncWaitOp : TTG_Op<"async_wait"> {
   let assemblyFormat = "$pending `,` $buffers attr-dict `:` qualified(type($buffers))";
 }
 
-def TTG_BarrierOp : TTG_Op<"barrier"> {
+def TTG_BarrierOp : TTG_Op<"barrier", [TT_InputOpInterface]> {
   let summary = "How newer Triton writes `gpu.barrier`";
   let description = [{
     It lists the memories to order, as in `ttg.barrier local|global_read`. Here
