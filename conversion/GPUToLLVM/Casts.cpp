@@ -57,14 +57,14 @@ static Values decodeToHalves(Builder &b, ArrayRef<Value *> bytes,
   return halves;
 }
 
-static Values decodeByRecipe(KernelEmitter &e, mlir::Location loc,
-                             ArrayRef<Value *> bytes, mlir::Type type) {
+static Values decodeInSoftware(KernelEmitter &e, mlir::Location loc,
+                               ArrayRef<Value *> bytes, mlir::Type type) {
   mlir::Type byte = mlir::IntegerType::get(loc.getContext(), 8);
-  return mapRecipe(e, loc, byte, Values(bytes),
-                   [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
-                     return decodeFloat(builder, loc, x[0],
-                                        mlir::cast<mlir::FloatType>(type));
-                   });
+  return mapExpansion(e, loc, byte, Values(bytes),
+                      [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
+                        return decodeFloat(builder, loc, x[0],
+                                           mlir::cast<mlir::FloatType>(type));
+                      });
 }
 
 /// Narrows f32 or f64 in a way that LLVM has no instruction for.
@@ -74,7 +74,7 @@ static Values encodeFloats(KernelEmitter &e, mlir::Location loc,
   if (isFp8(to) && from.isF32() && rounding == tt::RoundingMode::RTNE)
     if (std::optional<Values> bytes = e.target.encodeFp8(e.b, values, to))
       return *bytes;
-  Values bits = mapRecipe(
+  Values bits = mapExpansion(
       e, loc, from, Values(values),
       [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
         return encodeFloat(builder, loc, x[0], mlir::cast<mlir::FloatType>(to),
@@ -112,8 +112,8 @@ Values convertFloats(KernelEmitter &e, mlir::Location loc,
       return convertFloats(e, loc, decodeToHalves(e.b, values, from),
                            mlir::Float16Type::get(loc.getContext()), to,
                            rounding);
-    return convertFloats(e, loc, decodeByRecipe(e, loc, values, from), f32, to,
-                         rounding);
+    return convertFloats(e, loc, decodeInSoftware(e, loc, values, from), f32,
+                         to, rounding);
   }
 
   auto cast = [&](ArrayRef<Value *> x) {

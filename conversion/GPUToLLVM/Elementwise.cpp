@@ -65,20 +65,20 @@ void emitElementwise(KernelEmitter &e, mlir::Operation *op, ElementFn compute) {
   e.set(op->getResult(0), mapElements(e.getAll(op->getOperands()), compute));
 }
 
-Values
-mapRecipe(KernelEmitter &e, mlir::Location loc, mlir::TypeRange types,
-          ArrayRef<Values> operands,
-          llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::ValueRange)>
-              build) {
-  // Recipes count on each of their roundings.
+Values mapExpansion(
+    KernelEmitter &e, mlir::Location loc, mlir::TypeRange types,
+    ArrayRef<Values> operands,
+    llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::ValueRange)>
+        build) {
+  // Expansions count on each of their roundings.
   llvm::SaveAndRestore exact(e.mayContract, false);
-  mlir::Block recipe;
+  mlir::Block expansion;
   for (mlir::Type type : types)
-    recipe.addArgument(type, loc);
+    expansion.addArgument(type, loc);
   mlir::OpBuilder builder(loc.getContext());
-  builder.setInsertionPointToStart(&recipe);
-  mlir::Value result = build(builder, recipe.getArguments());
-  return e.mapBlock(recipe, operands, result).front();
+  builder.setInsertionPointToStart(&expansion);
+  mlir::Value result = build(builder, expansion.getArguments());
+  return e.mapBlock(expansion, operands, result).front();
 }
 
 Values mapArithmetic(KernelEmitter &e, llvm::Instruction::BinaryOps opcode,

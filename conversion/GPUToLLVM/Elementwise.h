@@ -21,9 +21,9 @@ Values mapPairs(Builder &b, ArrayRef<Values> operands, ElementFn compute);
 /// Defines the result of `op` by mapping over its operands.
 void emitElementwise(KernelEmitter &e, mlir::Operation *op, ElementFn compute);
 
-/// Maps a recipe: scalar MLIR operations, such as the CPU targets share, which
-/// `build` makes from arguments of the given `types`.
-Values mapRecipe(
+/// Maps an expansion: scalar MLIR operations, such as the CPU targets share,
+/// which `build` makes from arguments of the given `types`.
+Values mapExpansion(
     KernelEmitter &e, mlir::Location loc, mlir::TypeRange types,
     ArrayRef<Values> operands,
     llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::ValueRange)> build);

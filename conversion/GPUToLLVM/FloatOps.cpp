@@ -41,7 +41,7 @@ static Values mapIntrinsic(Builder &b, llvm::Intrinsic::ID intrinsic,
   });
 }
 
-/// Uses the vendor's library, or else a recipe from simpler operations.
+/// Uses the vendor's library, or else an expansion into simpler operations.
 static Values callLibrary(KernelEmitter &e, mlir::Operation *op,
                           tt::MathSymbol symbol, ArrayRef<Values> operands,
                           llvm::Type *resultType) {
@@ -53,11 +53,11 @@ static Values callLibrary(KernelEmitter &e, mlir::Operation *op,
   SmallVector<mlir::Type> types;
   for (mlir::Value operand : op->getOperands())
     types.push_back(mlir::getElementTypeOrSelf(operand));
-  return mapRecipe(e, op->getLoc(), types, operands,
-                   [&](mlir::OpBuilder &builder, mlir::ValueRange arguments) {
-                     return buildMathFunction(builder, op->getLoc(), symbol,
-                                              arguments);
-                   });
+  return mapExpansion(
+      e, op->getLoc(), types, operands,
+      [&](mlir::OpBuilder &builder, mlir::ValueRange arguments) {
+        return buildMathFunction(builder, op->getLoc(), symbol, arguments);
+      });
 }
 
 static std::optional<Values>

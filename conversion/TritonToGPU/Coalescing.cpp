@@ -176,7 +176,7 @@ Attribute GlobalAccess::getTransposingLayout(unsigned kDim,
   auto assign = [&](Input input, unsigned dim, int64_t most) {
     int64_t &room = wanted[static_cast<unsigned>(input)];
     int64_t count = std::min({most, room, left[dim]});
-    builder.deal(input, dim, count);
+    builder.distribute(input, dim, count);
     left[dim] /= count;
     room /= count;
   };

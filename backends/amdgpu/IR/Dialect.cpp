@@ -59,15 +59,15 @@ struct MatrixTiling {
 LinearLayout MatrixTiling::getResultLayout(ArrayRef<int64_t> shape) const {
   unsigned run = runLength != 0 ? runLength : hardwareRun;
   ttg::LayoutBuilder builder(shape);
-  builder.deal(Input::Lane, getColumnDim(), side)
-      .deal(Input::Register, getRowDim(), run)
-      .deal(Input::Lane, getRowDim(), groups)
-      .deal(Input::Register, getRowDim(), side / groups / run);
+  builder.distribute(Input::Lane, getColumnDim(), side)
+      .distribute(Input::Register, getRowDim(), run)
+      .distribute(Input::Lane, getRowDim(), groups)
+      .distribute(Input::Register, getRowDim(), side / groups / run);
   auto dims = llvm::reverse(llvm::seq<unsigned>(shape.size()));
   for (unsigned dim : dims)
-    builder.deal(Input::Warp, dim, warps[dim]);
+    builder.distribute(Input::Warp, dim, warps[dim]);
   for (unsigned dim : dims)
-    builder.dealRest(Input::Register, dim);
+    builder.distributeRest(Input::Register, dim);
   return builder.build();
 }
 
@@ -91,12 +91,12 @@ LinearLayout MatrixTiling::getOperandLayout(ArrayRef<int64_t> shape,
 
   unsigned kDim = ttg::getKDim(shape.size(), opIdx);
   ttg::LayoutBuilder builder(shape);
-  builder.deal(Input::Register, kDim, kWidth);
+  builder.distribute(Input::Register, kDim, kWidth);
   if (groupsShareOperands)
     builder.copy(Input::Lane, groups);
   else
-    builder.deal(Input::Lane, kDim, groups);
-  LinearLayout alongK = builder.dealRest(Input::Register, kDim).build();
+    builder.distribute(Input::Lane, kDim, groups);
+  LinearLayout alongK = builder.distributeRest(Input::Register, kDim).build();
 
   LinearLayout operand = LinearLayout::inRegisters(
       shape, alongK.getBases(Input::Register), {}, {});

@@ -35,15 +35,15 @@ LinearLayout MmaAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
   unsigned rowDim = shape.size() - 2;
   unsigned columnDim = shape.size() - 1;
   ttg::LayoutBuilder builder(shape);
-  builder.deal(Input::Register, columnDim, 2)
-      .deal(Input::Lane, columnDim, kLanesInRow)
-      .deal(Input::Lane, rowDim, kRowsOfLanes)
-      .deal(Input::Register, rowDim, 2);
+  builder.distribute(Input::Register, columnDim, 2)
+      .distribute(Input::Lane, columnDim, kLanesInRow)
+      .distribute(Input::Lane, rowDim, kRowsOfLanes)
+      .distribute(Input::Register, rowDim, 2);
   auto dims = llvm::reverse(llvm::seq<unsigned>(shape.size()));
   for (unsigned dim : dims)
-    builder.deal(Input::Warp, dim, getWarpsPerCTA()[dim]);
+    builder.distribute(Input::Warp, dim, getWarpsPerCTA()[dim]);
   for (unsigned dim : dims)
-    builder.dealRest(Input::Register, dim);
+    builder.distributeRest(Input::Register, dim);
   return builder.build();
 }
 
@@ -53,20 +53,20 @@ LinearLayout MmaAttr::getOperandLayout(ArrayRef<int64_t> shape, unsigned opIdx,
   unsigned kDim = ttg::getKDim(rank, opIdx);
   unsigned outerDim = ttg::getKDim(rank, 1 - opIdx);
   ttg::LayoutBuilder builder(shape);
-  builder.deal(Input::Register, kDim, kWidth)
-      .deal(Input::Lane, kDim, kLanesInRow)
-      .deal(Input::Lane, outerDim, kRowsOfLanes)
-      .deal(Input::Register, outerDim, opIdx == 0 ? 2 : 1)
-      .dealRest(Input::Register, kDim);
+  builder.distribute(Input::Register, kDim, kWidth)
+      .distribute(Input::Lane, kDim, kLanesInRow)
+      .distribute(Input::Lane, outerDim, kRowsOfLanes)
+      .distribute(Input::Register, outerDim, opIdx == 0 ? 2 : 1)
+      .distributeRest(Input::Register, kDim);
   auto dims = llvm::reverse(llvm::seq(rank));
   for (unsigned dim : dims) {
     if (dim == kDim)
       builder.copy(Input::Warp, getWarpsPerCTA()[dim]);
     else
-      builder.deal(Input::Warp, dim, getWarpsPerCTA()[dim]);
+      builder.distribute(Input::Warp, dim, getWarpsPerCTA()[dim]);
   }
   for (unsigned dim : dims)
-    builder.dealRest(Input::Register, dim);
+    builder.distributeRest(Input::Register, dim);
   return builder.build();
 }
 

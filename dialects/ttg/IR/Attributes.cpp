@@ -41,9 +41,9 @@ LinearLayout BlockedAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
                                std::pair(Input::Lane, getThreadsPerWarp()),
                                std::pair(Input::Warp, getWarpsPerCTA())})
     for (int32_t dim : getOrder().asArrayRef())
-      builder.deal(input, dim, counts[dim]);
+      builder.distribute(input, dim, counts[dim]);
   for (int32_t dim : getOrder().asArrayRef())
-    builder.dealRest(Input::Register, dim);
+    builder.distributeRest(Input::Register, dim);
   return builder.build();
 }
 
@@ -93,7 +93,7 @@ LinearLayout DotOperandAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
   LinearLayout result = cast<LayoutAttr>(getParent()).getLinearLayout(shape);
   LinearLayout operand =
       LayoutBuilder(shape)
-          .dealRest(Input::Register, getKDim(shape.size(), getOpIdx()))
+          .distributeRest(Input::Register, getKDim(shape.size(), getOpIdx()))
           .build();
   for (Input input : kInputs)
     for (uint32_t basis : result.getBases(input))

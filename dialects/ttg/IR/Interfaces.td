@@ -6,7 +6,7 @@ include "dialects/tt/IR/Interfaces.td"
 def TTG_LayoutAttr : AttrInterface<"LayoutAttr"> {
   let cppNamespace = "::tilewright::ttg";
   let description = [{
-    A recipe for the linear layout of a tensor of any shape. It repeats over a
+    Describes the linear layout of a tensor of any shape. It repeats over a
     large tensor and makes copies of a small one, so the layout of a shape is
     always a `resize` of the layout of a larger one.
   }];

@@ -237,12 +237,13 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &os,
 }
 
 LayoutBuilder::LayoutBuilder(ArrayRef<int64_t> shape)
-    : layout(shape), dealt(shape.size(), 1) {}
+    : layout(shape), covered(shape.size(), 1) {}
 
-LayoutBuilder &LayoutBuilder::deal(Input input, unsigned dim, int64_t count) {
-  for (; count > 1; count /= 2, dealt[dim] *= 2) {
-    bool inside = dealt[dim] < layout.getShape()[dim];
-    layout.append(input, inside ? dealt[dim] << layout.getDimShift(dim) : 0);
+LayoutBuilder &LayoutBuilder::distribute(Input input, unsigned dim,
+                                         int64_t count) {
+  for (; count > 1; count /= 2, covered[dim] *= 2) {
+    bool inside = covered[dim] < layout.getShape()[dim];
+    layout.append(input, inside ? covered[dim] << layout.getDimShift(dim) : 0);
   }
   return *this;
 }
@@ -253,8 +254,8 @@ LayoutBuilder &LayoutBuilder::copy(Input input, int64_t count) {
   return *this;
 }
 
-LayoutBuilder &LayoutBuilder::dealRest(Input input, unsigned dim) {
-  return deal(input, dim, layout.getShape()[dim] / dealt[dim]);
+LayoutBuilder &LayoutBuilder::distributeRest(Input input, unsigned dim) {
+  return distribute(input, dim, layout.getShape()[dim] / covered[dim]);
 }
 
 } // namespace tilewright::ttg

@@ -163,27 +163,27 @@ private:
 llvm::raw_ostream &operator<<(llvm::raw_ostream &os,
                               const LinearLayout &layout);
 
-/// Builds a layout by dealing out each dimension's bits, lowest first. Bits
+/// Builds a layout by distributing each dimension's bits, lowest first. Bits
 /// past a dimension's extent make copies. The table at the top of this file is
 ///
-///   LayoutBuilder({4, 4}).deal(Register, 1, 2).deal(Lane, 1, 2)
-///                        .deal(Lane, 0, 2).deal(Warp, 0, 2).build()
+///   LayoutBuilder({4, 4}).distribute(Register, 1, 2).distribute(Lane, 1, 2)
+///       .distribute(Lane, 0, 2).distribute(Warp, 0, 2).build()
 class LayoutBuilder {
 public:
   explicit LayoutBuilder(llvm::ArrayRef<int64_t> shape);
 
   /// Makes `input` `count` times as large, stepping along `dim`.
-  LayoutBuilder &deal(Input input, unsigned dim, int64_t count);
+  LayoutBuilder &distribute(Input input, unsigned dim, int64_t count);
   /// Makes `input` `count` times as large, with copies.
   LayoutBuilder &copy(Input input, int64_t count);
   /// Gives `input` all that is left of `dim`.
-  LayoutBuilder &dealRest(Input input, unsigned dim);
+  LayoutBuilder &distributeRest(Input input, unsigned dim);
 
   LinearLayout build() const { return layout; }
 
 private:
   LinearLayout layout;
-  llvm::SmallVector<int64_t, 4> dealt;
+  llvm::SmallVector<int64_t, 4> covered;
 };
 
 } // namespace tilewright::ttg

@@ -11,10 +11,10 @@ using testing::Optional;
 
 TEST(LinearLayout, MatchesTheTableInItsHeader) {
   LinearLayout layout = LayoutBuilder({4, 4})
-                            .deal(Input::Register, 1, 2)
-                            .deal(Input::Lane, 1, 2)
-                            .deal(Input::Lane, 0, 2)
-                            .deal(Input::Warp, 0, 2)
+                            .distribute(Input::Register, 1, 2)
+                            .distribute(Input::Lane, 1, 2)
+                            .distribute(Input::Lane, 0, 2)
+                            .distribute(Input::Warp, 0, 2)
                             .build();
   EXPECT_EQ(layout, LinearLayout::inRegisters({4, 4}, {1}, {2, 4}, {8}));
   EXPECT_THAT(layout.getCoordinates(layout.apply({.reg = 1, .lane = 3})),

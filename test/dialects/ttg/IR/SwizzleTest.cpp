@@ -10,27 +10,27 @@ namespace {
 /// Eight lanes write a row of 64, and 32 lanes read a column of vectors.
 LinearLayout makeRowWriter() {
   return LayoutBuilder({64, 64})
-      .deal(Input::Register, 1, 8)
-      .deal(Input::Lane, 1, 8)
-      .deal(Input::Lane, 0, 8)
-      .dealRest(Input::Register, 0)
+      .distribute(Input::Register, 1, 8)
+      .distribute(Input::Lane, 1, 8)
+      .distribute(Input::Lane, 0, 8)
+      .distributeRest(Input::Register, 0)
       .build();
 }
 
 LinearLayout makeColumnReader() {
   return LayoutBuilder({64, 64})
-      .deal(Input::Register, 1, 8)
-      .deal(Input::Lane, 0, 32)
-      .deal(Input::Lane, 1, 2)
-      .dealRest(Input::Register, 1)
-      .dealRest(Input::Register, 0)
+      .distribute(Input::Register, 1, 8)
+      .distribute(Input::Lane, 0, 32)
+      .distribute(Input::Lane, 1, 2)
+      .distributeRest(Input::Register, 1)
+      .distributeRest(Input::Register, 0)
       .build();
 }
 
 TEST(Swizzle, RemovesTheConflictsOfRowMajorOrder) {
   LinearLayout rowMajor = LayoutBuilder({64, 64})
-                              .dealRest(Input::Offset, 1)
-                              .dealRest(Input::Offset, 0)
+                              .distributeRest(Input::Offset, 1)
+                              .distributeRest(Input::Offset, 0)
                               .build();
   EXPECT_EQ(countBankConflicts(makeColumnReader(), rowMajor, 16), 8U);
 
