@@ -25,12 +25,13 @@ namespace {
 using inlinemath::Expr;
 
 bool computesElementwise(Operation *op) {
-  if (isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op))
+  // These take any bits as they are.
+  if (isa<arith::BitcastOp, arith::SelectOp, BitcastOp, ElementwiseInlineAsmOp>(
+          op))
     return false;
-  return isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
-             op->getDialect()) ||
-         isa<ApproxDivFOp, ClampFOp, FpToFpOp, PreciseDivFOp, PreciseSqrtOp>(
-             op);
+  return op->hasTrait<OpTrait::Elementwise>() &&
+         isa<arith::ArithDialect, math::MathDialect, TTDialect>(
+             op->getDialect());
 }
 
 /// Whether integers in place of floats would change what `op` means.
