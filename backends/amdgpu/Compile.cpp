@@ -1,16 +1,10 @@
 #include "backends/amdgpu/Compile.h"
 
 #include "backends/amdgpu/Lowering/CodeGenerator.h"
-#include "backends/amdgpu/Lowering/DivergentShifts.h"
-#include "backends/amdgpu/Lowering/EvictionBudget.h"
-#include "backends/amdgpu/Lowering/FenceWaits.h"
 #include "backends/amdgpu/Lowering/Hooks.h"
 #include "backends/amdgpu/Lowering/Interleaving.h"
-#include "backends/amdgpu/Lowering/NarrowDivisions.h"
-#include "backends/amdgpu/Lowering/NarrowLoads.h"
 #include "backends/amdgpu/Lowering/Ocml.h"
-#include "backends/amdgpu/Lowering/ScalarFences.h"
-#include "backends/amdgpu/Lowering/WaitStates.h"
+#include "backends/amdgpu/Lowering/Workarounds.h"
 #include "backends/amdgpu/Options.h"
 #include "conversion/GPUToLLVM/SinkSharedLoads.h"
 #include "core/compile/codegen/CodeGen.h"
@@ -55,7 +49,6 @@ llvm::Expected<GpuDescription> describeChip(const Chip &chip,
         "waves_per_eu is {0}, but at most {1} waves fit on a SIMD "
         "of {2}",
         wavesPerEu, chip.maxWavesPerSimd, chip.name);
-  // RDNA's matrix instructions run on the vector ALU, so little can overlap.
   return GpuDescription{.unit = getComputeUnit(chip),
                         .generalRegisters = kAddressableVgprs,
                         .minWarpsPerSimd = wavesPerEu,

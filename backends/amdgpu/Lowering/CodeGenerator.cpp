@@ -52,7 +52,7 @@ void limitSchedulingRegions(llvm::Function &kernel) {
 
 llvm::SmallVector<llvm::StringRef> getSkippedPasses(const llvm::Module &module,
                                                     const Chip &chip) {
-  // The first three take a fifth of the time. We have no variables to track.
+  // It is slow, and we have no variables to track.
   llvm::SmallVector<llvm::StringRef> skipped = {"Live DEBUG_VALUE analysis"};
   // The others do not run without optimization.
   if (module.begin()->hasOptNone())
@@ -66,7 +66,8 @@ llvm::SmallVector<llvm::StringRef> getSkippedPasses(const llvm::Module &module,
   // It would also move prefetching loads down to their uses.
   if (hasInterleavedWork(*module.begin()))
     skipped.push_back("Code sinking");
-  // It would move a stash to LDS, even to more than a workgroup can have.
+  // It would move a spill buffer to LDS, even to more than a workgroup can
+  // have.
   skipped.push_back("AMDGPU Promote Alloca");
   if (chip.avoidsDppCombining)
     skipped.push_back("GCN DPP Combine");

@@ -1,4 +1,4 @@
-#include "backends/amdgpu/Lowering/EvictionBudget.h"
+#include "backends/amdgpu/Lowering/Workarounds.h"
 
 #include "llvm/CodeGen/LiveInterval.h"
 #include "llvm/CodeGen/RegAllocEvictionAdvisor.h"

@@ -1,4 +1,4 @@
-#include "backends/amdgpu/Lowering/NarrowDivisions.h"
+#include "backends/amdgpu/Lowering/Workarounds.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"

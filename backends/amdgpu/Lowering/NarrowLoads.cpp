@@ -1,4 +1,4 @@
-#include "backends/amdgpu/Lowering/NarrowLoads.h"
+#include "backends/amdgpu/Lowering/Workarounds.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"

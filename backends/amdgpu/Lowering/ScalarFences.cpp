@@ -1,4 +1,4 @@
-#include "backends/amdgpu/Lowering/ScalarFences.h"
+#include "backends/amdgpu/Lowering/Workarounds.h"
 
 #include "backends/amdgpu/Lowering/MachinePass.h"
 

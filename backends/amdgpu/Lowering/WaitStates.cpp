@@ -2,7 +2,7 @@
 // rounded up where that makes a rule simpler. A rule of one wait state needs no
 // entry for the sake of branches, since the branch itself is that wait state.
 
-#include "backends/amdgpu/Lowering/WaitStates.h"
+#include "backends/amdgpu/Lowering/Workarounds.h"
 
 #include "backends/amdgpu/Lowering/MachinePass.h"
 

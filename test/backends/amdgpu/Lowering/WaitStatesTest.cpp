@@ -1,6 +1,6 @@
 // Machine code that no small kernel is sure to produce.
 
-#include "backends/amdgpu/Lowering/WaitStates.h"
+#include "backends/amdgpu/Lowering/Workarounds.h"
 
 #include "backends/amdgpu/Lowering/CodeGenerator.h"
 
