@@ -4,6 +4,7 @@
 #include "conversion/GPUToLLVM/Address.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
 #include "conversion/GPUToLLVM/SharedAccess.h"
+#include "dialects/ttg/Analysis/AsyncGroups.h"
 
 namespace tilewright::simt {
 
@@ -55,8 +56,8 @@ void emit(KernelEmitter &e, ttg::AsyncCopyOp op) {
   unsigned run = 0;
   SmallVector<CopiedPiece> pieces;
   forEachSharedVector(
-      e, e.getScalar(op.getDst()),
-      e.getLayout(op.getPtr()).locateIn(e.getLayout(op.getDst())), bitWidth,
+      e, SharedView(e, op.getDst()),
+      locateInBuffer(e, op.getPtr(), op.getDst()), bitWidth,
       [&](const SharedVector &vector) {
         if (run == 0)
           run = countCommonRun(globalRun, vector.registers);
@@ -73,15 +74,18 @@ void emit(KernelEmitter &e, ttg::AsyncCopyOp op) {
     for (const CopiedPiece &piece : pieces)
       copyPiece(e, piece, run * bitWidth / 8, op.getKeepsMasked());
   });
+  e.setPoison(op);
 }
 
-void emit(KernelEmitter &e, ttg::AsyncCommitOp /*op*/) {
+void emit(KernelEmitter &e, ttg::AsyncCommitOp op) {
   e.target.commitCopies(e.b);
+  e.setPoison(op);
 }
 
 void emit(KernelEmitter &e, ttg::AsyncWaitOp op) {
-  e.target.waitForCopies(e.b, op.getPending());
+  e.target.waitForCopies(e.b, ttg::getPendingGroups(op));
   e.emitBarrier();
+  e.setPoison(op);
 }
 
 } // namespace tilewright::simt

@@ -107,12 +107,6 @@ Value *Builder::combineBases(ArrayRef<uint32_t> bases, Value *index) {
   return result;
 }
 
-Value *Builder::xorConstant(Value *value, uint32_t valueMask,
-                            uint32_t constant) {
-  return add(CreateXor(value, constant & valueMask),
-             getInt32(constant & ~valueMask));
-}
-
 //===----------------------------------------------------------------------===//
 // Packing
 //===----------------------------------------------------------------------===//

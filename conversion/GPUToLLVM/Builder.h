@@ -63,10 +63,6 @@ public:
   /// The xor of the `bases` that the bits of the i32 `index` select.
   Value *combineBases(ArrayRef<uint32_t> bases, Value *index);
 
-  /// `value ^ constant`, where only the bits of `valueMask` can be set in
-  /// `value`. The constant's other bits are added instead.
-  Value *xorConstant(Value *value, uint32_t valueMask, uint32_t constant);
-
   //===--- Packing --------------------------------------------------------===//
 
   /// Memory and lane permutes carry an i1 as an i8, and a pointer as an i64.

@@ -1,11 +1,9 @@
-tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name GPUToLLVM)
 tilewright_tablegen(Interfaces.td Interfaces.h.inc -gen-op-interface-decls)
 tilewright_tablegen(Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs)
 
 tilewright_library(TilewrightGPUToLLVM
   SOURCES
     Address.cpp
-    AllocateSharedMemory.cpp
     AsyncCopy.cpp
     Atomics.cpp
     Builder.cpp
@@ -22,7 +20,6 @@ tilewright_library(TilewrightGPUToLLVM
     GlobalAccess.cpp
     Histogram.cpp
     InlineAsm.cpp
-    InsertBarriers.cpp
     IntegerOps.cpp
     Interfaces.cpp
     KernelEmitter.cpp
@@ -31,13 +28,12 @@ tilewright_library(TilewrightGPUToLLVM
     LocalMemory.cpp
     Messages.cpp
     MessageSites.cpp
-    PendingAccesses.cpp
-    Plans.cpp
     Reduce.cpp
     Registers.cpp
     Scan.cpp
     SharedAccess.cpp
     SinkSharedLoads.cpp
+    Spills.cpp
     SplitAddresses.cpp
     Versions.cpp
     Views.cpp

@@ -27,6 +27,8 @@ static unsigned getCarriedGroup(KernelEmitter &e, mlir::Type type) {
 static Values packCarried(KernelEmitter &e, mlir::ValueRange range) {
   Values packed;
   for (mlir::Value value : range) {
+    if (mlir::isa<ttg::AsyncTokenType>(value.getType()))
+      continue;
     unsigned group = getCarriedGroup(e, value.getType());
     for (ArrayRef<Value *> rest = e.get(value); !rest.empty();
          rest = rest.drop_front(group))
@@ -38,6 +40,10 @@ static Values packCarried(KernelEmitter &e, mlir::ValueRange range) {
 static void unpackCarried(KernelEmitter &e, ArrayRef<Value *> packed,
                           mlir::ValueRange range) {
   for (mlir::Value value : range) {
+    if (mlir::isa<ttg::AsyncTokenType>(value.getType())) {
+      e.setPoison(value);
+      continue;
+    }
     llvm::Type *element = e.getElementType(value.getType());
     Values registers;
     while (registers.size() < e.getLayout(value).getNumRegisters())

@@ -15,7 +15,7 @@ public:
   LaneConversion(KernelEmitter &e, const LinearLayout &layout,
                  ArrayRef<uint32_t> packed, ArrayRef<Value *> values);
 
-  void take(const LaneStep &step);
+  void take(const ttg::LaneStep &step);
   /// Returns the registers of `goal`, in their storage type.
   Values finish(const LinearLayout &goal);
 
@@ -45,7 +45,7 @@ LaneConversion::LaneConversion(KernelEmitter &e, const LinearLayout &layout,
                                ArrayRef<Value *> values)
     : e(e), packed(packed), element(values.front()->getType()),
       registers(dropBases(layout.getBases(Input::Register), packed)),
-      threads(getThreadBases(layout)) {
+      threads(ttg::getThreadBases(layout)) {
   for (const RegisterGroup &group :
        groupRegisters(layout.getBases(Input::Register), packed))
     units.push_back(e.b.toWords(selectRegisters(values, group)));
@@ -62,23 +62,23 @@ std::pair<Value *, Value *> LaneConversion::swap(Value *first, Value *second,
           b.CreateSelect(isUpper, second, received)};
 }
 
-void LaneConversion::take(const LaneStep &step) {
+void LaneConversion::take(const ttg::LaneStep &step) {
   uint32_t bit = 1U << step.threadBit;
   Value *isUpper = e.b.anyBitSet(e.getThreadId(), bit);
   // Spreading is swapping with each unit in the place of both halves.
   ttg::Bases leaving;
-  if (step.kind != LaneStep::Spread)
+  if (step.kind != ttg::LaneStep::Spread)
     leaving.push_back(step.basis);
 
   SmallVector<Values, 0> lower;
   SmallVector<Values, 0> upper;
   for (const RegisterGroup &pair : groupRegisters(registers, leaving)) {
     lower.emplace_back();
-    if (step.kind != LaneStep::Select)
+    if (step.kind != ttg::LaneStep::Select)
       upper.emplace_back();
     for (auto [first, second] :
          llvm::zip_equal(units[pair.front()], units[pair.back()])) {
-      if (step.kind == LaneStep::Select) {
+      if (step.kind == ttg::LaneStep::Select) {
         lower.back().push_back(e.b.CreateSelect(isUpper, second, first));
         continue;
       }
@@ -105,7 +105,7 @@ void LaneConversion::fetchFromLanes(const LinearLayout &goal) {
   ttg::Bases unitBits = findIn(registers, goalRegisters);
   ttg::Bases laneBits = findIn(lanes, goalRegisters);
   Value *firstLane =
-      b.combineBases(findIn(lanes, getThreadBases(goal)), e.getThreadId());
+      b.combineBases(findIn(lanes, ttg::getThreadBases(goal)), e.getThreadId());
 
   SmallVector<Values, 0> fetched(1U << goalRegisters.size());
   for (auto [index, unit] : llvm::enumerate(fetched)) {
@@ -119,7 +119,7 @@ void LaneConversion::fetchFromLanes(const LinearLayout &goal) {
 }
 
 Values LaneConversion::finish(const LinearLayout &goal) {
-  if (threads != getThreadBases(goal))
+  if (threads != ttg::getThreadBases(goal))
     fetchFromLanes(goal);
   Values values;
   for (const Values &unit : units)
@@ -159,18 +159,18 @@ void emit(KernelEmitter &e, ttg::ConvertLayoutOp op) {
   const LinearLayout &from = e.getLayout(op.getSrc());
   const LinearLayout &to = e.getLayout(op.getResult());
   ArrayRef<Value *> values = e.get(op.getSrc());
-  if (getThreadBases(from) == getThreadBases(to))
+  if (ttg::getThreadBases(from) == ttg::getThreadBases(to))
     return e.set(op, renameRegisters(values, from.getBases(Input::Register),
                                      to.getBases(Input::Register)));
 
   llvm::Type *type = e.getElementType(op.getType());
   unsigned bitWidth = e.b.getBitWidth(e.b.getStorageType(type));
-  std::optional<LanePlan> plan = planInWarps(from, to, bitWidth);
+  std::optional<ttg::LanePlan> plan = ttg::planInWarps(from, to, bitWidth);
   if (!plan)
     return e.set(op, convertThroughMemory(e, op, bitWidth));
 
   LaneConversion conversion(e, from, plan->packed, e.b.toStorage(values));
-  for (const LaneStep &step : plan->steps)
+  for (const ttg::LaneStep &step : plan->steps)
     conversion.take(step);
   e.set(op, e.b.fromStorage(conversion.finish(to), type));
 }

@@ -17,9 +17,9 @@ static Values getGatheredElements(KernelEmitter &e, tt::GatherOp op) {
     coordinates[axis] = 0;
     return source.getElement(coordinates);
   };
-  Value *first =
-      b.combineBases(llvm::map_to_vector<8>(getThreadBases(result), dropAxis),
-                     e.getThreadId());
+  Value *first = b.combineBases(
+      llvm::map_to_vector<8>(ttg::getThreadBases(result), dropAxis),
+      e.getThreadId());
 
   Values elements;
   for (auto [reg, index] : llvm::enumerate(e.get(op.getIndices()))) {

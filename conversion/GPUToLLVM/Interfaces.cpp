@@ -1,8 +1,7 @@
 #include "conversion/GPUToLLVM/Interfaces.h"
 
 #include "conversion/GPUToLLVM/Lowerings.h"
-#include "conversion/GPUToLLVM/Passes.h"
-#include "conversion/GPUToLLVM/Plans.h"
+#include "dialects/ttg/Analysis/Plans.h"
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -20,15 +19,15 @@ static void emit(KernelEmitter &e, tt::GetNumProgramsOp op) {
 }
 
 static void emit(KernelEmitter &e, mlir::gpu::BarrierOp op) {
-  e.target.emitBarrier(e.b, op->hasAttr(kSharedOnlyAttr) ? Fence::Shared
-                                                         : Fence::All);
+  e.target.emitBarrier(e.b, op->hasAttr(ttg::kSharedOnlyAttr) ? Fence::Shared
+                                                              : Fence::All);
 }
 
 /// The axis analysis has already made use of an assumption.
 static void emit(KernelEmitter & /*e*/, mlir::LLVM::AssumeOp /*op*/) {}
 
 void registerOperationModels(mlir::DialectRegistry &registry) {
-  registerScratchModels(registry);
+  ttg::registerScratchModels(registry);
   attachEmitters<mlir::scf::SCFDialect, mlir::scf::ForOp, mlir::scf::WhileOp,
                  mlir::scf::IfOp>(registry);
   attachEmitters<mlir::gpu::GPUDialect, mlir::gpu::BarrierOp>(registry);
@@ -39,10 +38,11 @@ void registerOperationModels(mlir::DialectRegistry &registry) {
                  tt::PrintOp, tt::AssertOp, tt::ElementwiseInlineAsmOp>(
       registry);
   attachEmitters<ttg::TritonGPUDialect, ttg::ConvertLayoutOp, ttg::LocalAllocOp,
-                 ttg::LocalStoreOp, ttg::LocalLoadOp, ttg::LocalSlotOp,
-                 ttg::AsyncCopyOp, ttg::AsyncCommitOp, ttg::AsyncWaitOp,
-                 ttg::StashAllocOp, ttg::StashStoreOp, ttg::StashLoadOp>(
-      registry);
+                 ttg::LocalStoreOp, ttg::LocalLoadOp, ttg::MemDescIndexOp,
+                 ttg::MemDescSubsliceOp, ttg::MemDescTransOp,
+                 ttg::MemDescReshapeOp, ttg::AsyncCopyOp, ttg::AsyncCommitOp,
+                 ttg::AsyncWaitOp, ttg::SpillAllocOp, ttg::SpillStoreOp,
+                 ttg::SpillLoadOp>(registry);
 }
 
 } // namespace tilewright::simt

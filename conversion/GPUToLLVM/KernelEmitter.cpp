@@ -3,8 +3,8 @@
 #include "conversion/GPUToLLVM/Interfaces.h"
 #include "conversion/GPUToLLVM/LineTable.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
-#include "conversion/GPUToLLVM/Passes.h"
-#include "conversion/GPUToLLVM/Plans.h"
+#include "dialects/ttg/Analysis/Allocation.h"
+#include "dialects/ttg/Analysis/Plans.h"
 #include "dialects/ttg/IR/Layouts.h"
 
 namespace tilewright::simt {
@@ -109,11 +109,8 @@ Tuple KernelEmitter::combine(mlir::Region &region, ArrayRef<Values> first,
 void KernelEmitter::fail(mlir::Operation *op, const llvm::Twine &message) {
   if (!std::exchange(failed, true))
     mlir::emitError(op->getLoc(), message);
-  for (mlir::Value result : op->getResults()) {
-    Value *placeholder =
-        llvm::PoisonValue::get(getElementType(result.getType()));
-    set(result, Values(getLayout(result).getNumRegisters(), placeholder));
-  }
+  for (mlir::Value result : op->getResults())
+    setPoison(result);
 }
 
 //===----------------------------------------------------------------------===//
@@ -131,12 +128,22 @@ void KernelEmitter::set(mlir::Value value, ArrayRef<Value *> registers) {
   values[value] = registers.copy(allocator);
 }
 
+void KernelEmitter::setPoison(mlir::Value value) {
+  set(value, Values(getLayout(value).getNumRegisters(),
+                    llvm::PoisonValue::get(getElementType(value.getType()))));
+}
+
 Value *KernelEmitter::getMask(mlir::Value mask, unsigned reg) {
   return mask ? get(mask)[reg] : b.getTrue();
 }
 
 llvm::Type *KernelEmitter::getElementType(mlir::Type type) {
   type = mlir::getElementTypeOrSelf(type);
+  if (auto buffer = mlir::dyn_cast<ttg::MemDescType>(type)) {
+    llvm::Type *address = b.getPtrTy(kSharedAddressSpace);
+    return buffer.isSlice() ? llvm::StructType::get(address, b.getInt32Ty())
+                            : address;
+  }
   if (!type.isIntOrFloat())
     return b.getPtrTy(kGlobalAddressSpace);
   auto real = mlir::dyn_cast<mlir::FloatType>(type);
@@ -167,7 +174,7 @@ const LinearLayout &KernelEmitter::getLayout(mlir::Type type) {
 //===----------------------------------------------------------------------===//
 
 Value *KernelEmitter::getFirstElement(const LinearLayout &layout) {
-  return b.combineBases(getThreadBases(layout), threadId);
+  return b.combineBases(ttg::getThreadBases(layout), threadId);
 }
 
 Values KernelEmitter::getElements(const LinearLayout &layout) {
@@ -192,7 +199,7 @@ Value *KernelEmitter::isOwner(const LinearLayout &layout) {
 Value *KernelEmitter::getSharedMemory(mlir::Operation *op) {
   if (!sharedMemory) {
     auto total = kernel->getParentOp()->getAttrOfType<mlir::IntegerAttr>(
-        kSharedBytesAttr);
+        ttg::kSharedBytesAttr);
     auto *type = llvm::ArrayType::get(b.getInt8Ty(), total.getInt());
     sharedMemory = new llvm::GlobalVariable(
         b.getModule(), type, /*isConstant=*/false,
@@ -202,7 +209,7 @@ Value *KernelEmitter::getSharedMemory(mlir::Operation *op) {
     sharedMemory->setAlignment(llvm::Align(kMaxAccessBits / 8));
   }
   return b.CreateInBoundsPtrAdd(sharedMemory,
-                                b.getInt32(getSharedRange(op)->offset));
+                                b.getInt32(ttg::getSharedRange(op)->offset));
 }
 
 mlir::LogicalResult translateToLLVM(mlir::ModuleOp source, llvm::Module &result,

@@ -57,10 +57,14 @@ public:
   SmallVector<Values> getAll(mlir::ValueRange range) const;
   void set(mlir::Value value, ArrayRef<Value *> registers);
 
+  /// For a value that no instruction depends on, such as a token.
+  void setPoison(mlir::Value value);
+
   /// The mask of an access for one register; true if there is no `mask`.
   Value *getMask(mlir::Value mask, unsigned reg);
 
   /// The LLVM type of a scalar or of a tensor's elements. 8-bit floats are i8.
+  /// A buffer counts as a scalar.
   llvm::Type *getElementType(mlir::Type type);
 
   /// A scalar counts as one element, of which every lane has a copy.

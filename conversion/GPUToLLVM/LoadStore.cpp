@@ -7,9 +7,9 @@
 #include "conversion/GPUToLLVM/Elementwise.h"
 #include "conversion/GPUToLLVM/GlobalAccess.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
-#include "conversion/GPUToLLVM/Passes.h"
 #include "conversion/GPUToLLVM/SharedAccess.h"
 #include "conversion/GPUToLLVM/SplitAddresses.h"
+#include "dialects/ttg/Analysis/Allocation.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -117,7 +117,7 @@ void emit(KernelEmitter &e, tt::LoadOp op) {
     for (auto [group, packed] : llvm::zip_equal(groups, loaded))
       setResults(group, packed);
   }
-  if (getSharedRange(op))
+  if (ttg::getSharedRange(op))
     results = shareWithCopies(e, op, results);
   e.set(op.getResult(), b.fromStorage(results, resultType));
 }

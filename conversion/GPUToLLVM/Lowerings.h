@@ -34,10 +34,15 @@ void emit(KernelEmitter &e, tt::AtomicCASOp op);
 void emit(KernelEmitter &e, ttg::LocalAllocOp op);
 void emit(KernelEmitter &e, ttg::LocalStoreOp op);
 void emit(KernelEmitter &e, ttg::LocalLoadOp op);
-void emit(KernelEmitter &e, ttg::LocalSlotOp op);
-void emit(KernelEmitter &e, ttg::StashAllocOp op);
-void emit(KernelEmitter &e, ttg::StashStoreOp op);
-void emit(KernelEmitter &e, ttg::StashLoadOp op);
+void emit(KernelEmitter &e, ttg::MemDescIndexOp op);
+void emit(KernelEmitter &e, ttg::MemDescSubsliceOp op);
+void emit(KernelEmitter &e, ttg::MemDescTransOp op);
+void emit(KernelEmitter &e, ttg::MemDescReshapeOp op);
+
+// Spills.cpp
+void emit(KernelEmitter &e, ttg::SpillAllocOp op);
+void emit(KernelEmitter &e, ttg::SpillStoreOp op);
+void emit(KernelEmitter &e, ttg::SpillLoadOp op);
 
 // AsyncCopy.cpp
 void emit(KernelEmitter &e, ttg::AsyncCopyOp op);

@@ -78,7 +78,7 @@ static void orderByLane(Builder &b, Value *isUpper, Tuple &lower,
 
 /// `combined` has the bits of an element's index that earlier levels covered.
 static Tuple reduceInWarps(KernelEmitter &e, tt::ReduceOp op, Tuple tuple,
-                           const AxisLevel &level, uint32_t combined,
+                           const ttg::AxisLevel &level, uint32_t combined,
                            bool commutes) {
   ArrayRef<uint32_t> lanes =
       e.getLayout(op->getOperand(0)).getBases(Input::Lane);
@@ -120,8 +120,8 @@ static Tuple reduceLevels(KernelEmitter &e, tt::ReduceOp op,
   Tuple tuple(e.getAll(op->getOperands()));
   WarpExchanger exchanger(e, op);
   uint32_t combined = 0;
-  for (const AxisLevel &level :
-       getReductionLevels(layout, op.getAxis(), commutes)) {
+  for (const ttg::AxisLevel &level :
+       ttg::getReductionLevels(layout, op.getAxis(), commutes)) {
     if (level.input == Input::Register) {
       tuple = reduceInLanes(e, op, tuple, registers, level.bases, commutes);
     } else if (level.input == Input::Lane) {
@@ -149,7 +149,7 @@ void emit(KernelEmitter &e, tt::ReduceOp op) {
   LinearLayout reduced = layout.resize(shape);
   for (auto [result, values] : llvm::zip_equal(op->getResults(), tuple)) {
     const LinearLayout &wanted = e.getLayout(result);
-    if (getThreadBases(wanted) != getThreadBases(reduced))
+    if (ttg::getThreadBases(wanted) != ttg::getThreadBases(reduced))
       return e.fail(op, "the result's layout must be a slice of the operand's");
     // A scalar may steer branches and addresses, which are cheaper if uniform.
     if (mlir::isa<mlir::IntegerType, tt::PointerType>(result.getType()))

@@ -26,20 +26,20 @@ public:
   ScanEmitter(KernelEmitter &e, tt::ScanOp op)
       : e(e), op(op), layout(e.getLayout(op->getOperand(0))),
         registers(layout.getBases(Input::Register)),
-        threads(getThreadBases(layout)),
+        threads(ttg::getThreadBases(layout)),
         identity(findIdentity(op.getCombineOp().front(),
                               e.getElementType(op->getResultTypes()[0]))),
         exchanger(e, op) {}
 
   /// The prefix of each of `blocks`, with the block itself if `inclusive`.
-  Prefix scan(ArrayRef<AxisLevel> levels, Tuple blocks, bool inclusive);
+  Prefix scan(ArrayRef<ttg::AxisLevel> levels, Tuple blocks, bool inclusive);
 
 private:
   // Each of these replaces `blocks` by the totals of the level.
   Prefix scanRegisters(ArrayRef<RegisterGroup> groups, Tuple &blocks,
                        bool inclusive);
-  Prefix scanLanes(const AxisLevel &level, Tuple &blocks, bool inclusive);
-  Prefix scanWarps(const AxisLevel &level, Tuple &blocks, bool inclusive);
+  Prefix scanLanes(const ttg::AxisLevel &level, Tuple &blocks, bool inclusive);
+  Prefix scanWarps(const ttg::AxisLevel &level, Tuple &blocks, bool inclusive);
 
   SmallVector<Prefix> scanSequence(ArrayRef<Tuple> sequence, bool inclusive,
                                    Tuple &total);
@@ -137,7 +137,7 @@ Prefix ScanEmitter::scanRegisters(ArrayRef<RegisterGroup> groups, Tuple &blocks,
   return whole;
 }
 
-Prefix ScanEmitter::scanLanes(const AxisLevel &level, Tuple &blocks,
+Prefix ScanEmitter::scanLanes(const ttg::AxisLevel &level, Tuple &blocks,
                               bool inclusive) {
   Builder &b = e.b;
   // Partners must end with the same totals, so neither may fuse a product.
@@ -164,7 +164,7 @@ Prefix ScanEmitter::scanLanes(const AxisLevel &level, Tuple &blocks,
   return prefix;
 }
 
-Prefix ScanEmitter::scanWarps(const AxisLevel &level, Tuple &blocks,
+Prefix ScanEmitter::scanWarps(const ttg::AxisLevel &level, Tuple &blocks,
                               bool inclusive) {
   Builder &b = e.b;
   SmallVector<Tuple> sequence(1U << level.bases.size());
@@ -186,11 +186,11 @@ Prefix ScanEmitter::scanWarps(const AxisLevel &level, Tuple &blocks,
   return makePrefix(tuple, exists);
 }
 
-Prefix ScanEmitter::scan(ArrayRef<AxisLevel> levels, Tuple blocks,
+Prefix ScanEmitter::scan(ArrayRef<ttg::AxisLevel> levels, Tuple blocks,
                          bool inclusive) {
   if (levels.empty())
     return makePrefix(blocks, e.b.getInt1(inclusive));
-  const AxisLevel &level = levels.front();
+  const ttg::AxisLevel &level = levels.front();
   bool inRegisters = level.input == Input::Register;
   SmallVector<RegisterGroup> groups = groupRegisters(
       registers, inRegisters ? ArrayRef(level.bases) : ArrayRef<uint32_t>());
@@ -217,8 +217,8 @@ Prefix ScanEmitter::scan(ArrayRef<AxisLevel> levels, Tuple blocks,
 }
 
 void emit(KernelEmitter &e, tt::ScanOp op) {
-  SmallVector<AxisLevel> levels =
-      getAxisLevels(e.getLayout(op->getOperand(0)), op.getAxis());
+  SmallVector<ttg::AxisLevel> levels =
+      ttg::getAxisLevels(e.getLayout(op->getOperand(0)), op.getAxis());
   Prefix prefix = ScanEmitter(e, op).scan(
       levels, Tuple(e.getAll(op->getOperands())), /*inclusive=*/true);
   for (auto [result, values] : llvm::zip_equal(op->getResults(), prefix.tuple))

@@ -1,6 +1,8 @@
 #include "conversion/GPUToLLVM/SharedAccess.h"
 
-#include "conversion/GPUToLLVM/Passes.h"
+#include "dialects/ttg/Analysis/Allocation.h"
+
+#include "llvm/Analysis/ValueTracking.h"
 
 namespace tilewright::simt {
 
@@ -11,29 +13,73 @@ static uint32_t uniteBases(ArrayRef<uint32_t> bases) {
   return bits;
 }
 
+/// Unlike the builder, this also looks into a pair that is partly constant.
+static Value *getField(Builder &b, Value *pair, unsigned index) {
+  Value *known = llvm::FindInsertedValue(pair, index);
+  return known ? known : b.CreateExtractValue(pair, index);
+}
+
+SharedView::SharedView(KernelEmitter &e, mlir::Value buffer)
+    : base(e.getScalar(buffer)) {
+  auto type = mlir::cast<ttg::MemDescType>(buffer.getType());
+  paddings = type.getPaddings();
+  if (!type.isSlice())
+    return;
+  origin = getField(e.b, base, 1);
+  base = getField(e.b, base, 0);
+  const LinearLayout &tile = e.getLayout(buffer);
+  for (auto [dim, extent] :
+       llvm::enumerate(type.getShape().take_back(tile.getRank())))
+    for (int64_t step = extent; step < tile.getShape()[dim]; step *= 2)
+      originMask |= tile.locate(step << tile.getDimShift(dim))->offset;
+}
+
+LinearLayout locateInBuffer(KernelEmitter &e, mlir::Value tensor,
+                            mlir::Value buffer) {
+  const LinearLayout &tile = e.getLayout(buffer);
+  return e.getLayout(tensor).resize(tile.getShape()).locateIn(tile);
+}
+
+/// The longest aligned run of offsets that `view` keeps together and aligned.
+static uint32_t getLongestRun(const SharedView &view) {
+  auto *constant = llvm::dyn_cast_if_present<llvm::ConstantInt>(view.origin);
+  uint32_t breaks = constant ? constant->getZExtValue() : view.originMask;
+  for (auto [interval, size] : view.paddings)
+    breaks |= interval | size;
+  return breaks == 0 ? UINT32_MAX : breaks & -breaks;
+}
+
 namespace {
 /// Computes the address of each register of one access.
 class SharedAddresses {
 public:
-  SharedAddresses(KernelEmitter &e, Value *base, const LinearLayout &offsets,
-                  unsigned bitWidth, const SharedOrigin &origin)
-      : b(e.b), base(base), offsets(offsets), bytes(bitWidth / 8),
-        constant(origin.constant) {
-    ttg::Bases threadBases = getThreadBases(offsets);
-    variableMask = uniteBases(threadBases) | origin.variableMask;
+  SharedAddresses(KernelEmitter &e, const SharedView &view,
+                  const LinearLayout &offsets, unsigned bitWidth)
+      : b(e.b), view(view), offsets(offsets), bytes(bitWidth / 8) {
+    ttg::Bases threadBases = ttg::getThreadBases(offsets);
+    variableMask = uniteBases(threadBases);
     for (uint32_t &basis : threadBases)
       basis *= bytes;
     variable = b.combineBases(threadBases, e.getThreadId());
-    if (origin.variable)
-      variable =
-          b.CreateXor(variable, b.multiply(origin.variable, b.getInt32(bytes)));
+    if (!view.origin)
+      return;
+    if (auto *known = llvm::dyn_cast<llvm::ConstantInt>(view.origin)) {
+      constant = known->getZExtValue();
+      return;
+    }
+    variable =
+        b.CreateXor(variable, b.multiply(view.origin, b.getInt32(bytes)));
+    variableMask |= view.originMask;
   }
 
+  /// The bits that no lane can have set are added rather than xor'ed, and so
+  /// end up in the instruction's immediate field.
   Value *get(unsigned reg) const {
     uint32_t offset = offsets.apply(Input::Register, reg) ^ constant;
-    Sum sum = Builder::splitSum(
-        b.xorConstant(variable, variableMask * bytes, offset * bytes));
-    return b.CreateInBoundsPtrAdd(b.CreateInBoundsPtrAdd(base, sum.rest),
+    Value *mixed = pad(b.CreateXor(variable, (offset & variableMask) * bytes));
+    Value *added = pad(b.getInt32((offset & ~variableMask) * bytes));
+    Sum sum = Builder::splitSum(b.add(mixed, added));
+    return b.CreateInBoundsPtrAdd(b.CreateInBoundsPtrAdd(view.base, sum.rest),
                                   b.getInt(sum.constant));
   }
 
@@ -44,8 +90,8 @@ public:
     for (uint32_t step = 1; step * bytes * 8 < kMaxAccessBits; step *= 2) {
       auto movesStep = [&](uint32_t basis) { return (basis & step) != 0; };
       if (!llvm::is_contained(bases, step) ||
-          llvm::count_if(bases, movesStep) > 1 ||
-          movesStep(variableMask | constant))
+          llvm::count_if(bases, movesStep) > 1 || movesStep(variableMask) ||
+          step >= getLongestRun(view))
         break;
       run.push_back(step);
     }
@@ -53,42 +99,51 @@ public:
   }
 
 private:
+  /// Moves an offset in bytes past the gaps before it. The intervals are powers
+  /// of two, so offsets with no bit in common can be padded one by one.
+  Value *pad(Value *offset) const {
+    Value *padded = offset;
+    for (auto [interval, size] : view.paddings) {
+      Value *gaps = b.CreateLShr(offset, llvm::Log2_32(interval * bytes));
+      padded = b.add(padded, b.multiply(gaps, b.getInt32(size * bytes)));
+    }
+    return padded;
+  }
+
   Builder &b;
-  Value *base;
+  const SharedView &view;
   const LinearLayout &offsets;
   unsigned bytes;
-  uint32_t constant;
+  uint32_t constant = 0;
   Value *variable;
   uint32_t variableMask;
 };
 } // namespace
 
-void forEachSharedVector(KernelEmitter &e, Value *base,
+void forEachSharedVector(KernelEmitter &e, const SharedView &view,
                          const LinearLayout &offsets, unsigned bitWidth,
                          llvm::function_ref<void(const SharedVector &)> visit) {
-  SharedAddresses addresses(e, base, offsets, bitWidth, {});
+  SharedAddresses addresses(e, view, offsets, bitWidth);
   for (const RegisterGroup &group : addresses.groupIntoVectors())
     visit({group, addresses.get(group.front())});
 }
 
-void storeShared(KernelEmitter &e, Value *base, const LinearLayout &offsets,
-                 ArrayRef<Value *> values) {
+void storeShared(KernelEmitter &e, const SharedView &view,
+                 const LinearLayout &offsets, ArrayRef<Value *> values) {
   Builder &b = e.b;
   Values stored = b.toStorage(values);
   unsigned bitWidth = b.getBitWidth(stored.front()->getType());
-  forEachSharedVector(e, base, offsets, bitWidth, [&](const SharedVector &to) {
+  forEachSharedVector(e, view, offsets, bitWidth, [&](const SharedVector &to) {
     b.CreateAlignedStore(b.pack(selectRegisters(stored, to.registers)),
                          to.address,
                          llvm::Align(to.registers.size() * bitWidth / 8));
   });
 }
 
-static Values loadCooperatively(KernelEmitter &e, Value *base,
+static Values loadCooperatively(KernelEmitter &e, const SharedView &view,
                                 const CooperativeLoad &load,
-                                llvm::Type *element,
-                                const SharedOrigin &origin) {
-  SharedAddresses addresses(e, base, load.requests, e.b.getBitWidth(element),
-                            origin);
+                                llvm::Type *element) {
+  SharedAddresses addresses(e, view, load.requests, e.b.getBitWidth(element));
   Values values;
   for (unsigned reg = 0; reg < load.requests.getNumRegisters();
        reg += load.elements)
@@ -97,19 +152,18 @@ static Values loadCooperatively(KernelEmitter &e, Value *base,
   return values;
 }
 
-Values loadShared(KernelEmitter &e, Value *base, const LinearLayout &offsets,
-                  llvm::Type *type, const SharedOrigin &origin) {
+Values loadShared(KernelEmitter &e, const SharedView &view,
+                  const LinearLayout &offsets, llvm::Type *type) {
   Builder &b = e.b;
   llvm::Type *element = b.getStorageType(type);
   unsigned bitWidth = b.getBitWidth(element);
   std::optional<CooperativeLoad> cooperative =
       e.target.planCooperativeLoad(offsets, bitWidth);
-  if (cooperative &&
-      (origin.constant | origin.variableMask) % cooperative->elements == 0)
-    return b.fromStorage(
-        loadCooperatively(e, base, *cooperative, element, origin), type);
+  if (cooperative && cooperative->elements <= getLongestRun(view))
+    return b.fromStorage(loadCooperatively(e, view, *cooperative, element),
+                         type);
 
-  SharedAddresses addresses(e, base, offsets, bitWidth, origin);
+  SharedAddresses addresses(e, view, offsets, bitWidth);
   Values values(offsets.getNumRegisters());
   for (const RegisterGroup &group : addresses.groupIntoVectors()) {
     Value *packed = b.CreateAlignedLoad(
@@ -124,7 +178,7 @@ Values loadShared(KernelEmitter &e, Value *base, const LinearLayout &offsets,
 /// The offsets at which an exchange writes and reads. The partners' results lie
 /// side by side, so that a reader takes them as one vector.
 static std::pair<LinearLayout, LinearLayout>
-layOutExchange(KernelEmitter &e, const WarpExchange &exchange) {
+layOutExchange(KernelEmitter &e, const ttg::WarpExchange &exchange) {
   int64_t slots = exchange.getNumSlots();
   LinearLayout writer(slots);
   LinearLayout reader(slots);
@@ -152,10 +206,11 @@ layOutExchange(KernelEmitter &e, const WarpExchange &exchange) {
 }
 
 /// Returns the tuple of each partner, in the order of their warps.
-SmallVector<Tuple> WarpExchanger::exchangeRound(const WarpExchange &round,
+SmallVector<Tuple> WarpExchanger::exchangeRound(const ttg::WarpExchange &round,
                                                 ArrayRef<Values> tuple) {
   Builder &b = e.b;
-  if (usedBytes + getExchangeBytes(round, op) > getSharedRange(op)->bytes) {
+  if (usedBytes + ttg::getExchangeBytes(round, op) >
+      ttg::getSharedRange(op)->bytes) {
     e.emitBarrier();
     usedBytes = 0;
   }
@@ -180,12 +235,13 @@ SmallVector<Tuple> WarpExchanger::exchangeRound(const WarpExchange &round,
   return partners;
 }
 
-void WarpExchanger::exchange(const AxisLevel &level, uint32_t combined,
+void WarpExchanger::exchange(const ttg::AxisLevel &level, uint32_t combined,
                              ArrayRef<Values> tuple,
                              llvm::function_ref<void(ArrayRef<Tuple>)> take) {
   const LinearLayout &layout = e.getLayout(op->getOperand(0));
-  WarpExchange round = planExchange(layout, combined, level.getBits());
-  while (getExchangeBytes(round, op) > getSharedRange(op)->bytes)
+  ttg::WarpExchange round =
+      ttg::planExchange(layout, combined, level.getBits());
+  while (ttg::getExchangeBytes(round, op) > ttg::getSharedRange(op)->bytes)
     round.registers /= 2;
   ttg::Bases warpOrder = llvm::filter_to_vector<8>(
       layout.getBases(Input::Warp),
@@ -214,8 +270,8 @@ Rounds::Rounds(KernelEmitter &e, mlir::Operation *op,
                const LinearLayout &writer, const LinearLayout &reader,
                unsigned bitWidth)
     : e(e), scratch(e.getSharedMemory(op)),
-      roundMask(chooseRoundBits(writer, reader,
-                                getSharedRange(op)->bytes * 8 / bitWidth)) {
+      roundMask(ttg::chooseRoundBits(
+          writer, reader, ttg::getSharedRange(op)->bytes * 8 / bitWidth)) {
   uint32_t next = 1;
   for (uint32_t bit = 1; bit < writer.getNumElements(); bit *= 2) {
     bool givesRound = (roundMask & bit) != 0;
@@ -243,7 +299,7 @@ Value *Rounds::isInRound(Value *element, unsigned round) const {
 }
 
 Value *Rounds::takesPart(const LinearLayout &layout, unsigned round) const {
-  uint32_t mask = roundMask & uniteBases(getThreadBases(layout));
+  uint32_t mask = roundMask & uniteBases(ttg::getThreadBases(layout));
   return e.b.CreateICmpEQ(
       e.b.CreateAnd(e.getFirstElement(layout), mask),
       e.b.getInt32(ttg::combineBases(roundBases, round) & mask));
@@ -276,7 +332,7 @@ void Rounds::store(unsigned round, const LinearLayout &layout,
 Values shareWithCopies(KernelEmitter &e, mlir::Operation *op, Values values) {
   Builder &b = e.b;
   const LinearLayout &layout = e.getLayout(op->getResult(0));
-  if (getSharedRange(op)) {
+  if (ttg::getSharedRange(op)) {
     Value *scratch = e.getSharedMemory(op);
     b.runIf(e.isOwner(layout),
             [&] { storeShared(e, scratch, layout, values); });

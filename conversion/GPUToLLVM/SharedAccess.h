@@ -5,18 +5,28 @@
 #pragma once
 
 #include "conversion/GPUToLLVM/KernelEmitter.h"
-#include "conversion/GPUToLLVM/Plans.h"
 #include "conversion/GPUToLLVM/Registers.h"
+#include "dialects/ttg/Analysis/Plans.h"
 
 namespace tilewright::simt {
 
-/// An offset that is xor'ed into all others, in elements.
-struct SharedOrigin {
-  uint32_t constant = 0;
-  /// The part that is not constant, and the bits that it may have set.
-  Value *variable = nullptr;
-  uint32_t variableMask = 0;
+/// The memory that an access addresses: scratch memory, or a view of a buffer.
+struct SharedView {
+  // NOLINTNEXTLINE(*-explicit-*): scratch memory is no more than its address.
+  SharedView(Value *base) : base(base) {}
+  SharedView(KernelEmitter &e, mlir::Value buffer);
+
+  Value *base;
+  /// The offset of a slice's first element, which is xor'ed into all others,
+  /// and the bits that it may have set. Null if the view is no slice.
+  Value *origin = nullptr;
+  uint32_t originMask = 0;
+  ArrayRef<ttg::Padding> paddings;
 };
+
+/// The offset in `buffer` of each register of `tensor`, before padding.
+LinearLayout locateInBuffer(KernelEmitter &e, mlir::Value tensor,
+                            mlir::Value buffer);
 
 /// Registers that lie side by side in every lane, and where the first one is.
 struct SharedVector {
@@ -25,15 +35,15 @@ struct SharedVector {
 };
 
 /// Calls `visit` with each of the widest vectors of an access.
-void forEachSharedVector(KernelEmitter &e, Value *base,
+void forEachSharedVector(KernelEmitter &e, const SharedView &view,
                          const LinearLayout &offsets, unsigned bitWidth,
                          llvm::function_ref<void(const SharedVector &)> visit);
 
-void storeShared(KernelEmitter &e, Value *base, const LinearLayout &offsets,
-                 ArrayRef<Value *> values);
+void storeShared(KernelEmitter &e, const SharedView &view,
+                 const LinearLayout &offsets, ArrayRef<Value *> values);
 
-Values loadShared(KernelEmitter &e, Value *base, const LinearLayout &offsets,
-                  llvm::Type *type, const SharedOrigin &origin = {});
+Values loadShared(KernelEmitter &e, const SharedView &view,
+                  const LinearLayout &offsets, llvm::Type *type);
 
 /// Gives the threads with copies of the result of `op` its owners' `values`.
 Values shareWithCopies(KernelEmitter &e, mlir::Operation *op, Values values);
@@ -46,12 +56,12 @@ public:
   /// Exchanges `tuple`, in which the bits `combined` of an element's index are
   /// already combined, over the warps of `level`. Each round passes the next
   /// registers to `take`, as one tuple for each warp in the level's order.
-  void exchange(const AxisLevel &level, uint32_t combined,
+  void exchange(const ttg::AxisLevel &level, uint32_t combined,
                 ArrayRef<Values> tuple,
                 llvm::function_ref<void(ArrayRef<Tuple>)> take);
 
 private:
-  SmallVector<Tuple> exchangeRound(const WarpExchange &round,
+  SmallVector<Tuple> exchangeRound(const ttg::WarpExchange &round,
                                    ArrayRef<Values> tuple);
 
   KernelEmitter &e;

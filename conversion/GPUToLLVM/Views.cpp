@@ -135,6 +135,7 @@ bool emitViewOp(KernelEmitter &e, mlir::Operation *op) {
   llvm::TypeSwitch<mlir::Operation *>(op)
       .Case(
           [&](mlir::arith::ConstantOp constant) { emitConstant(e, constant); })
+      .Case([&](mlir::ub::PoisonOp poison) { e.setPoison(poison); })
       .Case([&](tt::MakeRangeOp range) { emitRange(e, range); })
       .Case([&](tt::SplatOp splat) {
         emitSplat(e, splat, e.getScalar(splat.getSrc()));

@@ -21,7 +21,7 @@ LayoutNode getDefiningNode(Value tensor) {
         return Value(loop.getTiedLoopRegionIterArg(result));
       })
       .Case<scf::IfOp, scf::WhileOp>([&](auto) { return tensor; })
-      .Case([](StashLoadOp load) { return load.getStash().getDefiningOp(); })
+      .Case([](SpillLoadOp load) { return load.getBuffer().getDefiningOp(); })
       .Default([](Operation *op) { return op; });
 }
 
@@ -42,7 +42,8 @@ LayoutNode getUsingNode(OpOperand &use) {
           return LayoutNode(Value(loop.getBeforeArguments()[index]));
         return getDefiningNode(yield->getParentOp()->getResult(index));
       })
-      .Case([](StashStoreOp store) { return store.getStash().getDefiningOp(); })
+      .Case(
+          [](SpillStoreOp store) { return store.getBuffer().getDefiningOp(); })
       .Default([](Operation *op) { return op; });
 }
 
@@ -50,7 +51,7 @@ ArrayRef<int64_t> getNodeShape(LayoutNode node) {
   if (auto value = dyn_cast<Value>(node))
     return tt::getShape(value.getType());
   auto *op = cast<Operation *>(node);
-  return getLayoutShape(isa<StashAllocOp>(op) ? *op->user_begin() : op);
+  return getLayoutShape(isa<SpillAllocOp>(op) ? *op->user_begin() : op);
 }
 
 Attribute getResultLayout(Value tensor, Attribute layout) {

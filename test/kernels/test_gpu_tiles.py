@@ -220,7 +220,7 @@ def repeat_product(a_ptr, b_ptr, c_ptr, stride, trips):
 
 
 @pytest.mark.targets("gfx1100", "gfx1201")
-def test_a_stash_stays_out_of_shared_memory(run):
+def test_a_spill_buffer_stays_out_of_shared_memory(run):
     random = np.random.default_rng(0)
     a, b = random.integers(-4, 5, (64, 256), np.int8), random.integers(-4, 5, (256, 256), np.int8)
     c = np.zeros((256, 64), np.int32)

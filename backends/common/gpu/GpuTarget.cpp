@@ -2,7 +2,6 @@
 
 #include "conversion/GPUToLLVM/GPUToLLVM.h"
 #include "conversion/GPUToLLVM/Interfaces.h"
-#include "conversion/GPUToLLVM/Passes.h"
 #include "conversion/TritonToGPU/Passes.h"
 #include "core/compile/codegen/CodeGen.h"
 #include "core/compile/driver/DiagnosticRecorder.h"
@@ -78,9 +77,10 @@ llvm::Error GpuTarget::addTTGIRPasses(OpPassManager &passes,
 void GpuTarget::addLoweringPasses(OpPassManager &passes,
                                   const CompileOptions & /*options*/) const {
   passes.addPass(ttg::createCarryOffsets());
+  passes.addPass(ttg::createResolveWaits());
   passes.addPass(
-      simt::createAllocateSharedMemory({getProperties().sharedMemoryBytes}));
-  passes.addPass(simt::createInsertBarriers());
+      ttg::createAllocateSharedMemory({getProperties().sharedMemoryBytes}));
+  passes.addPass(ttg::createInsertBarriers());
 }
 
 llvm::Error GpuTarget::checkWorkgroup(unsigned numWarps,
@@ -104,7 +104,7 @@ llvm::Error GpuTarget::checkWorkgroup(unsigned numWarps,
 static bool isFinishedTTGIR(mlir::ModuleOp module) {
   return module
       .walk([](mlir::Operation *op) {
-        return mlir::isa<ttg::LocalAllocOp, ttg::StashAllocOp>(op)
+        return mlir::isa<ttg::LocalAllocOp, ttg::SpillAllocOp>(op)
                    ? mlir::WalkResult::interrupt()
                    : mlir::WalkResult::advance();
       })
@@ -210,7 +210,6 @@ LogicalResult linkAndSimplify(Compilation &compilation,
 void registerGpuPasses() {
   ttg::registerTritonToGPUPasses();
   ttg::registerTritonGPUPasses();
-  simt::registerGPUToLLVMPasses();
 }
 
 } // namespace tilewright

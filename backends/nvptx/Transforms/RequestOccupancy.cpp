@@ -23,7 +23,7 @@ struct RequestOccupancyPass : impl::RequestOccupancyBase<RequestOccupancyPass> {
     ModuleOp module = getOperation();
     if (ttg::collectDots(module).empty())
       return;
-    ttg::Resources needs = ttg::estimateResources(module);
+    ttg::Resources needs = ttg::estimateResources(module, sharedBytes);
     int64_t registers =
         std::max(needs.registers + kSpareRegisters, kLeastRegisters);
     int64_t programs = std::min(

@@ -7,6 +7,27 @@ using namespace mlir;
 
 namespace tilewright::ttg {
 
+/// Global memory is MLIR's default resource. An effect on no operand, such as a
+/// print's, only keeps the operation in its place.
+template <typename... Effects>
+static bool hasGlobalEffect(Operation *op) {
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  if (auto declared = dyn_cast<MemoryEffectOpInterface>(op))
+    declared.getEffectsOnResource(SideEffects::DefaultResource::get(), effects);
+  return llvm::any_of(effects, [](const MemoryEffects::EffectInstance &effect) {
+    return effect.getValue() && isa<Effects...>(effect.getEffect());
+  });
+}
+
+bool accessesGlobalMemory(Operation *op) {
+  return hasGlobalEffect<MemoryEffects::Read, MemoryEffects::Write>(op);
+}
+
+static bool haveKnownAddresses(Operation *first, Operation *second) {
+  return isa<tt::AccessOpInterface>(first) &&
+         isa<tt::AccessOpInterface>(second);
+}
+
 bool onlyReads(Operation *op) {
   auto access = dyn_cast<tt::AccessOpInterface>(op);
   return access && access.onlyReads();
@@ -135,9 +156,12 @@ static OverlapQuery makeOverlapQuery(Operation *earlier, Operation *later,
 
 Overlap AccessOrder::findDependence(Operation *earlier, Operation *later,
                                     Operation *crossedLoop) {
-  if ((onlyReads(earlier) && onlyReads(later)) ||
-      updatesCommute(earlier, later))
+  bool eitherWrites = hasGlobalEffect<MemoryEffects::Write>(earlier) ||
+                      hasGlobalEffect<MemoryEffects::Write>(later);
+  if (!eitherWrites || updatesCommute(earlier, later))
     return Overlap::None;
+  if (!haveKnownAddresses(earlier, later))
+    return Overlap::Unknown;
   const AddressForm &first = getFacts(earlier).form;
   const AddressForm &second = getFacts(later).form;
   OverlapQuery query = makeOverlapQuery(earlier, later, crossedLoop);
@@ -157,8 +181,8 @@ Overlap AccessOrder::findDependence(Operation *earlier, Operation *later,
 
 Overlap AccessOrder::findInPlaceDependence(Operation *earlier, Operation *later,
                                            Operation *crossedLoop) {
-  if (onlyReads(earlier) || updatesCommute(earlier, later) ||
-      mayShareArgument(earlier, later))
+  if (!haveKnownAddresses(earlier, later) || onlyReads(earlier) ||
+      updatesCommute(earlier, later) || mayShareArgument(earlier, later))
     return Overlap::None;
   const AddressForm &first = getFacts(earlier).form;
   const AddressForm &second = getFacts(later).form;

@@ -8,7 +8,7 @@
 // equal and the accesses start alike, as when a kernel works in place.
 //
 // Nothing here depends on layouts. Barriers keep this order between threads,
-// and stashes between the parts of a tile.
+// and spill buffers between the parts of a tile.
 
 #pragma once
 
@@ -20,7 +20,11 @@
 
 namespace tilewright::ttg {
 
-/// Whether `op` is an access to global memory that changes nothing there.
+/// Whether `op` declares an effect on global memory through an operand. Unless
+/// it has `tt::AccessOpInterface`, it may then reach any address.
+bool accessesGlobalMemory(mlir::Operation *op);
+
+/// Whether `op` is an access through pointers that changes nothing.
 bool onlyReads(mlir::Operation *op);
 
 /// Answers for IR that does not change while it lives, apart from barriers.

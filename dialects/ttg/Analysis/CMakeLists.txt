@@ -3,8 +3,14 @@ tilewright_library(TilewrightTTGAnalysis
     AccessOrder.cpp
     AddressForm.cpp
     AddressOverlap.cpp
+    Allocation.cpp
+    AsyncGroups.cpp
+    BufferAliases.cpp
+    BufferLiveness.cpp
     CheapValues.cpp
     Occupancy.cpp
+    PendingAccesses.cpp
+    Plans.cpp
     Resources.cpp
     Work.cpp
-  LINK TilewrightTT TilewrightTTG)
+  LINK TilewrightTT TilewrightTTAnalysis TilewrightTTG)

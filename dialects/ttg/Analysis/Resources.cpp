@@ -2,6 +2,7 @@
 
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/Analysis/AccessOrder.h"
+#include "dialects/ttg/Analysis/Allocation.h"
 #include "dialects/ttg/Analysis/CheapValues.h"
 #include "dialects/ttg/IR/Layouts.h"
 
@@ -69,8 +70,10 @@ static int64_t countAddressRegisters(Operation *loop) {
                !function.getArgAttr(argument.getArgNumber(),
                                     tt::kPointerRangeAttr);
       });
-  // The copies of a load in an unrolled pipeline share their addresses.
-  DenseMap<Location, int64_t> vectors;
+  // Tiles of one type in one buffer, as in an unrolled loop, are taken to lie a
+  // scalar apart, and so to share their addresses.
+  AccessOrder order;
+  DenseMap<std::pair<Value, Type>, int64_t> vectors;
   loop->walk([&](Operation *load) {
     if (!onlyReads(load))
       return;
@@ -81,16 +84,15 @@ static int64_t countAddressRegisters(Operation *loop) {
     uint32_t run = 1;
     for (unsigned dim = 0; dim < layout.getRank(); ++dim)
       run = std::max(run, layout.getRunLength(dim));
-    vectors[load->getLoc()] = layout.getNumRegisters() / run;
+    ArrayRef<Value> arguments = order.getArguments(load);
+    vectors[{arguments.empty() ? Value() : arguments.front(), type}] =
+        layout.getNumRegisters() / run;
   });
   return llvm::sum_of(llvm::make_second_range(vectors)) *
          (needsPointers ? 2 : 1);
 }
 
 Resources Estimator::getCost(Value value) const {
-  if (auto buffer = value.getDefiningOp<LocalAllocOp>())
-    return {.sharedBytes =
-                getBufferBytes(buffer.getType()) * buffer.getSlots()};
   auto type = dyn_cast<RankedTensorType>(value.getType());
   if (!type || cheap.contains(value))
     return {};
@@ -119,12 +121,11 @@ void Estimator::record(const SetVector<Value> &live) {
     if (isNew)
       entry->second = getCost(value);
     sum.registers += entry->second.registers;
-    sum.sharedBytes += entry->second.sharedBytes;
     sum.unpackedRegisters += entry->second.unpackedRegisters;
   }
-  peak = {std::max(peak.registers, sum.registers),
-          std::max(peak.sharedBytes, sum.sharedBytes),
-          std::max(peak.unpackedRegisters, sum.unpackedRegisters)};
+  peak.registers = std::max(peak.registers, sum.registers);
+  peak.unpackedRegisters =
+      std::max(peak.unpackedRegisters, sum.unpackedRegisters);
 }
 
 /// Results take the place of dying operands element by element, so only the
@@ -152,11 +153,20 @@ void Estimator::visit(Block &block, SetVector<Value> live) {
   record(live);
 }
 
-Resources estimateResources(ModuleOp module) {
+/// Scratch memory shrinks to the room that the buffers leave, so it matters
+/// only if the allocator finds too little.
+static int64_t estimateSharedBytes(ModuleOp module, int64_t capacity) {
+  BufferLiveness liveness(module);
+  int64_t allocated = Allocation(module, liveness, capacity).getTotalBytes();
+  return allocated > capacity ? allocated : liveness.getPeakBytes();
+}
+
+Resources estimateResources(ModuleOp module, int64_t sharedCapacity) {
   Estimator estimator(module);
   for (auto function : module.getOps<tt::FuncOp>())
     for (Block &block : function)
       estimator.visit(block, {});
+  estimator.peak.sharedBytes = estimateSharedBytes(module, sharedCapacity);
   return estimator.peak;
 }
 

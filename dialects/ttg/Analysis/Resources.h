@@ -26,6 +26,6 @@ struct Resources {
 };
 
 /// The most that is live at any point of any function, which must have layouts.
-Resources estimateResources(mlir::ModuleOp module);
+Resources estimateResources(mlir::ModuleOp module, int64_t sharedCapacity);
 
 } // namespace tilewright::ttg

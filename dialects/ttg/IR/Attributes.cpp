@@ -27,8 +27,7 @@ static LogicalResult verifyOrder(EmitError emitError, ArrayRef<int32_t> order) {
 }
 
 static bool isRegisterLayout(Attribute attr) {
-  return isa<LayoutAttr>(attr) &&
-         !isa<SwizzledSharedAttr, SharedLinearAttr>(attr);
+  return isa<LayoutAttr>(attr) && !isa<SharedLayoutAttr>(attr);
 }
 
 //===--- Blocked ----------------------------------------------------------===//
@@ -180,13 +179,12 @@ static LogicalResult verifyBases(EmitError emitError,
   return success();
 }
 
-/// Parses `<{name = [...], ...}>`. A name that is left out has no bases.
-static FailureOr<SmallVector<ArrayAttr>> parseBases(AsmParser &parser,
+/// Parses `{name = [...], ...}`. A name that is left out has an empty list.
+static FailureOr<SmallVector<ArrayAttr>> parseLists(AsmParser &parser,
                                                     ArrayRef<StringRef> names) {
   SMLoc loc = parser.getCurrentLocation();
   DictionaryAttr fields;
-  if (parser.parseLess() || parser.parseAttribute(fields) ||
-      parser.parseGreater())
+  if (parser.parseAttribute(fields))
     return failure();
   ArrayAttr none = parser.getBuilder().getArrayAttr({});
   SmallVector<ArrayAttr> lists(names.size(), none);
@@ -248,8 +246,10 @@ LogicalResult LinearAttr::verify(EmitError emitError, ArrayAttr registers,
 
 Attribute LinearAttr::parse(AsmParser &parser, Type /*type*/) {
   SMLoc loc = parser.getCurrentLocation();
-  auto lists = parseBases(parser, {"register", "lane", "warp"});
-  if (failed(lists))
+  if (parser.parseLess())
+    return {};
+  auto lists = parseLists(parser, {"register", "lane", "warp"});
+  if (failed(lists) || parser.parseGreater())
     return {};
   return parser.getChecked<LinearAttr>(loc, parser.getContext(), (*lists)[0],
                                        (*lists)[1], (*lists)[2]);
@@ -281,8 +281,24 @@ LogicalResult SharedLinearAttr::verify(EmitError emitError, ArrayAttr offsets) {
 
 Attribute SharedLinearAttr::parse(AsmParser &parser, Type /*type*/) {
   SMLoc loc = parser.getCurrentLocation();
-  auto lists = parseBases(parser, {"offset"});
+  if (parser.parseLess())
+    return {};
+  auto lists = parseLists(parser, {"offset"});
   if (failed(lists))
+    return {};
+  // Triton states this, which holds for every buffer here.
+  if (succeeded(parser.parseOptionalComma())) {
+    unsigned alignment = 0;
+    if (parser.parseKeyword("alignment") || parser.parseEqual() ||
+        parser.parseInteger(alignment))
+      return {};
+    if (alignment > kBufferAlignment) {
+      parser.emitError(loc)
+          << "a buffer cannot ask for an alignment over " << kBufferAlignment;
+      return {};
+    }
+  }
+  if (parser.parseGreater())
     return {};
   return parser.getChecked<SharedLinearAttr>(loc, parser.getContext(),
                                              lists->front());
@@ -290,6 +306,78 @@ Attribute SharedLinearAttr::parse(AsmParser &parser, Type /*type*/) {
 
 void SharedLinearAttr::print(AsmPrinter &printer) const {
   printer << "<{offset = " << getOffsets() << "}>";
+}
+
+//===--- Padded shared ----------------------------------------------------===//
+
+unsigned PaddedSharedAttr::getRank() const { return getUnpadded().getRank(); }
+
+LinearLayout PaddedSharedAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
+  return getUnpadded().getLinearLayout(shape);
+}
+
+LogicalResult PaddedSharedAttr::verify(EmitError emitError,
+                                       ArrayRef<Padding> paddings,
+                                       SharedLinearAttr /*unpadded*/) {
+  for (auto [interval, size] : paddings)
+    if (!llvm::isPowerOf2_32(interval) || !llvm::isPowerOf2_32(size) ||
+        std::max(interval, size) > kMaxBufferElements)
+      return emitError()
+             << "intervals and paddings must be powers of two, up to "
+             << kMaxBufferElements;
+  return success();
+}
+
+/// The layout that counts through `shape` in `order`, fastest dimension first.
+static SharedLinearAttr layOutInOrder(EmitError emitError, ArrayAttr order,
+                                      ArrayAttr shape) {
+  if (failed(verifyBases(emitError, {order, shape})))
+    return {};
+  MLIRContext *context = order.getContext();
+  auto dims = llvm::to_vector_of<int32_t>(decodeBasis(order));
+  SmallVector<int64_t> extents = decodeBasis(shape);
+  if (failed(verifyOrder(emitError, dims)) ||
+      failed(verifyTileShape(emitError, extents)))
+    return {};
+  auto plain = SwizzledSharedAttr::get(context, 1, 1, 1,
+                                       DenseI32ArrayAttr::get(context, dims));
+  return SharedLinearAttr::get(context, plain.getLinearLayout(extents));
+}
+
+Attribute PaddedSharedAttr::parse(AsmParser &parser, Type /*type*/) {
+  SMLoc loc = parser.getCurrentLocation();
+  SmallVector<Padding> paddings;
+  auto parsePadding = [&] {
+    Padding &padding = paddings.emplace_back();
+    return failure(parser.parseInteger(padding.interval) ||
+                   parser.parseColon() || parser.parsePlus() ||
+                   parser.parseInteger(padding.size));
+  };
+  if (parser.parseLess() || parser.parseCommaSeparatedList(
+                                AsmParser::Delimiter::Square, parsePadding))
+    return {};
+  auto lists = parseLists(parser, {"offset", "order", "shape"});
+  if (failed(lists) || parser.parseGreater())
+    return {};
+
+  auto emitError = [&] { return parser.emitError(loc); };
+  MLIRContext *context = parser.getContext();
+  ArrayAttr offsets = (*lists)[0];
+  SharedLinearAttr unpadded =
+      offsets.empty() && !(*lists)[1].empty()
+          ? layOutInOrder(emitError, (*lists)[1], (*lists)[2])
+          : SharedLinearAttr::getChecked(emitError, context, offsets);
+  if (!unpadded)
+    return {};
+  return getChecked(emitError, context, ArrayRef(paddings), unpadded);
+}
+
+void PaddedSharedAttr::print(AsmPrinter &printer) const {
+  printer << "<[";
+  llvm::interleaveComma(getPaddings(), printer, [&](Padding padding) {
+    printer << padding.interval << ":+" << padding.size;
+  });
+  printer << "] {offset = " << getUnpadded().getOffsets() << ", block = []}>";
 }
 
 } // namespace tilewright::ttg

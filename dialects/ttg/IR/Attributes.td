@@ -5,15 +5,15 @@ include "dialects/ttg/IR/Dialect.td"
 include "dialects/ttg/IR/Interfaces.td"
 include "mlir/IR/AttrTypeBase.td"
 
-class TTG_Layout<string name, string keyword>
+class TTG_Layout<string name, string keyword, list<Trait> traits = []>
     : AttrDef<TritonGPU_Dialect, name,
-              [DeclareAttrInterfaceMethods<TTG_LayoutAttr>]> {
+              [DeclareAttrInterfaceMethods<TTG_LayoutAttr>] # traits> {
   let mnemonic = keyword;
   let genVerifyDecl = 1;
 }
 
-class TTG_StructLayout<string name, string keyword>
-    : TTG_Layout<name, keyword> {
+class TTG_StructLayout<string name, string keyword, list<Trait> traits = []>
+    : TTG_Layout<name, keyword, traits> {
   let assemblyFormat = "`<` `{` struct(params) `}` `>`";
 }
 
@@ -81,7 +81,8 @@ def TTG_LinearAttr : TTG_Layout<"Linear", "linear"> {
 }
 
 def TTG_SwizzledSharedAttr
-    : TTG_StructLayout<"SwizzledShared", "swizzled_shared"> {
+    : TTG_StructLayout<"SwizzledShared", "swizzled_shared",
+                       [TTG_SharedLayoutAttr]> {
   let summary = "Rows in shared memory, with their vectors permuted";
   let description = [{
     A row runs along `order[0]`. The index of each group of `vec` elements in
@@ -93,7 +94,8 @@ def TTG_SwizzledSharedAttr
   let genMnemonicAlias = 1;
 }
 
-def TTG_SharedLinearAttr : TTG_Layout<"SharedLinear", "shared_linear"> {
+def TTG_SharedLinearAttr
+    : TTG_Layout<"SharedLinear", "shared_linear", [TTG_SharedLayoutAttr]> {
   let summary = "A layout in shared memory, given by its bases";
   let description = [{
     ```mlir
@@ -106,6 +108,25 @@ def TTG_SharedLinearAttr : TTG_Layout<"SharedLinear", "shared_linear"> {
   let genMnemonicAlias = 1;
 }
 
+def TTG_PaddedSharedAttr
+    : TTG_Layout<"PaddedShared", "padded_shared", [TTG_SharedLayoutAttr]> {
+  let summary = "A layout in shared memory with gaps at regular intervals";
+  let description = [{
+    `64:+8` leaves 8 unused elements after every 64. Both numbers are powers of
+    two, and the gaps of several intervals add up. The order of the elements is
+    given by bases, or by the dimensions from the fastest to the slowest.
+
+    ```mlir
+    #ttg.padded_shared<[2:+1] {offset = [[0, 1], [2, 0], [1, 0]]}>
+    #ttg.padded_shared<[64:+8, 512:+16] {order = [1, 0], shape = [64, 64]}>
+    ```
+  }];
+  let parameters = (ins ArrayRefParameter<"Padding">:$paddings,
+                        "SharedLinearAttr":$unpadded);
+  let hasCustomAssemblyFormat = 1;
+  let genMnemonicAlias = 1;
+}
+
 def TTG_SharedMemorySpaceAttr : AttrDef<TritonGPU_Dialect, "SharedMemorySpace"> {
   let mnemonic = "shared_memory";
   let summary = "The memory that the warps of a workgroup share";
@@ -113,16 +134,53 @@ def TTG_SharedMemorySpaceAttr : AttrDef<TritonGPU_Dialect, "SharedMemorySpace"> 
 
 def TTG_MemDescType : TypeDef<TritonGPU_Dialect, "MemDesc"> {
   let mnemonic = "memdesc";
-  let summary = "a tensor in shared memory";
+  let summary = "a buffer in shared memory, or a view of one";
+  let description = [{
+    The layout describes one tile. A ring of tiles has one more dimension in
+    front, of any extent. A slice keeps the layout of the buffer that it is taken
+    from, and names that buffer's shape last.
+
+    ```mlir
+    !ttg.memdesc<64x64xf16, #layout, #ttg.shared_memory, mutable>
+    !ttg.memdesc<3x64x64xf16, #layout, #ttg.shared_memory, mutable>
+    !ttg.memdesc<64x32xf16, #layout, #ttg.shared_memory, mutable, 64x64>
+    ```
+  }];
   let parameters = (ins ArrayRefParameter<"int64_t">:$shape,
                         "::mlir::Type":$elementType,
-                        "::mlir::Attribute":$encoding);
+                        "::mlir::Attribute":$encoding,
+                        ArrayRefParameter<"int64_t">:$allocShape);
+  let builders = [
+    TypeBuilder<(ins "::llvm::ArrayRef<int64_t>":$shape,
+                     "::mlir::Type":$elementType,
+                     "::mlir::Attribute":$encoding), [{
+      return $_get($_ctxt, shape, elementType, encoding, shape);
+    }]>
+  ];
+  let extraClassDeclaration = [{
+    bool isRing() const;
+    /// Whether this sees only a part of each tile.
+    bool isSlice() const;
+    /// The shape that the layout describes.
+    ::llvm::ArrayRef<int64_t> getTileShape() const;
+    ::llvm::ArrayRef<Padding> getPaddings() const;
+
+    /// A ring of `slots` such tiles.
+    MemDescType getRingType(int64_t slots) const;
+    /// One tile of this ring.
+    MemDescType getSlotType() const;
+  }];
   let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
 }
 
-def TTG_StashType : TypeDef<TritonGPU_Dialect, "Stash"> {
-  let mnemonic = "stash";
+def TTG_AsyncTokenType : TypeDef<TritonGPU_Dialect, "AsyncToken"> {
+  let mnemonic = "async.token";
+  let summary = "a name for asynchronous work, which takes no register";
+}
+
+def TTG_SpillBufferType : TypeDef<TritonGPU_Dialect, "SpillBuffer"> {
+  let mnemonic = "spill_buffer";
   let summary = "slots for tensors in each lane's private memory";
 }
 

@@ -14,6 +14,7 @@ tilewright_tablegen(Ops.td Ops.cpp.inc -gen-op-defs)
 tilewright_library(TilewrightTTG
   SOURCES
     Attributes.cpp
+    Buffers.cpp
     Dialect.cpp
     LayoutRules.cpp
     Layouts.cpp

@@ -14,6 +14,7 @@
 #include "mlir/IR/OpImplementation.h"
 #include "mlir/Interfaces/CastInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
 
 namespace tilewright::ttg {
 
@@ -25,9 +26,28 @@ struct PrivateMemory : mlir::SideEffects::Resource::Base<PrivateMemory> {
   llvm::StringRef getName() final { return "<PrivateMemory>"; }
 };
 
+/// The groups of asynchronous copies that have not been waited for.
+struct CopyQueue : mlir::SideEffects::Resource::Base<CopyQueue> {
+  llvm::StringRef getName() final { return "<CopyQueue>"; }
+};
+
+/// In shared memory, `size` unused elements follow every `interval` elements.
+struct Padding {
+  uint32_t interval = 0;
+  uint32_t size = 0;
+
+  bool operator==(const Padding &) const = default;
+  friend llvm::hash_code hash_value(Padding padding) {
+    return llvm::hash_combine(padding.interval, padding.size);
+  }
+};
+
 /// The module attributes that give the size of a workgroup.
 inline constexpr llvm::StringLiteral kNumWarpsAttr = "ttg.num-warps";
 inline constexpr llvm::StringLiteral kWarpSizeAttr = "ttg.threads-per-warp";
+
+/// On a barrier: it does not wait for accesses to global memory.
+inline constexpr llvm::StringLiteral kSharedOnlyAttr = "ttg.shared_only";
 
 /// On a dot: the memory accesses before it are for later dots, so its
 /// instructions may be spread among them.
@@ -46,10 +66,3 @@ inline constexpr llvm::StringLiteral kPrefetchedAttr = "ttg.prefetched";
 
 #define GET_OP_CLASSES
 #include "dialects/ttg/IR/Ops.h.inc"
-
-namespace tilewright::ttg {
-
-/// The buffer that `buffer` is, or is a slot of; null if that is not known.
-LocalAllocOp getAllocation(mlir::Value buffer);
-
-} // namespace tilewright::ttg

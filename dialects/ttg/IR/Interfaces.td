@@ -19,6 +19,19 @@ def TTG_LayoutAttr : AttrInterface<"LayoutAttr"> {
   ];
 }
 
+def TTG_SharedLayoutAttr : AttrInterface<"SharedLayoutAttr", [TTG_LayoutAttr]> {
+  let cppNamespace = "::tilewright::ttg";
+  let description = [{
+    The layout of a buffer in shared memory. Its linear layout gives each element
+    an offset, and its paddings then move the offsets apart.
+  }];
+  let methods = [
+    InterfaceMethod<"The gaps that it leaves between the elements.",
+      "::llvm::ArrayRef<::tilewright::ttg::Padding>", "getPaddings", (ins), "",
+      "return {};">,
+  ];
+}
+
 def TTG_MatrixLayoutAttr : AttrInterface<"MatrixLayoutAttr", [TTG_LayoutAttr]> {
   let cppNamespace = "::tilewright::ttg";
   let description = [{

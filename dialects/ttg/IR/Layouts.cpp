@@ -27,7 +27,8 @@ LinearLayout getLinearLayout(RankedTensorType type) {
 }
 
 LinearLayout getLinearLayout(MemDescType type) {
-  return cast<LayoutAttr>(type.getEncoding()).getLinearLayout(type.getShape());
+  return cast<LayoutAttr>(type.getEncoding())
+      .getLinearLayout(type.getTileShape());
 }
 
 LinearLayout getLinearLayout(Value value) {
@@ -80,6 +81,12 @@ BlockedAttr getDefaultLayout(Operation *scope, ArrayRef<int64_t> shape,
                           combinedDims);
 }
 
+SwizzledSharedAttr getRowMajorLayout(MLIRContext *context, size_t rank) {
+  return SwizzledSharedAttr::get(
+      context, /*vec=*/1, /*perPhase=*/1, /*maxPhase=*/1,
+      DenseI32ArrayAttr::get(context, getRowMajorOrder(rank)));
+}
+
 /// The only blocked attribute with this order that can describe `layout`.
 static BlockedAttr guessBlocked(MLIRContext *context,
                                 const LinearLayout &layout,
@@ -115,11 +122,6 @@ unsigned getStorageBitWidth(Type elementType) {
   if (!elementType.isIntOrFloat())
     return 64;
   return std::max(8U, elementType.getIntOrFloatBitWidth());
-}
-
-int64_t getBufferBytes(MemDescType type) {
-  return llvm::product_of(type.getShape()) *
-         getStorageBitWidth(type.getElementType()) / 8;
 }
 
 uint32_t projectOnOperand(const LinearLayout &result, uint32_t basis,

@@ -15,12 +15,16 @@ unsigned getNumWarps(mlir::Operation *op);
 unsigned getWarpSize(mlir::Operation *op);
 
 LinearLayout getLinearLayout(mlir::RankedTensorType type);
+/// The offsets within one whole tile, before padding.
 LinearLayout getLinearLayout(MemDescType type);
 /// For a tensor or a buffer.
 LinearLayout getLinearLayout(mlir::Value value);
 
 /// The dimensions from the last to the first.
 llvm::SmallVector<int32_t> getRowMajorOrder(size_t rank);
+
+/// A layout in shared memory with no swizzle and no padding.
+SwizzledSharedAttr getRowMajorLayout(mlir::MLIRContext *context, size_t rank);
 
 /// The most readable attribute for a layout in registers.
 mlir::Attribute getEncoding(mlir::MLIRContext *context,
@@ -45,7 +49,19 @@ BlockedAttr getBlockedLayout(mlir::Operation *scope,
 /// The width of a tensor's elements in memory: 8 for `i1`, 64 for a pointer.
 unsigned getStorageBitWidth(mlir::Type elementType);
 
-/// The size of a buffer, or of one of its slots.
+/// Far more than any GPU has, and small enough that no offset overflows.
+inline constexpr uint64_t kMaxBufferElements = 1 << 24;
+
+/// Every buffer starts at a multiple of this many bytes.
+inline constexpr unsigned kBufferAlignment = 16;
+
+/// Checks that a layout in shared memory can describe a tile of this shape.
+mlir::LogicalResult
+verifyTileShape(llvm::function_ref<mlir::InFlightDiagnostic()> emitError,
+                llvm::ArrayRef<int64_t> shape);
+
+/// The size of one whole tile with its padding, and of all tiles of a buffer.
+int64_t getTileBytes(MemDescType type);
 int64_t getBufferBytes(MemDescType type);
 
 /// The dimension that a dot sums over, in its operand A (0) or B (1).

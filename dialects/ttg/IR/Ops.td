@@ -3,10 +3,13 @@
 
 include "dialects/ttg/IR/Attributes.td"
 include "mlir/Interfaces/CastInterfaces.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
+include "mlir/Interfaces/ViewLikeInterface.td"
 
 def SharedMemory : Resource<"::tilewright::ttg::SharedMemory">;
 def PrivateMemory : Resource<"::tilewright::ttg::PrivateMemory">;
+def CopyQueue : Resource<"::tilewright::ttg::CopyQueue">;
 
 class TTG_Op<string mnemonic, list<Trait> traits = []>
     : Op<TritonGPU_Dialect, mnemonic, traits>;
@@ -20,18 +23,16 @@ def TTG_ConvertLayoutOp : TTG_Op<"convert_layout", [
   let hasFolder = 1;
 }
 
-def TTG_LocalAllocOp : TTG_Op<"local_alloc", [TTG_AnyOperandLayout]> {
+def TTG_LocalAllocOp : TTG_Op<"local_alloc", [
+    TTG_AnyOperandLayout, DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "A buffer in shared memory, filled with `src` if there is one";
   let description = [{
-    The buffer lives until its last use. Barriers are implied: a load sees
-    every store that comes before it in the program.
-
-    With several `slots` there is room for as many tensors; see `local_slot`.
+    The buffer lives until its last use, directly or through a view, a select, a
+    branch or a loop. Barriers are implied: a load sees every store that comes
+    before it in the program.
   }];
-  let arguments = (ins Optional<AnyRankedTensor>:$src,
-      DefaultValuedOptionalAttr<ConfinedAttr<I32Attr, [IntPositive]>, "1">:$slots);
-  let results = (outs Res<TTG_MemDescType, "",
-      [MemAlloc<SharedMemory>, MemWrite<SharedMemory>]>:$result);
+  let arguments = (ins Optional<AnyRankedTensor>:$src);
+  let results = (outs TTG_MemDescType:$result);
   let assemblyFormat = "($src^)? attr-dict `:` functional-type(operands, results)";
   let hasVerifier = 1;
 }
@@ -47,69 +48,130 @@ def TTG_LocalStoreOp : TTG_Op<"local_store", [TTG_AnyOperandLayout]> {
 }
 
 def TTG_LocalLoadOp : TTG_Op<"local_load"> {
-  let summary = "Read a buffer in shared memory, or a window of it";
+  let summary = "Read a buffer in shared memory";
   let description = [{
-    The window has the result's shape. It starts at `origin`, whose coordinates
-    are multiples of that shape.
-
-    ```mlir
-    %a = ttg.local_load %buffer[%c0, %c16] : !ttg.memdesc<128x64xf16, ...> -> tensor<128x16xf16, ...>
-    ```
+    `token` may name the wait for the copy that fills the buffer.
   }];
   let arguments = (ins Arg<TTG_MemDescType, "", [MemRead<SharedMemory>]>:$src,
-                       Variadic<I32>:$origin);
+                       Optional<TTG_AsyncTokenType>:$token);
   let results = (outs AnyRankedTensor:$result);
+  let builders = [
+    OpBuilder<(ins "::mlir::Type":$type, "::mlir::Value":$src), [{
+      build($_builder, $_state, type, src, ::mlir::Value());
+    }]>
+  ];
   let assemblyFormat = [{
-    $src (`[` $origin^ `]`)? attr-dict `:` qualified(type($src)) `->` type($result)
+    $src (`token` $token^)? attr-dict `:` qualified(type($src)) `->` type($result)
   }];
   let hasVerifier = 1;
 }
 
-def TTG_LocalSlotOp : TTG_Op<"local_slot", [Pure]> {
-  let summary = "One slot of a buffer, as a buffer";
-  let description = [{
-    The result may see the slot's bytes under another shape and layout.
-  }];
-  let arguments = (ins TTG_MemDescType:$src, I32:$slot);
+// Another way to address the bytes of `src`. No view moves data.
+class TTG_ViewOp<string mnemonic, string syntax = "">
+    : TTG_Op<mnemonic, [Pure, ViewLikeOpInterface]> {
   let results = (outs TTG_MemDescType:$result);
-  let assemblyFormat = [{
-    $src `[` $slot `]` attr-dict `:` qualified(type($src)) `->` qualified(type($result))
+  let assemblyFormat = "$src " # syntax # [{
+    attr-dict `:` qualified(type($src)) `->` qualified(type($result))
   }];
+  let extraClassDeclaration = "::mlir::Value getViewSource() { return getSrc(); }";
   let hasVerifier = 1;
 }
 
-def TTG_AsyncCopyOp : TTG_Op<"async_copy", [TT_MaskedAccessOpInterface]> {
+def TTG_MemDescIndexOp : TTG_ViewOp<"memdesc_index", "`[` $index `]`"> {
+  let summary = "One tile of a ring";
+  let arguments = (ins TTG_MemDescType:$src, I32:$index);
+  let builders = [OpBuilder<(ins "::mlir::Value":$src, "::mlir::Value":$index)>];
+}
+
+def TTG_MemDescSubsliceOp : TTG_ViewOp<"memdesc_subslice",
+    "`` custom<DynamicIndexList>($dynamicOffsets, $staticOffsets)"> {
+  let summary = "The part of a buffer that starts at some offsets";
+  let description = [{
+    The part has the result's shape. Within a tile, each offset is a multiple of
+    the part's extent. An offset may be a value.
+
+    ```mlir
+    %part = ttg.memdesc_subslice %buffer[0, %k]
+        : !ttg.memdesc<128x64xf16, ...> -> !ttg.memdesc<128x16xf16, ..., 128x64>
+    ```
+  }];
+  let arguments = (ins TTG_MemDescType:$src, Variadic<I32>:$dynamicOffsets,
+                       DenseI64ArrayAttr:$staticOffsets);
+  let builders = [
+    OpBuilder<(ins "::mlir::Value":$src, "::llvm::ArrayRef<int64_t>":$shape,
+                   "::llvm::ArrayRef<::mlir::OpFoldResult>":$offsets)>
+  ];
+  let extraClassDeclaration = [{
+    ::mlir::Value getViewSource() { return getSrc(); }
+    ::llvm::SmallVector<::mlir::OpFoldResult> getOffsets();
+  }];
+}
+
+def TTG_MemDescTransOp : TTG_ViewOp<"memdesc_trans"> {
+  let summary = "A buffer with its dimensions permuted";
+  let description = "Dimension `i` of the result is dimension `order[i]` of `src`.";
+  let arguments = (ins TTG_MemDescType:$src, DenseI32ArrayAttr:$order);
+  let builders = [
+    OpBuilder<(ins "::mlir::Value":$src, "::llvm::ArrayRef<int32_t>":$order)>
+  ];
+}
+
+def TTG_MemDescReshapeOp : TTG_ViewOp<"memdesc_reshape"> {
+  let summary = "The elements of a whole tile, in row-major order, under another shape";
+  let arguments = (ins TTG_MemDescType:$src);
+}
+
+def TTG_AsyncCopyOp : TTG_Op<"async_copy_global_to_local", [
+    TT_MaskedAccessOpInterface,
+    OptionalTypesMatchWith<"the mask has the pointers' shape", "ptr", "mask",
+                           "::tilewright::tt::getMaskType($_self)">]> {
   let summary = "Start copying from global to shared memory";
   let description = [{
     Masked-off elements become zero, or with `keepsMasked` stay as they are. No
-    barrier is implied: the buffer may be read only after an `async_wait` that
-    covers the copy.
+    barrier is implied: the buffer may be used again only after an `async_wait`
+    that covers the copy.
   }];
   let arguments = (ins Arg<AnyRankedTensor, "", [MemRead]>:$ptr,
-                       RankedTensorOf<[I1]>:$mask,
                        Arg<TTG_MemDescType, "", [MemWrite<SharedMemory>]>:$dst,
+                       Optional<RankedTensorOf<[I1]>>:$mask,
                        UnitAttr:$keepsMasked);
+  let results = (outs TTG_AsyncTokenType:$token);
   let assemblyFormat = [{
-    $ptr `,` $mask `,` $dst attr-dict `:` type($ptr) `,` type($mask) `->` qualified(type($dst))
+    $ptr `,` $dst (`mask` $mask^)? attr-dict `:` type($ptr) `->` type($dst)
   }];
   let extraClassDeclaration = "bool onlyReads() { return true; }";
   let hasVerifier = 1;
 }
 
-def TTG_AsyncCommitOp : TTG_Op<"async_commit", [MemoryEffects<[MemWrite<SharedMemory>]>]> {
+def TTG_AsyncCommitOp
+    : TTG_Op<"async_commit_group", [MemoryEffects<[MemWrite<CopyQueue>]>]> {
   let summary = "Make a group of the copies that were started since the last one";
-  let assemblyFormat = "attr-dict";
+  let description = [{
+    The group has all of those copies, whether or not `tokens` names them. Groups
+    finish in the order in which they were made.
+  }];
+  let arguments = (ins Variadic<TTG_AsyncTokenType>:$tokens);
+  let results = (outs TTG_AsyncTokenType:$group);
+  let assemblyFormat = "(`tokens` $tokens^)? attr-dict";
 }
 
-def TTG_AsyncWaitOp : TTG_Op<"async_wait"> {
-  let summary = "Wait for all but the last `pending` groups of copies, of every warp";
+def TTG_AsyncWaitOp : TTG_Op<"async_wait", [
+    MemoryEffects<[MemWrite<CopyQueue>, MemWrite<SharedMemory>]>]> {
+  let summary = "Wait until some groups of copies have finished, in every warp";
   let description = [{
-    This is a barrier too. The `buffers` are those that the copies write, which
-    must live until here.
+    Waits for `groups`, and for all but the last `num` groups. Hardware takes
+    only a number, so `ttg-resolve-waits` derives it if it is left out. With
+    neither, this waits for every group. It is also a barrier for shared memory.
   }];
-  let arguments = (ins ConfinedAttr<I32Attr, [IntNonNegative]>:$pending,
-      Arg<Variadic<TTG_MemDescType>, "", [MemWrite<SharedMemory>]>:$buffers);
-  let assemblyFormat = "$pending `,` $buffers attr-dict `:` qualified(type($buffers))";
+  let arguments = (ins Variadic<TTG_AsyncTokenType>:$groups,
+                       OptionalAttr<ConfinedAttr<I32Attr, [IntNonNegative]>>:$num);
+  let results = (outs TTG_AsyncTokenType:$token);
+  let builders = [
+    OpBuilder<(ins "::mlir::ValueRange":$groups), [{
+      build($_builder, $_state, groups, ::mlir::IntegerAttr());
+    }]>
+  ];
+  let assemblyFormat = "($groups^)? attr-dict";
 }
 
 def TTG_BarrierOp : TTG_Op<"barrier", [TT_InputOpInterface]> {
@@ -121,31 +183,31 @@ def TTG_BarrierOp : TTG_Op<"barrier", [TT_InputOpInterface]> {
   let hasCustomAssemblyFormat = 1;
 }
 
-def TTG_StashAllocOp : TTG_Op<"stash_alloc"> {
+def TTG_SpillAllocOp : TTG_Op<"spill_alloc"> {
   let summary = "Room for `slots` tensors of one type in private memory";
   let description = [{
     The finished parts of a tile wait here until it is safe to store them. Each
     lane saves and restores its own registers, so no barrier is needed.
   }];
   let arguments = (ins ConfinedAttr<I32Attr, [IntPositive]>:$slots);
-  let results = (outs Res<TTG_StashType, "", [MemAlloc<PrivateMemory>]>:$result);
+  let results = (outs Res<TTG_SpillBufferType, "", [MemAlloc<PrivateMemory>]>:$result);
   let assemblyFormat = "$slots attr-dict";
   let hasVerifier = 1;
 }
 
-def TTG_StashStoreOp : TTG_Op<"stash_store"> {
-  let summary = "Save a tensor in a slot of a stash";
-  let arguments = (ins Arg<TTG_StashType, "", [MemWrite<PrivateMemory>]>:$stash,
+def TTG_SpillStoreOp : TTG_Op<"spill_store"> {
+  let summary = "Save a tensor in a slot of a spill buffer";
+  let arguments = (ins Arg<TTG_SpillBufferType, "", [MemWrite<PrivateMemory>]>:$buffer,
                        I32:$slot, AnyRankedTensor:$value);
-  let assemblyFormat = "$stash `[` $slot `]` `,` $value attr-dict `:` type($value)";
+  let assemblyFormat = "$buffer `[` $slot `]` `,` $value attr-dict `:` type($value)";
 }
 
-def TTG_StashLoadOp : TTG_Op<"stash_load"> {
-  let summary = "The tensor that was saved in a slot of a stash";
-  let arguments = (ins Arg<TTG_StashType, "", [MemRead<PrivateMemory>]>:$stash,
+def TTG_SpillLoadOp : TTG_Op<"spill_load"> {
+  let summary = "The tensor that was saved in a slot of a spill buffer";
+  let arguments = (ins Arg<TTG_SpillBufferType, "", [MemRead<PrivateMemory>]>:$buffer,
                        I32:$slot);
   let results = (outs AnyRankedTensor:$result);
-  let assemblyFormat = "$stash `[` $slot `]` attr-dict `:` type($result)";
+  let assemblyFormat = "$buffer `[` $slot `]` attr-dict `:` type($result)";
 }
 
 #endif // TILEWRIGHT_TTG_OPS

@@ -78,7 +78,7 @@ static void explainDot(tt::DotOp dot) {
   ArrayRef<int64_t> shape = dot.getType().getShape().take_back(2);
   // A long dot has become a loop over windows of its buffers.
   auto read = dot.getA().getDefiningOp<LocalLoadOp>();
-  int64_t depth = read ? read.getSrc().getType().getShape().back()
+  int64_t depth = read ? read.getSrc().getType().getAllocShape().back()
                        : dot.getA().getType().getShape().back();
   InFlightDiagnostic remark = emitRemark(dot.getLoc());
   remark << "this dot uses scalar multiply-adds, because ";

@@ -1,4 +1,3 @@
-#include "conversion/GPUToLLVM/Passes.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/ttg/Analysis/Occupancy.h"
 #include "dialects/ttg/Analysis/Resources.h"
@@ -158,16 +157,6 @@ static void stripLayouts(ModuleOp module) {
   });
 }
 
-/// The estimate counts only buffers. Scratch memory shrinks to the room that
-/// they leave, so it matters only if the allocator finds too little.
-static Resources estimateNeeds(ModuleOp module, unsigned capacity) {
-  Resources needs = estimateResources(module);
-  unsigned allocated = simt::measureSharedBytes(module, capacity);
-  if (allocated > capacity || needs.sharedBytes > capacity)
-    needs.sharedBytes = allocated;
-  return needs;
-}
-
 LogicalResult FitTilesPass::apply(const Strategy &strategy, ModuleOp module) {
   if (strategy.splits()) {
     stripLayouts(module);
@@ -193,7 +182,7 @@ FailureOr<Attempt> FitTilesPass::attempt(const Strategy &strategy) {
   Attempt result = {.strategy = strategy, .module = copy};
   if (failed(outcome))
     return failure();
-  result.needs = estimateNeeds(copy, sharedBytes);
+  result.needs = estimateResources(copy, sharedBytes);
   result.pressure = result.needs.getLoad(limits);
   return result;
 }

@@ -131,7 +131,7 @@ Value Lookahead::isInLoop(OpBuilder &builder, Value index, unsigned steps) {
 }
 
 Operation *getFirstOperandRead(Operation *op) {
-  while (isa_and_present<LocalLoadOp>(op->getPrevNode()))
+  while (isa_and_present<LocalLoadOp, MemDescSubsliceOp>(op->getPrevNode()))
     op = op->getPrevNode();
   return op;
 }

@@ -71,9 +71,7 @@ Value PartEmitter::readWindow(Value value, const Cut &cut) {
   assert(!isWhole(cut) && "the plan covers what is needed whole");
   auto type = cast<RankedTensorType>(value.getType());
   MLIRContext *context = type.getContext();
-  auto rowMajor = SwizzledSharedAttr::get(
-      context, 1, 1, 1,
-      builder.getDenseI32ArrayAttr(getRowMajorOrder(type.getRank())));
+  Attribute rowMajor = getRowMajorLayout(context, type.getRank());
   Value whole = getPart(value, getWholeCut(value));
   OpBuilder filler = plan.isAvailable(value) ? OpBuilder(loop) : builder;
   Value buffer =
@@ -83,10 +81,12 @@ Value PartEmitter::readWindow(Value value, const Cut &cut) {
                            whole);
 
   Type partType = plan.getPartType(value, cut);
-  SmallVector<Value> origin;
+  SmallVector<OpFoldResult> origin;
   for (auto [axis, extent] : llvm::zip_equal(cut, tt::getShape(partType)))
     origin.push_back(getOrigin(axis, extent));
-  return LocalLoadOp::create(builder, value.getLoc(), partType, buffer, origin);
+  Value window = MemDescSubsliceOp::create(builder, value.getLoc(), buffer,
+                                           tt::getShape(partType), origin);
+  return LocalLoadOp::create(builder, value.getLoc(), partType, window);
 }
 
 /// A promise about the first value of each contiguous group does not hold for a

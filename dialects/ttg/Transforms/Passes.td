@@ -139,7 +139,7 @@ def SplitTiles : TTG_Pass<"split-tiles"> {
     its own axis, and a dot whose operands are larger than `operand-bits` along K.
 
     If a part reads elements other than those it writes, a store could overwrite
-    the input of a later part. So those parts wait in a stash, and a second loop
+    the input of a later part. So those parts wait in a spill buffer, and a second loop
     stores them. Stores that may overlap each other get one such loop each.
   }];
   let options = [
@@ -171,3 +171,46 @@ def WidenWrappedLoads : TTG_Pass<"widen-wrapped-loads"> {
 }
 
 #endif // TILEWRIGHT_TTG_PASSES
+
+def ResolveWaits : Pass<"ttg-resolve-waits", "::mlir::ModuleOp"> {
+  let summary = "Turn the tokens of each wait into a number of groups";
+  let description = [{
+    Hardware waits until all but the last `num` groups of copies have finished.
+    This pass sets `num` to the fewest groups that are committed, on any path,
+    between a group that the wait names and the wait. A `num` that is given
+    stays, but it is an error if it is larger than that.
+  }];
+}
+
+def AllocateSharedMemory : Pass<"ttg-allocate-shared-memory", "::mlir::ModuleOp"> {
+  let summary = "Place buffers and scratch memory in shared memory";
+  let description = [{
+    Gives each `ttg.local_alloc`, and each operation that needs scratch memory, a
+    `ttg.shared_range` of offset and bytes. Buffers that are never live together
+    share their bytes. The module's `ttg.shared` is the total.
+
+    Layout conversions, reductions, scans and gathers can work in rounds, so they
+    make do with the room that is left. What does not fit in `capacity` is an
+    error. So is a buffer that enters or leaves its function, and one that is
+    still in use when a loop allocates it again.
+  }];
+  let options = [
+    Option<"capacity", "capacity", "unsigned", "65536",
+           "The most bytes that a program may have">
+  ];
+}
+
+def InsertBarriers : Pass<"ttg-insert-barriers", "::mlir::ModuleOp"> {
+  let summary = "Keep warps from racing on memory";
+  let description = [{
+    Expects shared memory to be allocated, and learns what each operation reads
+    and writes from its declared memory effects. Puts a `gpu.barrier` marked
+    `ttg.shared_only` between a write and a later access to the same bytes, and
+    between a read and a later write, around loops too.
+
+    A full barrier goes between two accesses to global memory that must keep
+    their order, unless their addresses are proven to differ or one thread makes
+    both.
+  }];
+  let dependentDialects = ["::mlir::gpu::GPUDialect"];
+}

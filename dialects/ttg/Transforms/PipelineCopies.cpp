@@ -36,8 +36,8 @@ namespace {
 struct Copy {
   tt::LoadOp load;
   LocalAllocOp buffer;
-  /// The buffer in the coordinates of the load.
-  MemDescType destination;
+  /// The orders that transpose the buffer back to the coordinates of the load.
+  SmallVector<SmallVector<int32_t>> orders;
   /// Where the iteration first needs the buffer.
   Operation *consumer = nullptr;
   Value ring;
@@ -60,9 +60,8 @@ public:
   void rewrite();
 
 private:
-  void startCopy(Copy &copy, IRMapping &iteration, Value exists, Value slot);
-  void startAllCopies(Value index, ValueRange state, Value exists, Value slot);
-  void waitForCopies(unsigned pending);
+  Value startCopy(Copy &copy, IRMapping &iteration, Value exists, Value slot);
+  Value startAllCopies(Value index, ValueRange state, Value exists, Value slot);
   void readFromRings(Value slot);
   void copyInOwnIteration();
   void copyAhead();
@@ -115,9 +114,11 @@ static bool keepsVectors(tt::LoadOp load, const LinearLayout &shared,
 static std::optional<Copy> matchCopy(LocalAllocOp buffer,
                                      const tt::AxisInfoAnalysis &axes) {
   Value tile = buffer.getSrc();
-  if (!tile || !llvm::all_of(buffer->getUsers(), llvm::IsaPred<LocalLoadOp>))
+  if (!tile || !llvm::all_of(buffer->getUsers(),
+                             llvm::IsaPred<LocalLoadOp, MemDescSubsliceOp>))
     return std::nullopt;
   LinearLayout shared = getLinearLayout(buffer.getType());
+  SmallVector<SmallVector<int32_t>> orders;
   while (auto trans = tile.getDefiningOp<tt::TransOp>()) {
     if (!tile.hasOneUse())
       return std::nullopt;
@@ -125,6 +126,7 @@ static std::optional<Copy> matchCopy(LocalAllocOp buffer,
     for (auto [position, dim] : llvm::enumerate(trans.getOrder()))
       inverse[dim] = static_cast<int32_t>(position);
     shared = shared.transpose(inverse);
+    orders.push_back(inverse);
     tile = trans.getSrc();
   }
   auto load = tile.getDefiningOp<tt::LoadOp>();
@@ -132,11 +134,7 @@ static std::optional<Copy> matchCopy(LocalAllocOp buffer,
       !mayUseAnyCache(load) || !padsWithZero(load) ||
       !keepsVectors(load, shared, axes))
     return std::nullopt;
-  MLIRContext *context = buffer.getContext();
-  return Copy{load, buffer,
-              MemDescType::get(context, shared.getShape(),
-                               buffer.getType().getElementType(),
-                               SharedLinearAttr::get(context, shared))};
+  return Copy{load, buffer, orders};
 }
 
 /// The operation of the loop's body before which `buffer` must be complete.
@@ -164,35 +162,32 @@ void CopyPipeliner::collectCopies(const tt::AxisInfoAnalysis &axes) {
   }
 }
 
-void CopyPipeliner::startCopy(Copy &copy, IRMapping &iteration, Value exists,
-                              Value slot) {
+Value CopyPipeliner::startCopy(Copy &copy, IRMapping &iteration, Value exists,
+                               Value slot) {
   SmallVector<Value> address =
       lookahead.compute(builder, copy.getAddress(), iteration, exists);
   Value mask = restrictMask(builder, address[0],
                             address.size() > 1 ? address[1] : Value(), exists);
-  AsyncCopyOp::create(
-      builder, copy.load.getLoc(), address[0], mask,
-      LocalSlotOp::create(builder, loc, copy.destination, copy.ring, slot));
+  Value to = MemDescIndexOp::create(builder, loc, copy.ring, slot);
+  for (ArrayRef<int32_t> order : copy.orders)
+    to = MemDescTransOp::create(builder, loc, to, order);
+  return AsyncCopyOp::create(builder, copy.load.getLoc(), address[0], to, mask);
 }
 
-void CopyPipeliner::startAllCopies(Value index, ValueRange state, Value exists,
-                                   Value slot) {
+Value CopyPipeliner::startAllCopies(Value index, ValueRange state, Value exists,
+                                    Value slot) {
   IRMapping iteration = lookahead.enter(index, state);
+  SmallVector<Value> tokens;
   for (Copy &copy : copies)
-    startCopy(copy, iteration, exists, slot);
-  AsyncCommitOp::create(builder, loc);
-}
-
-void CopyPipeliner::waitForCopies(unsigned pending) {
-  AsyncWaitOp::create(builder, loc, pending,
-                      llvm::map_to_vector(copies, std::mem_fn(&Copy::ring)));
+    tokens.push_back(startCopy(copy, iteration, exists, slot));
+  return AsyncCommitOp::create(builder, loc, tokens);
 }
 
 void CopyPipeliner::readFromRings(Value slot) {
   for (Copy &copy : copies) {
     builder.setInsertionPoint(copy.buffer);
-    copy.buffer.replaceAllUsesWith(Value(LocalSlotOp::create(
-        builder, loc, copy.buffer.getType(), copy.ring, slot)));
+    copy.buffer.replaceAllUsesWith(
+        Value(MemDescIndexOp::create(builder, loc, copy.ring, slot)));
     // The transposes and the load go too.
     Operation *unused = copy.buffer;
     while (unused != copy.load) {
@@ -206,20 +201,18 @@ void CopyPipeliner::readFromRings(Value slot) {
 void CopyPipeliner::copyInOwnIteration() {
   Value slot = createIndex(builder, loc, 0);
   Value always = arith::ConstantIntOp::create(builder, loc, 1, 1);
-  SmallVector<Operation *> consumers;
+  SmallVector<Value> tokens;
   IRMapping iteration;
   builder.setInsertionPointToStart(loop.getBody());
   for (auto [index, copy] : llvm::enumerate(copies)) {
-    startCopy(copy, iteration, always, slot);
+    tokens.push_back(startCopy(copy, iteration, always, slot));
     if (index + 1 < copies.size() &&
         copies[index + 1].consumer == copy.consumer)
       continue;
-    AsyncCommitOp::create(builder, loc);
-    consumers.push_back(copy.consumer);
-  }
-  for (auto [index, consumer] : llvm::enumerate(consumers)) {
-    builder.setInsertionPoint(consumer);
-    waitForCopies(consumers.size() - 1 - index);
+    Value group =
+        AsyncCommitOp::create(builder, loc, std::exchange(tokens, {}));
+    OpBuilder waiter(copy.consumer);
+    AsyncWaitOp::create(waiter, loc, ValueRange(group));
   }
   readFromRings(slot);
 }
@@ -230,27 +223,32 @@ void CopyPipeliner::copyAhead() {
   SmallVector<Value> state = lookahead.getInitialState();
   Value first = loop.getLowerBound();
   Value runs = lookahead.isInLoop(builder, first, 0);
+  SmallVector<Value> groups;
   for (unsigned slot = 0; slot < distance; ++slot) {
     Value index = lookahead.stepFrom(builder, first, slot);
     Value exists = arith::AndIOp::create(
         builder, loc, runs, lookahead.isInLoop(builder, first, slot));
-    startAllCopies(index, state, exists, createIndex(builder, loc, slot));
+    groups.push_back(
+        startAllCopies(index, state, exists, createIndex(builder, loc, slot)));
     lookahead.advance(builder, index, state);
   }
   Value zero = createIndex(builder, loc, 0);
   Value lastSlot = createIndex(builder, loc, distance);
   SmallVector<Value> carriedState = addCarriedValues(loop, state);
   SmallVector<Value> places = addCarriedValues(loop, {zero, lastSlot});
+  groups = addCarriedValues(loop, groups);
   Value readSlot = places[0];
   Value freeSlot = places[1];
 
   builder.setInsertionPointToStart(loop.getBody());
-  waitForCopies(distance - 1);
+  AsyncWaitOp::create(builder, loc, ValueRange(groups.front()));
   Value index = loop.getInductionVar();
   Value later = lookahead.stepFrom(builder, index, distance);
   state = carriedState;
-  startAllCopies(later, state, lookahead.isInLoop(builder, index, distance),
-                 freeSlot);
+  SmallVector<Value> nextGroups(llvm::drop_begin(groups));
+  nextGroups.push_back(startAllCopies(
+      later, state, lookahead.isInLoop(builder, index, distance), freeSlot));
+  yieldCarriedValues(groups, nextGroups);
   lookahead.advance(builder, later, state);
   yieldCarriedValues(carriedState, state);
 
@@ -264,7 +262,7 @@ void CopyPipeliner::copyAhead() {
 
   // Masked-off copies still write their zeros.
   builder.setInsertionPointAfter(loop);
-  waitForCopies(0);
+  AsyncWaitOp::create(builder, loc, ValueRange());
   completeLoop(loop);
 }
 
@@ -272,8 +270,9 @@ void CopyPipeliner::rewrite() {
   if (copies.empty())
     return;
   for (Copy &copy : copies)
-    copy.ring = LocalAllocOp::create(builder, copy.buffer.getLoc(),
-                                     copy.buffer.getType(), Value(), slots);
+    copy.ring =
+        LocalAllocOp::create(builder, copy.buffer.getLoc(),
+                             copy.buffer.getType().getRingType(slots), Value());
   if (slots == 1)
     copyInOwnIteration();
   else

@@ -110,6 +110,9 @@ void LoopPipeliner::addLoadsBehind(Value value, Operation *consumer) {
   sources.insert(value);
   for (size_t index = 0; index < sources.size(); ++index) {
     Operation *op = sources[index].getDefiningOp();
+    // A scalar dot slices its buffers in an inner loop.
+    if (auto view = dyn_cast_if_present<ViewLikeOpInterface>(op))
+      sources.insert(view.getViewSource());
     if (!op || op->getBlock() != loop.getBody() ||
         isa<tt::DotOpInterface, tt::SplatOp>(op) || op->getNumRegions())
       continue;

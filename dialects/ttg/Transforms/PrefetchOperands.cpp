@@ -97,7 +97,7 @@ bool OperandPrefetcher::match() {
     return false;
   for (Value operand : {dot.getA(), dot.getB()}) {
     auto read = operand.getDefiningOp<LocalLoadOp>();
-    if (!read || !read.getOrigin().empty() || !read->hasOneUse())
+    if (!read || !read->hasOneUse())
       return false;
     auto buffer = read.getSrc().getDefiningOp<LocalAllocOp>();
     if (!buffer || !buffer.getSrc() || !buffer->hasOneUse() ||
@@ -132,10 +132,11 @@ SmallVector<Value> OperandPrefetcher::readSlice(int64_t slice) {
   for (auto [opIdx, read] : llvm::enumerate(reads)) {
     RankedTensorType type = getSliceType(opIdx);
     unsigned kDim = getKDim(type.getRank(), opIdx);
-    SmallVector<Value> origin(type.getRank(), createIndex(builder, loc, 0));
-    origin[kDim] = createIndex(builder, loc, slice * type.getDimSize(kDim));
-    operands.push_back(LocalLoadOp::create(builder, read.getLoc(), type,
-                                           buffers[opIdx], origin));
+    SmallVector<OpFoldResult> origin(type.getRank(), builder.getIndexAttr(0));
+    origin[kDim] = builder.getIndexAttr(slice * type.getDimSize(kDim));
+    Value part = MemDescSubsliceOp::create(builder, loc, buffers[opIdx],
+                                           type.getShape(), origin);
+    operands.push_back(LocalLoadOp::create(builder, read.getLoc(), type, part));
   }
   return operands;
 }

@@ -88,8 +88,8 @@ private:
 
   void emitSinks(const PartPlan &plan, PartEmitter &emitter,
                  const SinkGroup &group);
-  SmallVector<std::pair<Value, Cut>> findStashedParts(const PartPlan &plan);
-  void emitThroughStash(const PartPlan &plan, ArrayRef<SinkGroup> groups);
+  SmallVector<std::pair<Value, Cut>> findSpilledParts(const PartPlan &plan);
+  void emitWithSpills(const PartPlan &plan, ArrayRef<SinkGroup> groups);
 
   Operation *begin;
   Operation *end;
@@ -278,7 +278,7 @@ void SinkSplitter::emitSinks(const PartPlan &plan, PartEmitter &emitter,
 
 /// What the sinks need that is not cheap to compute again.
 SmallVector<std::pair<Value, Cut>>
-SinkSplitter::findStashedParts(const PartPlan &plan) {
+SinkSplitter::findSpilledParts(const PartPlan &plan) {
   SmallVector<std::pair<Value, Cut>> results;
   SmallVector<std::pair<Operation *, Cut>> work;
   for (Operation *sink : llvm::make_first_range(axesOf))
@@ -303,21 +303,21 @@ SinkSplitter::findStashedParts(const PartPlan &plan) {
 }
 
 /// Every loop first computes everything. Those after the first take the results
-/// from the stash, which leaves their own loads and dots dead.
-void SinkSplitter::emitThroughStash(const PartPlan &plan,
-                                    ArrayRef<SinkGroup> groups) {
-  SmallVector<std::pair<Value, Cut>> results = findStashedParts(plan);
+/// from the spill buffer, which leaves their own loads and dots dead.
+void SinkSplitter::emitWithSpills(const PartPlan &plan,
+                                  ArrayRef<SinkGroup> groups) {
+  SmallVector<std::pair<Value, Cut>> results = findSpilledParts(plan);
   scf::ForOp computeLoop = createPartLoop(plan);
   PartEmitter compute(plan, computeLoop);
   compute.emitDemands();
   OpBuilder builder(computeLoop);
-  SmallVector<Value> stashes;
+  SmallVector<Value> spillBuffers;
   for (const auto &[value, cut] : results) {
-    stashes.push_back(StashAllocOp::create(builder, value.getLoc(),
-                                           builder.getType<StashType>(),
-                                           llvm::product_of(partsPerAxis)));
-    StashStoreOp::create(compute.getBuilder(), value.getLoc(), stashes.back(),
-                         computeLoop.getInductionVar(),
+    spillBuffers.push_back(SpillAllocOp::create(
+        builder, value.getLoc(), builder.getType<SpillBufferType>(),
+        llvm::product_of(partsPerAxis)));
+    SpillStoreOp::create(compute.getBuilder(), value.getLoc(),
+                         spillBuffers.back(), computeLoop.getInductionVar(),
                          compute.getPart(value, cut));
   }
   // Every warp's loads come before any warp's store.
@@ -327,11 +327,11 @@ void SinkSplitter::emitThroughStash(const PartPlan &plan,
   for (const SinkGroup &group : groups) {
     scf::ForOp storeLoop = createPartLoop(plan);
     PartEmitter store(plan, storeLoop);
-    for (auto [result, stash] : llvm::zip_equal(results, stashes)) {
+    for (auto [result, buffer] : llvm::zip_equal(results, spillBuffers)) {
       const auto &[value, cut] = result;
       store.provide(value, cut,
-                    StashLoadOp::create(store.getBuilder(), value.getLoc(),
-                                        plan.getPartType(value, cut), stash,
+                    SpillLoadOp::create(store.getBuilder(), value.getLoc(),
+                                        plan.getPartType(value, cut), buffer,
                                         storeLoop.getInductionVar()));
     }
     emitSinks(plan, store, group);
@@ -348,7 +348,7 @@ bool SinkSplitter::split() {
       llvm::any_of(groups[0], [&](Operation *sink) {
         return mayOverwriteInput(plan, sink);
       })) {
-    emitThroughStash(plan, groups);
+    emitWithSpills(plan, groups);
   } else {
     PartEmitter emitter(plan, createPartLoop(plan));
     emitSinks(plan, emitter, groups[0]);

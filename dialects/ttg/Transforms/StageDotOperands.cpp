@@ -78,7 +78,7 @@ static void rollScalarDot(tt::DotOp dot) {
   int64_t depth = dot.getA().getType().getShape().back();
   int64_t window = getScalarWindow(dot);
   if (depth <= window || !llvm::all_of(loads, [&](LocalLoadOp load) {
-        return load && load.getOrigin().empty() && load->hasOneUse();
+        return load && !load.getSrc().getType().isSlice() && load->hasOneUse();
       }))
     return;
 
@@ -94,11 +94,13 @@ static void rollScalarDot(tt::DotOp dot) {
   dot.getCMutable().assign(loop.getRegionIterArg(0));
   for (auto [opIdx, load] : llvm::enumerate(loads)) {
     SmallVector<int64_t> shape(load.getType().getShape());
-    SmallVector<Value> origin(shape.size(), zero);
+    SmallVector<OpFoldResult> origin(shape.size(), builder.getIndexAttr(0));
     unsigned kDim = getKDim(shape.size(), opIdx);
     shape[kDim] = window;
     origin[kDim] = loop.getInductionVar();
-    load.getOriginMutable().assign(origin);
+    builder.setInsertionPoint(dot);
+    load.getSrcMutable().assign(MemDescSubsliceOp::create(
+        builder, load.getLoc(), load.getSrc(), shape, origin));
     load.getResult().setType(load.getType().clone(shape));
     load->moveBefore(dot);
   }
@@ -165,7 +167,7 @@ struct StageDotOperandsPass : impl::StageDotOperandsBase<StageDotOperandsPass> {
     Value buffer = getBuffer(convert, getReadLayout(operand));
     OpBuilder builder(isResident ? convert.getOperation() : dot);
     operand.set(LocalLoadOp::create(builder, convert.getLoc(),
-                                    convert.getType(), buffer, ValueRange()));
+                                    convert.getType(), buffer));
   }
 
   void runOnOperation() override {

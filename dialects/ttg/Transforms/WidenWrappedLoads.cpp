@@ -284,14 +284,21 @@ void RemainderRewriter::repairCopy(const WrappedLoad &wrapped, Value unbroken,
                                    Value mayBeNegative, int64_t run) {
   auto copy = cast<AsyncCopyOp>(wrapped.access);
   builder.setInsertionPointAfter(copy);
-  auto branch = scf::IfOp::create(builder, loc, mayBeNegative,
-                                  /*withElseRegion=*/false);
-  builder.setInsertionPoint(branch.thenYield());
-  AsyncCommitOp::create(builder, loc);
-  AsyncWaitOp::create(builder, loc, 0, copy.getDst());
+  auto branch = scf::IfOp::create(builder, loc, copy.getType(), mayBeNegative,
+                                  /*withElseRegion=*/true);
+  copy.replaceAllUsesWith(branch.getResult(0));
+  builder.setInsertionPointToEnd(branch.elseBlock());
+  scf::YieldOp::create(builder, loc, copy.getToken());
+
+  builder.setInsertionPointToEnd(branch.thenBlock());
+  Value group =
+      AsyncCommitOp::create(builder, loc, ValueRange(copy.getToken()));
+  AsyncWaitOp::create(builder, loc, ValueRange(group));
   Correction correction = locateWrongElements(wrapped, unbroken, run);
-  AsyncCopyOp::create(builder, loc, correction.pointers, correction.isWrong,
-                      copy.getDst(), /*keepsMasked=*/true);
+  Value repair = AsyncCopyOp::create(builder, loc, correction.pointers,
+                                     copy.getDst(), correction.isWrong,
+                                     /*keepsMasked=*/true);
+  scf::YieldOp::create(builder, loc, repair);
 }
 
 void RemainderRewriter::rewrite(const tt::AxisInfoAnalysis &known) {

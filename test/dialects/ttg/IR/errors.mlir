@@ -26,32 +26,11 @@
 
 // -----
 
-!buffer = !ttg.memdesc<4xf32, #ttg.shared_linear<{offset = [[1], [2]]}>, #ttg.shared_memory>
-tt.func @window(%buffer: !buffer) {
-  %one = arith.constant 1 : i32
-  // expected-error @+1 {{needs an aligned window within the buffer}}
-  %0 = ttg.local_load %buffer[%one] : !buffer -> tensor<2xf32>
-  tt.return
-}
-
-// -----
-
-tt.func @stash(%tile: tensor<4xf32>, %slot: i32) {
+tt.func @spill(%tile: tensor<4xf32>, %slot: i32) {
   // expected-error @+1 {{holds tensors of one type only}}
-  %stash = ttg.stash_alloc 2
-  ttg.stash_store %stash[%slot], %tile : tensor<4xf32>
-  %0 = ttg.stash_load %stash[%slot] : tensor<8xf32>
-  tt.return
-}
-
-// -----
-
-!buffer = !ttg.memdesc<4xf32, #ttg.shared_linear<{offset = [[1], [2]]}>, #ttg.shared_memory>
-tt.func @slot() {
-  %two = arith.constant 2 : i32
-  %ring = ttg.local_alloc {slots = 2 : i32} : () -> !buffer
-  // expected-error @+1 {{needs a slot within the buffer}}
-  %0 = ttg.local_slot %ring[%two] : !buffer -> !buffer
+  %spills = ttg.spill_alloc 2
+  ttg.spill_store %spills[%slot], %tile : tensor<4xf32>
+  %0 = ttg.spill_load %spills[%slot] : tensor<8xf32>
   tt.return
 }
 
@@ -60,6 +39,6 @@ tt.func @slot() {
 !buffer = !ttg.memdesc<4xf32, #ttg.shared_linear<{offset = [[1], [2]]}>, #ttg.shared_memory>
 tt.func @copy(%from: tensor<4x!tt.ptr<f16>>, %mask: tensor<4xi1>, %to: !buffer) {
   // expected-error @+1 {{needs a tensor with the buffer's shape and type}}
-  ttg.async_copy %from, %mask, %to : tensor<4x!tt.ptr<f16>>, tensor<4xi1> -> !buffer
+  ttg.async_copy_global_to_local %from, %to mask %mask : tensor<4x!tt.ptr<f16>> -> !buffer
   tt.return
 }

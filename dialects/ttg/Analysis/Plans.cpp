@@ -1,4 +1,4 @@
-#include "conversion/GPUToLLVM/Plans.h"
+#include "dialects/ttg/Analysis/Plans.h"
 
 #include "dialects/tt/Analysis/Commutativity.h"
 #include "dialects/tt/IR/Dialect.h"
@@ -6,15 +6,13 @@
 
 #include "mlir/IR/TypeUtilities.h"
 
-namespace tilewright::simt {
-
-using ttg::Input;
-using ttg::LinearLayout;
+namespace tilewright::ttg {
 
 static constexpr unsigned kVectorBytes = 16;
+static constexpr unsigned kLaneWordBits = 32;
 
-ttg::Bases getThreadBases(const LinearLayout &layout) {
-  ttg::Bases bases(layout.getBases(Input::Lane));
+Bases getThreadBases(const LinearLayout &layout) {
+  Bases bases(layout.getBases(Input::Lane));
   llvm::append_range(bases, layout.getBases(Input::Warp));
   return bases;
 }
@@ -27,7 +25,7 @@ static uint32_t getSpan(const LinearLayout &layout, Input input) {
 // Layout conversions within warps
 //===----------------------------------------------------------------------===//
 
-void LaneStep::apply(ttg::Bases &registers, ttg::Bases &threads) const {
+void LaneStep::apply(Bases &registers, Bases &threads) const {
   // The basis that a step leaves in registers is their last.
   if (kind != Spread)
     llvm::erase(registers, basis);
@@ -36,11 +34,11 @@ void LaneStep::apply(ttg::Bases &registers, ttg::Bases &threads) const {
   threads[threadBit] = kind == Spread ? 0 : basis;
 }
 
-static ttg::Bases choosePackedBases(const LinearLayout &from,
-                                    const LinearLayout &to, unsigned bitWidth) {
-  ttg::Bases packed;
+static Bases choosePackedBases(const LinearLayout &from, const LinearLayout &to,
+                               unsigned bitWidth) {
+  Bases packed;
   for (uint32_t basis : from.getBases(Input::Register))
-    if (bitWidth << packed.size() < 32 &&
+    if (bitWidth << packed.size() < kLaneWordBits &&
         (basis & getSpan(to, Input::Register)) != 0)
       packed.push_back(basis);
   return packed;
@@ -49,9 +47,9 @@ static ttg::Bases choosePackedBases(const LinearLayout &from,
 /// The steps after which no basis of the goal's threads is left in registers.
 static std::optional<llvm::SmallVector<LaneStep>>
 chooseLaneSteps(const LinearLayout &from, const LinearLayout &to) {
-  ttg::Bases registers(from.getBases(Input::Register));
-  ttg::Bases threads = getThreadBases(from);
-  ttg::Bases goal = getThreadBases(to);
+  Bases registers(from.getBases(Input::Register));
+  Bases threads = getThreadBases(from);
+  Bases goal = getThreadBases(to);
   auto isAvailable = [&](unsigned bit) {
     return (threads[bit] & ~getSpan(to, Input::Register)) == 0;
   };
@@ -85,11 +83,13 @@ chooseLaneSteps(const LinearLayout &from, const LinearLayout &to) {
 static bool beatsSharedMemory(const LanePlan &plan, const LinearLayout &from,
                               const LinearLayout &to, unsigned bitWidth) {
   constexpr unsigned kAddressesAndBarriers = 32;
+  constexpr unsigned kCostToFetchWord = 3;
   auto countWords = [&](size_t registerBits) {
-    return std::max(bitWidth / 32, 1U) << (registerBits - plan.packed.size());
+    return std::max(bitWidth / kLaneWordBits, 1U)
+           << (registerBits - plan.packed.size());
   };
-  ttg::Bases registers(from.getBases(Input::Register));
-  ttg::Bases threads = getThreadBases(from);
+  Bases registers(from.getBases(Input::Register));
+  Bases threads = getThreadBases(from);
   unsigned wordsBefore = countWords(registers.size());
   unsigned wordsAfter = countWords(to.getBases(Input::Register).size());
 
@@ -100,7 +100,7 @@ static bool beatsSharedMemory(const LanePlan &plan, const LinearLayout &from,
     step.apply(registers, threads);
   }
   if (threads != getThreadBases(to))
-    cost += 3 * wordsAfter;
+    cost += kCostToFetchWord * wordsAfter;
   return cost <= kAddressesAndBarriers + wordsBefore + wordsAfter;
 }
 
@@ -127,9 +127,9 @@ std::optional<LanePlan> planInWarps(const LinearLayout &from,
 /// both sides, and leave the low bits for vectors.
 static uint32_t getFreeRoundBits(const LinearLayout &writer,
                                  const LinearLayout &reader) {
-  constexpr uint32_t kVectorBits = 7;
+  constexpr uint32_t kVectorMask = 0b111;
   return getSpan(writer, Input::Register) & getSpan(reader, Input::Register) &
-         ~kVectorBits;
+         ~kVectorMask;
 }
 
 uint32_t chooseRoundBits(const LinearLayout &writer, const LinearLayout &reader,
@@ -147,8 +147,10 @@ static ScratchNeed getNeedOfRounds(const LinearLayout &writer,
                                    const LinearLayout &reader,
                                    unsigned bitWidth) {
   constexpr unsigned kMostRounds = 64;
+  constexpr unsigned kLeastRoundBytes = 1024;
   unsigned whole = writer.getNumElements() * bitWidth / 8;
-  unsigned least = std::max(whole / kMostRounds, std::min(whole, 1024U));
+  unsigned least =
+      std::max(whole / kMostRounds, std::min(whole, kLeastRoundBytes));
   unsigned good = whole >> llvm::popcount(getFreeRoundBits(writer, reader));
   return {whole, std::max(good, least), least};
 }
@@ -168,7 +170,7 @@ unsigned WarpExchange::getBytes(unsigned bitWidth) const {
 }
 
 uint32_t AxisLevel::getBits() const {
-  return ttg::combineBases(bases, (1U << bases.size()) - 1);
+  return combineBases(bases, (1U << bases.size()) - 1);
 }
 
 llvm::SmallVector<AxisLevel> getAxisLevels(const LinearLayout &layout,
@@ -176,7 +178,7 @@ llvm::SmallVector<AxisLevel> getAxisLevels(const LinearLayout &layout,
   llvm::SmallVector<AxisLevel> levels;
   for (uint32_t bits = layout.getDimMask(axis); bits != 0; bits &= bits - 1) {
     uint32_t basis = bits & -bits;
-    Input input = *llvm::find_if(ttg::kInputs, [&](Input candidate) {
+    Input input = *llvm::find_if(kInputs, [&](Input candidate) {
       return (getSpan(layout, candidate) & basis) != 0;
     });
     if (levels.empty() || levels.back().input != input)
@@ -204,8 +206,8 @@ llvm::SmallVector<AxisLevel> getReductionLevels(const LinearLayout &layout,
   if (!commutes)
     return getAxisLevels(layout, axis);
   llvm::SmallVector<AxisLevel> levels;
-  for (Input input : ttg::kInputs) {
-    ttg::Bases bases =
+  for (Input input : kInputs) {
+    Bases bases =
         llvm::filter_to_vector<8>(layout.getBases(input), [&](uint32_t basis) {
           return (basis & layout.getDimMask(axis)) != 0;
         });
@@ -220,7 +222,7 @@ llvm::SmallVector<AxisLevel> getReductionLevels(const LinearLayout &layout,
 //===----------------------------------------------------------------------===//
 
 static unsigned getElementBits(mlir::Value value) {
-  return ttg::getStorageBitWidth(mlir::getElementTypeOrSelf(value));
+  return getStorageBitWidth(mlir::getElementTypeOrSelf(value));
 }
 
 unsigned getExchangeBytes(const WarpExchange &exchange, mlir::Operation *op) {
@@ -269,36 +271,36 @@ static unsigned getAgreementBytes(mlir::Operation *op) {
     return 0;
   unsigned bytes = getElementBits(result) / 8;
   if (!mlir::isa<mlir::RankedTensorType>(result.getType()))
-    return ttg::getNumWarps(op) > 1 ? bytes : 0;
-  LinearLayout layout = ttg::getLinearLayout(result);
+    return getNumWarps(op) > 1 ? bytes : 0;
+  LinearLayout layout = getLinearLayout(result);
   return layout.getCopyMask(Input::Warp) != 0 ? bytes * layout.getNumElements()
                                               : 0;
 }
 
-static ScratchNeed getNeed(ttg::ConvertLayoutOp op) {
-  LinearLayout from = ttg::getLinearLayout(op.getSrc().getType());
-  LinearLayout to = ttg::getLinearLayout(op.getType());
+static ScratchNeed getNeed(ConvertLayoutOp op) {
+  LinearLayout from = getLinearLayout(op.getSrc().getType());
+  LinearLayout to = getLinearLayout(op.getType());
   unsigned bitWidth = getElementBits(op);
   return planInWarps(from, to, bitWidth) ? ScratchNeed()
                                          : getNeedOfRounds(from, to, bitWidth);
 }
 
 static ScratchNeed getNeed(tt::GatherOp op) {
-  LinearLayout source = ttg::getLinearLayout(op.getSrc());
+  LinearLayout source = getLinearLayout(op.getSrc());
   ScratchNeed need = getNeedOfRounds(source, source, getElementBits(op));
   need.good = need.best;
   return need;
 }
 
 static ScratchNeed getNeed(tt::ReduceOp op) {
-  LinearLayout layout = ttg::getLinearLayout(op->getOperand(0));
+  LinearLayout layout = getLinearLayout(op->getOperand(0));
   bool commutes = tt::isCommutative(op.getCombineOp().front());
   return getExchangeNeed(op, layout,
                          getReductionLevels(layout, op.getAxis(), commutes));
 }
 
 static ScratchNeed getNeed(tt::ScanOp op) {
-  LinearLayout layout = ttg::getLinearLayout(op->getOperand(0));
+  LinearLayout layout = getLinearLayout(op->getOperand(0));
   return getExchangeNeed(op, layout, getAxisLevels(layout, op.getAxis()));
 }
 
@@ -316,8 +318,7 @@ static ScratchNeed getNeed(tt::LoadOp op) {
 
 namespace {
 template <typename Op>
-struct ScratchModel
-    : ttg::ScratchOpInterface::ExternalModel<ScratchModel<Op>, Op> {
+struct ScratchModel : ScratchOpInterface::ExternalModel<ScratchModel<Op>, Op> {
   ScratchNeed getScratchNeed(mlir::Operation *op) const {
     return getNeed(mlir::cast<Op>(op));
   }
@@ -326,20 +327,20 @@ struct ScratchModel
 
 template <typename... Ops>
 static void attachScratchModels(mlir::MLIRContext *context,
-                                ttg::TritonGPUDialect * /*dialect*/) {
+                                TritonGPUDialect * /*dialect*/) {
   (Ops::template attachInterface<ScratchModel<Ops>>(*context), ...);
 }
 
 void registerScratchModels(mlir::DialectRegistry &registry) {
   registry.addExtension(
-      attachScratchModels<ttg::ConvertLayoutOp, tt::GatherOp, tt::ReduceOp,
+      attachScratchModels<ConvertLayoutOp, tt::GatherOp, tt::ReduceOp,
                           tt::ScanOp, tt::HistogramOp, tt::AtomicRMWOp,
                           tt::AtomicCASOp, tt::LoadOp>);
 }
 
 ScratchNeed getScratchNeed(mlir::Operation *op) {
-  auto user = mlir::dyn_cast<ttg::ScratchOpInterface>(op);
+  auto user = mlir::dyn_cast<ScratchOpInterface>(op);
   return user ? user.getScratchNeed() : ScratchNeed();
 }
 
-} // namespace tilewright::simt
+} // namespace tilewright::ttg

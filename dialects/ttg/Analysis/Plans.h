@@ -6,11 +6,11 @@
 
 #include "dialects/ttg/IR/Dialect.h"
 
-namespace tilewright::simt {
+namespace tilewright::ttg {
 
 /// The bases of the lanes and then of the warps: one for each bit of a thread's
 /// number.
-ttg::Bases getThreadBases(const ttg::LinearLayout &layout);
+Bases getThreadBases(const LinearLayout &layout);
 
 //===----------------------------------------------------------------------===//
 // Layout conversions within warps
@@ -31,21 +31,20 @@ struct LaneStep {
   /// The register basis that goes away; for Spread, the one that appears.
   uint32_t basis;
 
-  void apply(ttg::Bases &registers, ttg::Bases &threads) const;
+  void apply(Bases &registers, Bases &threads) const;
 };
 
 /// If the threads' bases still differ from the goal's after the steps, each
 /// word is then fetched from whichever lane has it.
 struct LanePlan {
   /// Register bases that stay together in one word throughout.
-  ttg::Bases packed;
+  Bases packed;
   llvm::SmallVector<LaneStep> steps;
 };
 
 /// Returns nothing if data must cross warps, or if shared memory is cheaper.
-std::optional<LanePlan> planInWarps(const ttg::LinearLayout &from,
-                                    const ttg::LinearLayout &to,
-                                    unsigned bitWidth);
+std::optional<LanePlan> planInWarps(const LinearLayout &from,
+                                    const LinearLayout &to, unsigned bitWidth);
 
 //===----------------------------------------------------------------------===//
 // Tensors that pass through shared memory
@@ -54,8 +53,7 @@ std::optional<LanePlan> planInWarps(const ttg::LinearLayout &from,
 /// A tensor that is larger than its scratch memory passes through in rounds.
 /// Returns the bits of an element's index that give its round: by preference
 /// those in the registers of both layouts, for which no lane idles.
-uint32_t chooseRoundBits(const ttg::LinearLayout &writer,
-                         const ttg::LinearLayout &reader,
+uint32_t chooseRoundBits(const LinearLayout &writer, const LinearLayout &reader,
                          uint32_t elementsPerRound);
 
 //===----------------------------------------------------------------------===//
@@ -78,24 +76,24 @@ struct WarpExchange {
 
 /// A run of an axis's bits that all lie in one of registers, lanes or warps.
 struct AxisLevel {
-  ttg::Input input;
-  ttg::Bases bases;
+  Input input;
+  Bases bases;
 
   uint32_t getBits() const;
 };
 
 /// The levels of an axis, from its lowest bit up.
-llvm::SmallVector<AxisLevel> getAxisLevels(const ttg::LinearLayout &layout,
+llvm::SmallVector<AxisLevel> getAxisLevels(const LinearLayout &layout,
                                            unsigned axis);
 
 /// The levels of a reduction. If its combiner commutes, there is only one each
 /// for registers, lanes and warps.
-llvm::SmallVector<AxisLevel> getReductionLevels(const ttg::LinearLayout &layout,
+llvm::SmallVector<AxisLevel> getReductionLevels(const LinearLayout &layout,
                                                 unsigned axis, bool commutes);
 
 /// The exchange over the warps with bases in `partners`, once all elements that
 /// differ only in the bits `combined` have been combined.
-WarpExchange planExchange(const ttg::LinearLayout &layout, uint32_t combined,
+WarpExchange planExchange(const LinearLayout &layout, uint32_t combined,
                           uint32_t partners);
 
 /// The scratch memory of an exchange for all the operands of `op`.
@@ -105,12 +103,10 @@ unsigned getExchangeBytes(const WarpExchange &exchange, mlir::Operation *op);
 // Scratch memory
 //===----------------------------------------------------------------------===//
 
-using ttg::ScratchNeed;
-
 /// Zero for an operation without ScratchOpInterface.
 ScratchNeed getScratchNeed(mlir::Operation *op);
 
 /// Gives that interface to the built-in operations.
 void registerScratchModels(mlir::DialectRegistry &registry);
 
-} // namespace tilewright::simt
+} // namespace tilewright::ttg

@@ -1,4 +1,4 @@
-// RUN: tilewright-opt %s --allocate-shared-memory --insert-barriers | FileCheck %s --implicit-check-not=gpu.barrier
+// RUN: tilewright-opt %s --ttg-allocate-shared-memory --ttg-insert-barriers | FileCheck %s --implicit-check-not=gpu.barrier
 
 #rows = #ttg.blocked<{sizePerThread = [1, 4], threadsPerWarp = [4, 16], warpsPerCTA = [4, 1], order = [1, 0]}>
 #line = #ttg.blocked<{sizePerThread = [1], threadsPerWarp = [64], warpsPerCTA = [4], order = [0]}>
@@ -8,6 +8,7 @@
 !line = tensor<256xi32, #line>
 !places = tensor<256x!tt.ptr<i32>, #line>
 !buffer = !ttg.memdesc<32x64xf32, #plain, #ttg.shared_memory>
+!ring = !ttg.memdesc<3x32x64xf32, #plain, #ttg.shared_memory>
 
 module attributes {"ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 64 : i32} {
   // CHECK-LABEL: @one_barrier_serves_two_buffers
@@ -49,17 +50,51 @@ module attributes {"ttg.num-warps" = 4 : i32, "ttg.threads-per-warp" = 64 : i32}
 
   // CHECK-LABEL: @a_wait_orders_copies
   tt.func @a_wait_orders_copies(%p: !pointers, %mask: tensor<32x64xi1, #rows>, %at: i32) {
-    // CHECK: local_alloc {slots = 3 : i32, ttg.shared_range = array<i32: 0, 24576>}
-    %ring = ttg.local_alloc {slots = 3 : i32} : () -> !buffer
-    %slot = ttg.local_slot %ring[%at] : !buffer -> !buffer
-    ttg.async_copy %p, %mask, %slot : !pointers, tensor<32x64xi1, #rows> -> !buffer
-    ttg.async_commit
-    ttg.async_wait 0, %ring : !buffer
+    // CHECK: local_alloc {ttg.shared_range = array<i32: 0, 24576>}
+    %ring = ttg.local_alloc : () -> !ring
+    %slot = ttg.memdesc_index %ring[%at] : !ring -> !buffer
+    %copy = ttg.async_copy_global_to_local %p, %slot mask %mask : !pointers -> !buffer
+    %group = ttg.async_commit_group tokens %copy
+    ttg.async_wait %group
     // CHECK: local_load
     %0 = ttg.local_load %slot : !buffer -> !tile
     // CHECK-NEXT: gpu.barrier
     // CHECK-NEXT: async_copy
-    ttg.async_copy %p, %mask, %slot : !pointers, tensor<32x64xi1, #rows> -> !buffer
+    ttg.async_copy_global_to_local %p, %slot : !pointers -> !buffer
+    tt.return
+  }
+
+  // CHECK-LABEL: @only_the_buffers_that_a_select_may_give
+  tt.func @only_the_buffers_that_a_select_may_give(%x: !tile, %c: i1) {
+    %a = ttg.local_alloc %x : (!tile) -> !buffer
+    %b = ttg.local_alloc %x : (!tile) -> !buffer
+    %other = ttg.local_alloc %x : (!tile) -> !buffer
+    %either = arith.select %c, %a, %b : !buffer
+    // CHECK: gpu.barrier{{$}}
+    gpu.barrier
+    // CHECK-NEXT: local_store
+    ttg.local_store %x, %either : !tile -> !buffer
+    // CHECK-NEXT: local_load
+    %0 = ttg.local_load %other : !buffer -> !tile
+    // CHECK-NEXT: gpu.barrier {ttg.shared_only}
+    %1 = ttg.local_load %b : !buffer -> !tile
+    // CHECK-NEXT: local_load
+    // CHECK-NEXT: gpu.barrier {ttg.shared_only}
+    ttg.local_store %x, %either : !tile -> !buffer
+    tt.return
+  }
+
+  // CHECK-LABEL: @a_declared_effect_orders_an_access_to_unknown_addresses
+  tt.func @a_declared_effect_orders_an_access_to_unknown_addresses(
+      %tensor: !tt.tensordesc<tensor<32x64xf32>>, %p: !pointers, %x: !tile, %at: i32) {
+    %0 = tt.load %p : !pointers
+    %1 = tt.descriptor_load %tensor[%at, %at] : !tt.tensordesc<tensor<32x64xf32>> -> !tile
+    // CHECK: tt.descriptor_load
+    // CHECK-NEXT: gpu.barrier{{$}}
+    tt.descriptor_store %tensor[%at, %at], %x : !tt.tensordesc<tensor<32x64xf32>>, !tile
+    // CHECK-NEXT: tt.descriptor_store
+    // CHECK-NEXT: gpu.barrier{{$}}
+    %2 = tt.load %p : !pointers
     tt.return
   }
 

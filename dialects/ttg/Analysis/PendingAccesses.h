@@ -8,7 +8,7 @@
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
-namespace tilewright::simt {
+namespace tilewright::ttg {
 
 /// The operations that need a barrier before them if two arguments are equal.
 using InPlaceBarriers = llvm::MapVector<
@@ -17,7 +17,7 @@ using InPlaceBarriers = llvm::MapVector<
 
 class PendingAccesses {
 public:
-  explicit PendingAccesses(ttg::AccessOrder &order) : order(&order) {}
+  explicit PendingAccesses(AccessOrder &order) : order(&order) {}
 
   size_t size() const { return underWay.size() + arrived.size(); }
   void add(mlir::Operation *access) { underWay.insert({access, nullptr}); }
@@ -49,9 +49,9 @@ private:
 
   void receive(llvm::function_ref<bool(const Entry &)> hasArrived);
 
-  ttg::AccessOrder *order;
+  AccessOrder *order;
   Entries underWay;
   Entries arrived;
 };
 
-} // namespace tilewright::simt
+} // namespace tilewright::ttg

@@ -1,15 +1,12 @@
-#include "conversion/GPUToLLVM/Plans.h"
+#include "dialects/ttg/Analysis/Plans.h"
 
 #include <gmock/gmock.h>
 
-namespace tilewright::simt {
+namespace tilewright::ttg {
 namespace {
 
 using testing::ElementsAre;
 using testing::Field;
-using ttg::Bases;
-using ttg::Input;
-using ttg::LinearLayout;
 
 /// A layout of a vector, for warps of four lanes.
 LinearLayout layOut(int64_t size, const Bases &registers, const Bases &lanes,
@@ -94,4 +91,4 @@ TEST(AxisLevelsTest, AreMergedForAReductionThatCommutes) {
 }
 
 } // namespace
-} // namespace tilewright::simt
+} // namespace tilewright::ttg

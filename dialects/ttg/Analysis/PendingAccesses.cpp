@@ -1,11 +1,12 @@
-#include "conversion/GPUToLLVM/PendingAccesses.h"
+#include "dialects/ttg/Analysis/PendingAccesses.h"
 
-#include "conversion/GPUToLLVM/Plans.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/ttg/Analysis/AsyncGroups.h"
 #include "dialects/ttg/Analysis/CheapValues.h"
+#include "dialects/ttg/Analysis/Plans.h"
 #include "dialects/ttg/IR/Layouts.h"
 
-namespace tilewright::simt {
+namespace tilewright::ttg {
 
 void PendingAccesses::merge(const PendingAccesses &other) {
   underWay.insert_range(other.underWay);
@@ -18,32 +19,35 @@ void PendingAccesses::passFullBarrier() {
 }
 
 /// The bases of the threads that make an access. A scalar has none.
-static ttg::Bases getAccessingThreads(mlir::Operation *access) {
+static Bases getAccessingThreads(mlir::Operation *access) {
   mlir::Value pointers = access->getOperand(0);
   if (tt::getElementCount(pointers.getType()) == 1)
     return {};
-  return getThreadBases(ttg::getLinearLayout(pointers));
+  return getThreadBases(getLinearLayout(pointers));
 }
 
 /// Of the threads that hold copies of an element, all load it but only the
 /// first writes it.
 static bool staysInOneThread(mlir::Operation *earlier, mlir::Operation *later,
-                             ttg::Overlap overlap) {
-  bool bothWrite = !ttg::onlyReads(earlier) && !ttg::onlyReads(later);
-  ttg::Bases threads = getAccessingThreads(earlier);
+                             Overlap overlap) {
+  if (!mlir::isa<tt::AccessOpInterface>(earlier) ||
+      !mlir::isa<tt::AccessOpInterface>(later))
+    return false;
+  bool bothWrite = !onlyReads(earlier) && !onlyReads(later);
+  Bases threads = getAccessingThreads(earlier);
   if (threads != getAccessingThreads(later))
     return false;
   if (threads.empty())
     return bothWrite;
-  return overlap == ttg::Overlap::SamePosition &&
+  return overlap == Overlap::SamePosition &&
          (bothWrite || !llvm::is_contained(threads, 0U));
 }
 
 bool PendingAccesses::needsBarrierBefore(mlir::Operation *access) const {
   auto conflicts = [&](const Entry &entry) {
     auto [earlier, crossedLoop] = entry;
-    ttg::Overlap overlap = order->findDependence(earlier, access, crossedLoop);
-    return overlap != ttg::Overlap::None &&
+    Overlap overlap = order->findDependence(earlier, access, crossedLoop);
+    return overlap != Overlap::None &&
            !staysInOneThread(earlier, access, overlap);
   };
   return llvm::any_of(underWay, conflicts) || llvm::any_of(arrived, conflicts);
@@ -52,10 +56,9 @@ bool PendingAccesses::needsBarrierBefore(mlir::Operation *access) const {
 void PendingAccesses::findInPlaceBarriers(mlir::Operation *access,
                                           InPlaceBarriers &barriers) const {
   for (auto [earlier, crossedLoop] : underWay) {
-    ttg::Overlap overlap =
+    Overlap overlap =
         order->findInPlaceDependence(earlier, access, crossedLoop);
-    if (overlap == ttg::Overlap::None ||
-        staysInOneThread(earlier, access, overlap))
+    if (overlap == Overlap::None || staysInOneThread(earlier, access, overlap))
       continue;
     // One barrier before a loop does for all of its trips.
     mlir::Operation *place = access;
@@ -84,13 +87,13 @@ void PendingAccesses::receive(
 
 /// Whether a thread needs all that it holds of the operands for the results.
 static bool waitsForOperands(mlir::Operation *op) {
-  return ttg::isPureElementwise(op) ||
+  return isPureElementwise(op) ||
          mlir::isa<tt::RearrangeOpInterface, tt::JoinOp, tt::ReduceOp>(op);
 }
 
 void PendingAccesses::receiveOperands(mlir::Operation *op) {
   // An atomic acts in only some threads, and a gather needs its indices last.
-  if (underWay.empty() || mlir::isa<tt::AccessOpInterface>(op) ||
+  if (underWay.empty() || accessesGlobalMemory(op) ||
       mlir::isa<tt::GatherOp>(op))
     return;
   llvm::SetVector<mlir::Value> needed(llvm::from_range, op->getOperands());
@@ -100,15 +103,15 @@ void PendingAccesses::receiveOperands(mlir::Operation *op) {
       needed.insert_range(source->getOperands());
   receive([&](const Entry &entry) {
     auto [access, crossedLoop] = entry;
-    return !crossedLoop && mlir::isa<tt::LoadOp>(access) &&
+    return !crossedLoop && onlyReads(access) && access->getNumResults() == 1 &&
            needed.contains(access->getResult(0));
   });
 }
 
 void PendingAccesses::receiveCopies() {
   receive([](const Entry &entry) {
-    return mlir::isa<ttg::AsyncCopyOp>(entry.first);
+    return onlyReads(entry.first) && isAsynchronous(entry.first);
   });
 }
 
-} // namespace tilewright::simt
+} // namespace tilewright::ttg
