@@ -6,6 +6,4 @@ tilewright_library(TilewrightTritonToGPU
     Coalescing.cpp
     LayoutNodes.cpp
     LayoutSolver.cpp
-    PlaceScalarDots.cpp
-    SetWorkgroup.cpp
   LINK TilewrightTTAnalysis TilewrightTTGTransforms)

@@ -1,4 +1,4 @@
-// The passes that give Triton IR its layouts. Passes.td describes them.
+// The pass that gives Triton IR its layouts. Passes.td describes it.
 
 #pragma once
 

@@ -18,7 +18,7 @@ class TTG_StructLayout<string name, string keyword, list<Trait> traits = []>
 }
 
 def TTG_BlockedAttr : TTG_StructLayout<"Blocked", "blocked"> {
-  let summary = "Blocks of elements dealt to lanes, then to warps";
+  let summary = "Blocks of elements distributed over lanes, then over warps";
   let description = [{
     A lane holds a block of `sizePerThread` elements. Lanes, warps and then
     further registers tile the tensor with such blocks. `order` lists the

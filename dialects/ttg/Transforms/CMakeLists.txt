@@ -9,16 +9,18 @@ tilewright_library(TilewrightTTGTransforms
     FitTiles.cpp
     InsertBarriers.cpp
     Lookahead.cpp
-    PartEmitter.cpp
-    PartPlan.cpp
     PipelineCopies.cpp
     PipelineLoads.cpp
+    PlaceScalarDots.cpp
     PrefetchOperands.cpp
     ResolveWaits.cpp
     Rewriting.cpp
+    SetWorkgroup.cpp
     SplitReduction.cpp
-    SplitSinks.cpp
+    SplitRoots.cpp
     SplitTiles.cpp
     StageDotOperands.cpp
+    SubtileEmitter.cpp
+    SubtilePlan.cpp
     WidenWrappedLoads.cpp
   LINK TilewrightTTGAnalysis TilewrightTTTransforms)

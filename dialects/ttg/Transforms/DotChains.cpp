@@ -35,8 +35,8 @@ SmallVector<DotSite> collectDots(Operation *root) {
     if (Operation *feeder = findFeedingDot(op))
       chainedHeights.insert_range(std::array{getHeight(feeder), getHeight(op)});
   });
-  // Dots of the same height as a chain share its rows' statistics, or its
-  // accumulators; another split would convert them.
+  // A dot with as many rows as a chain tends to share its row statistics or its
+  // accumulators. Spreading its warps in another way would need conversions.
   for (DotSite &site : sites)
     site.isChained = chainedHeights.contains(getHeight(site.dot));
   return sites;

@@ -12,11 +12,12 @@ mlir::Operation *findFeedingDot(mlir::Operation *dot);
 /// A `tt.dot` or `tt.dot_scaled`.
 struct DotSite {
   mlir::Operation *dot;
-  /// Whether it shares its rows with a dot that feeds another.
+  /// Whether it has as many rows as a *chain*, in which the result of one dot
+  /// is operand A of the next.
   bool isChained;
 };
 
-/// In program order.
+/// The dots under `root`, in program order.
 llvm::SmallVector<DotSite> collectDots(mlir::Operation *root);
 
 /// The warps along each dimension of a dot's result, for an instruction of

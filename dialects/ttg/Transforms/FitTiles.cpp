@@ -4,9 +4,9 @@
 #include "dialects/ttg/Analysis/Work.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/DotChains.h"
-#include "dialects/ttg/Transforms/PartPlan.h"
 #include "dialects/ttg/Transforms/Passes.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
+#include "dialects/ttg/Transforms/SubtilePlan.h"
 
 #include "mlir/Transforms/Passes.h"
 
@@ -45,7 +45,9 @@ struct Strategy {
   OperandStorage operands = OperandStorage::Buffers;
   bool prefetchesOperands = false;
 
-  bool splits() const { return split.partBits != 0 || split.operandBits != 0; }
+  bool splits() const {
+    return split.subtileBits != 0 || split.operandBits != 0;
+  }
 };
 
 struct Attempt {
@@ -281,7 +283,7 @@ LogicalResult FitTilesPass::trySubtiles(unsigned maxStages, Attempt &best) {
   double affordableWork = getAffordableWork(best);
   for (; bits >= leastBits && !best.fits(); bits /= 2) {
     FailureOr<Attempt> next =
-        attempt({maxStages, {.partBits = bits}, best.strategy.operands});
+        attempt({maxStages, {.subtileBits = bits}, best.strategy.operands});
     if (failed(next) || failed(tryShorterDots(*next)) ||
         failed(tryFewerStages(*next)))
       return failure();

@@ -7,6 +7,30 @@ class TTG_Pass<string name> : Pass<"ttg-" # name, "::mlir::ModuleOp"> {
   let dependentDialects = ["::tilewright::ttg::TritonGPUDialect"];
 }
 
+def SetWorkgroup : TTG_Pass<"set-workgroup"> {
+  let summary = "Record the size of a workgroup, and check given layouts";
+  let description = [{
+    Sets the module's `ttg.num-warps` and `ttg.threads-per-warp`, which later
+    passes read. A module that states its own number of warps keeps it. Layouts
+    that came with the input must fit the workgroup, and must agree across
+    views, reductions and dots.
+  }];
+  let options = [
+    Option<"numWarps", "num-warps", "int32_t", "4", "Warps in a workgroup">,
+    Option<"warpSize", "warp-size", "int32_t", "64", "Lanes in a warp">,
+    Option<"maxGridLanes", "max-grid-lanes", "int64_t", "0",
+           "The most lanes along one axis of a grid, which bounds program ids">,
+  ];
+}
+
+def PlaceScalarDots : TTG_Pass<"place-scalar-dots"> {
+  let summary = "Lay out the dots that got no matrix instruction";
+  let description = [{
+    Each lane computes a block of the result with scalar multiply-adds. The
+    operands are first widened to i32, f32 or f64, so the products are exact.
+  }];
+}
+
 def StageDotOperands : TTG_Pass<"stage-dot-operands"> {
   let summary = "Take the operands of dots through swizzled shared memory";
   let description = [{
@@ -70,10 +94,10 @@ def PrefetchOperands : TTG_Pass<"prefetch-operands"> {
 }
 
 def EraseDeadCarries : TTG_Pass<"erase-dead-carries"> {
-  let summary = "Stop carrying values that only feed their own next value";
+  let summary = "Remove loop-carried values that only feed their own next value";
   let description = [{
-    Canonicalization does not see through such cycles. It should follow this
-    pass, to remove what is left.
+    MLIR's canonicalization does not see that such a cycle is dead. This pass
+    breaks the cycle, and canonicalization should follow it to remove the rest.
   }];
 }
 
@@ -131,24 +155,28 @@ def FitTiles : TTG_Pass<"fit-tiles"> {
 }
 
 def SplitTiles : TTG_Pass<"split-tiles"> {
-  let summary = "Compute large tiles in parts, in a loop";
+  let summary = "Compute large tiles as a loop over subtiles";
   let description = [{
-    Expects tensors without layouts. The stores between two barriers are cut
-    along the axes that shrink their computation most, until no part of a tensor
-    is larger than `part-bits`. A reduction that is still too large is cut along
-    its own axis, and a dot whose operands are larger than `operand-bits` along K.
+    Expects tensors without layouts. It splits three kinds of computation:
 
-    If a part reads elements other than those it writes, a store could overwrite
-    the input of a later part. So those parts wait in a spill buffer, and a second loop
-    stores them. Stores that may overlap each other get one such loop each.
+    - The stores between two barriers, with all that leads to them. They are
+      split along the axes that shrink their computation most, until no subtile
+      is larger than `subtile-bits`.
+    - A reduction whose operand is still too large, along its own axis.
+    - A dot whose operands are larger than `operand-bits`, along K.
+
+    If one subtile reads elements that another writes, an early store could
+    overwrite a later input. The results then wait in a spill buffer until all
+    have been computed, and a second loop stores them. Stores that may overlap
+    each other get one such loop each, so that they keep their order.
   }];
   let options = [
-    Option<"partBits", "part-bits", "int64_t", "0",
-           "The most bits in a part of a tensor; 0 sets no limit">,
+    Option<"subtileBits", "subtile-bits", "int64_t", "0",
+           "The most bits in a subtile; 0 sets no limit">,
     Option<"operandBits", "operand-bits", "int64_t", "0",
            "The most bits in a dot's A and B together; 0 sets no limit">,
     Option<"slicesDots", "slice-dots", "bool", "false",
-           "Cut a dot's operands in registers, instead of in a loop">,
+           "Slice a dot's operands in registers, instead of making a loop">,
   ];
 }
 

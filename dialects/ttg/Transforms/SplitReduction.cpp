@@ -1,6 +1,6 @@
-#include "dialects/ttg/Transforms/PartEmitter.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
 #include "dialects/ttg/Transforms/Splitting.h"
+#include "dialects/ttg/Transforms/SubtileEmitter.h"
 
 using namespace mlir;
 
@@ -30,23 +30,24 @@ static SmallVector<Value> combinePartials(OpBuilder &builder,
       [&](Value value) { return mapping.lookupOrDefault(value); });
 }
 
-/// The first operation whose loads could be repeated just before `op`.
+/// The start of the run of operations before `op` that write no global memory.
+/// Loads in that run can be repeated at `op`.
 static Operation *findLastWriteEnd(Operation *op) {
   while (op->getPrevNode() && !mayWriteGlobalMemory(op->getPrevNode()))
     op = op->getPrevNode();
   return op;
 }
 
-void splitReduction(tt::ReduceOp reduce, int64_t partBits) {
+void splitReduction(tt::ReduceOp reduce, int64_t subtileBits) {
   Operation *begin = findLastWriteEnd(reduce);
-  Cut cut = getWholeCut(reduce.getOperand(0));
-  cut[reduce.getAxis()] = 0;
-  PartPlan whole(begin, reduce, {1});
-  whole.demandOperands(reduce, cut);
+  AxisMap map = getWholeMap(reduce.getOperand(0));
+  map[reduce.getAxis()] = 0;
+  SubtilePlan whole(begin, reduce, {1});
+  whole.demandOperands(reduce, map);
   int64_t count =
-      std::min(whole.getLargestPartBits(
+      std::min(whole.getLargestSubtileBits(
                    CheapValues(reduce->getParentOfType<tt::FuncOp>())) /
-                   partBits,
+                   subtileBits,
                tt::getShape(reduce.getOperand(0).getType())[reduce.getAxis()]);
   if (count < 2 ||
       llvm::any_of(
@@ -54,19 +55,19 @@ void splitReduction(tt::ReduceOp reduce, int64_t partBits) {
           [](Type type) { return !getElementTypeOrSelf(type).isIntOrFloat(); }))
     return;
 
-  PartPlan plan(begin, reduce, {count});
-  plan.demandOperands(reduce, cut);
+  SubtilePlan plan(begin, reduce, {count});
+  plan.demandOperands(reduce, map);
   OpBuilder outer(reduce);
   Location loc = reduce.getLoc();
   SmallVector<Value> unused;
   for (Type type : reduce.getResultTypes())
     unused.push_back(
         arith::ConstantOp::create(outer, loc, outer.getZeroAttr(type)));
-  scf::ForOp loop = createPartLoop(plan, unused);
-  PartEmitter emitter(plan, loop);
+  scf::ForOp loop = createSubtileLoop(plan, unused);
+  SubtileEmitter emitter(plan, loop);
   emitter.emitDemands();
   ValueRange partial =
-      emitter.copy(reduce, SmallVector<Cut>(unused.size(), cut), {})
+      emitter.copy(reduce, SmallVector<AxisMap>(unused.size(), map), {})
           ->getResults();
 
   OpBuilder &builder = emitter.getBuilder();
@@ -82,16 +83,20 @@ void splitReduction(tt::ReduceOp reduce, int64_t partBits) {
   reduce.erase();
 }
 
-int64_t countDotParts(Operation *dot, int64_t operandBits) {
-  // The deepest matrix instructions, and a run of one scale, need no more.
-  int64_t leastDepth = isa<tt::DotScaledOp>(dot) ? 64 : 16;
+int64_t countDotSubtiles(Operation *dot, int64_t operandBits) {
+  // With this much of K left, a subtile still fills a matrix instruction, and
+  // holds all the elements that share a scale.
+  constexpr int64_t kLeastDepth = 16;
+  constexpr int64_t kLeastScaledDepth = 64;
+  int64_t leastDepth =
+      isa<tt::DotScaledOp>(dot) ? kLeastScaledDepth : kLeastDepth;
   Type a = dot->getOperand(0).getType();
   int64_t bits = getTensorBits(a) + getTensorBits(dot->getOperand(1).getType());
-  int64_t parts = 1;
-  while (bits > parts * operandBits &&
-         tt::getShape(a).back() > parts * leastDepth)
-    parts *= 2;
-  return parts;
+  int64_t subtiles = 1;
+  while (bits > subtiles * operandBits &&
+         tt::getShape(a).back() > subtiles * leastDepth)
+    subtiles *= 2;
+  return subtiles;
 }
 
 /// K is the last dimension of A and of both scales.
@@ -100,21 +105,22 @@ static size_t getDepthDim(OpOperand &operand) {
   return rank - (operand.getOperandNumber() == 1 ? 2 : 1);
 }
 
-void splitDot(Operation *dot, int64_t parts) {
-  PartPlan plan(findLastWriteEnd(dot), dot, {parts});
-  SmallVector<Cut> cuts;
+void splitDot(Operation *dot, int64_t subtiles) {
+  SubtilePlan plan(findLastWriteEnd(dot), dot, {subtiles});
+  SmallVector<AxisMap> maps;
   for (OpOperand &operand : dot->getOpOperands()) {
-    Cut &cut = cuts.emplace_back(getWholeCut(operand.get()));
+    AxisMap &map = maps.emplace_back(getWholeMap(operand.get()));
     if (operand.getOperandNumber() != 2)
-      cut[getDepthDim(operand)] = 0;
-    plan.demand(operand.get(), cut);
+      map[getDepthDim(operand)] = 0;
+    plan.demand(operand.get(), map);
   }
-  scf::ForOp loop = createPartLoop(plan, dot->getOperand(2));
-  PartEmitter emitter(plan, loop);
+  scf::ForOp loop = createSubtileLoop(plan, dot->getOperand(2));
+  SubtileEmitter emitter(plan, loop);
   emitter.emitDemands();
-  Operation *part = emitter.copy(dot, cuts, {});
-  part->setOperand(2, loop.getRegionIterArg(0));
-  scf::YieldOp::create(emitter.getBuilder(), dot->getLoc(), part->getResults());
+  Operation *subtile = emitter.copy(dot, maps, {});
+  subtile->setOperand(2, loop.getRegionIterArg(0));
+  scf::YieldOp::create(emitter.getBuilder(), dot->getLoc(),
+                       subtile->getResults());
   dot->replaceAllUsesWith(loop);
   dot->erase();
 }
@@ -133,8 +139,8 @@ static ValueRange halveTensor(OpBuilder &builder, Value tensor, size_t dim) {
   return tt::SplitOp::create(builder, loc, pairs)->getResults();
 }
 
-void sliceDot(Operation *dot, int64_t parts) {
-  if (parts == 1)
+void sliceDot(Operation *dot, int64_t subtiles) {
+  if (subtiles == 1)
     return;
   OpBuilder builder(dot);
   Operation *first = builder.clone(*dot);
@@ -148,8 +154,8 @@ void sliceDot(Operation *dot, int64_t parts) {
     operand.set(halves[1]);
   }
   dot->setOperand(2, first->getResult(0));
-  sliceDot(first, parts / 2);
-  sliceDot(dot, parts / 2);
+  sliceDot(first, subtiles / 2);
+  sliceDot(dot, subtiles / 2);
 }
 
 } // namespace tilewright::ttg

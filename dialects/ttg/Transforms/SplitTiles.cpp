@@ -24,14 +24,15 @@ static int64_t countOperations(ModuleOp module) {
 }
 
 /// Each reduction computes its operand again, so a long chain of them would
-/// grow with its square. Those past this size stay whole.
+/// grow with its square. Once the kernel has this many operations, the
+/// remaining reductions stay whole.
 static int64_t getOperationBudget(ModuleOp module) {
   constexpr int64_t kGrowth = 2;
   constexpr int64_t kAllowance = 4000;
   return kGrowth * countOperations(module) + kAllowance;
 }
 
-static void splitLargeTiles(ModuleOp module, int64_t partBits) {
+static void splitLargeTiles(ModuleOp module, int64_t subtileBits) {
   int64_t budget = getOperationBudget(module);
   SmallVector<Block *> blocks;
   module.getBodyRegion().walk([&](Block *block) {
@@ -40,7 +41,7 @@ static void splitLargeTiles(ModuleOp module, int64_t partBits) {
       blocks.push_back(block);
   });
   for (Block *block : blocks)
-    splitSinks(*block, partBits);
+    splitRoots(*block, subtileBits);
   eraseDeadCode(module);
 
   SmallVector<tt::ReduceOp> reductions;
@@ -48,7 +49,7 @@ static void splitLargeTiles(ModuleOp module, int64_t partBits) {
   for (tt::ReduceOp reduce : llvm::reverse(reductions)) {
     if (countOperations(module) > budget)
       break;
-    splitReduction(reduce, partBits);
+    splitReduction(reduce, subtileBits);
   }
   eraseDeadCode(module);
 }
@@ -57,11 +58,11 @@ static void splitDeepDots(ModuleOp module, int64_t operandBits,
                           bool slicesDots) {
   SmallVector<Operation *> dots;
   module.walk([&](tt::DotOpInterface dot) {
-    if (countDotParts(dot, operandBits) > 1)
+    if (countDotSubtiles(dot, operandBits) > 1)
       dots.push_back(dot);
   });
   for (Operation *dot : llvm::reverse(dots))
-    (slicesDots ? sliceDot : splitDot)(dot, countDotParts(dot, operandBits));
+    (slicesDots ? sliceDot : splitDot)(dot, countDotSubtiles(dot, operandBits));
 }
 
 namespace {
@@ -74,8 +75,8 @@ struct SplitTilesPass : impl::SplitTilesBase<SplitTilesPass> {
   }
 
   void runOnOperation() override {
-    if (partBits != 0)
-      splitLargeTiles(getOperation(), partBits);
+    if (subtileBits != 0)
+      splitLargeTiles(getOperation(), subtileBits);
     if (operandBits != 0)
       splitDeepDots(getOperation(), operandBits, slicesDots);
   }

@@ -1,5 +1,5 @@
-// The ways in which `ttg-split-tiles` computes something in parts. All
-// leave the whole tiles behind, for dead code elimination.
+// The ways in which `ttg-split-tiles` computes a tile as subtiles. Each leaves
+// the computation of the whole tile behind, for dead code elimination.
 
 #pragma once
 
@@ -7,21 +7,21 @@
 
 namespace tilewright::ttg {
 
-/// Splits the stores, assertions and unused atomics of a block, with all that
-/// leads to them.
-void splitSinks(mlir::Block &block, int64_t partBits);
+/// Splits the *roots* of a block, with all that leads to them. Those are its
+/// stores, its assertions, and the atomics whose results are unused.
+void splitRoots(mlir::Block &block, int64_t subtileBits);
 
 /// Splits a reduction along its own axis, and combines the partial results.
-void splitReduction(tt::ReduceOp reduce, int64_t partBits);
+void splitReduction(tt::ReduceOp reduce, int64_t subtileBits);
 
-/// The parts along K that bring a dot's two operands down to `operandBits`.
-int64_t countDotParts(mlir::Operation *dot, int64_t operandBits);
+/// The subtiles along K that bring a dot's two operands down to `operandBits`.
+int64_t countDotSubtiles(mlir::Operation *dot, int64_t operandBits);
 
-/// Makes a loop of a dot, which computes each part of the operands again.
-void splitDot(mlir::Operation *dot, int64_t parts);
+/// Makes a loop of a dot, which computes each subtile of the operands again.
+void splitDot(mlir::Operation *dot, int64_t subtiles);
 
-/// Makes several dots of one, which take their parts from the whole operands in
-/// registers.
-void sliceDot(mlir::Operation *dot, int64_t parts);
+/// Makes several dots of one, which take their subtiles from the whole operands
+/// in registers.
+void sliceDot(mlir::Operation *dot, int64_t subtiles);
 
 } // namespace tilewright::ttg

@@ -8,7 +8,7 @@
 
 namespace tilewright::ttg {
 
-/// Deals the bits of `shape` at random to 64 lanes, 4 warps and registers.
+/// Spreads the bits of `shape` at random over 64 lanes, 4 warps and registers.
 inline LinearLayout makeRandomLayout(llvm::ArrayRef<int64_t> shape,
                                      std::mt19937 &random) {
   Bases bits(random() % 3, 0);

@@ -1,13 +1,13 @@
-#include "conversion/TritonToGPU/Passes.h"
 #include "dialects/tt/Analysis/AxisInfo.h"
 #include "dialects/ttg/IR/Layouts.h"
+#include "dialects/ttg/Transforms/Passes.h"
 
 using namespace mlir;
 
 namespace tilewright::ttg {
 
 #define GEN_PASS_DEF_SETWORKGROUP
-#include "conversion/TritonToGPU/Passes.h.inc"
+#include "dialects/ttg/Transforms/Passes.h.inc"
 
 static LogicalResult checkFitsWorkgroup(Operation *op, Value tensor) {
   auto type = cast<RankedTensorType>(tensor.getType());

@@ -1,5 +1,5 @@
-#include "conversion/TritonToGPU/Passes.h"
 #include "dialects/ttg/IR/Layouts.h"
+#include "dialects/ttg/Transforms/Passes.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
 
 using namespace mlir;
@@ -7,7 +7,10 @@ using namespace mlir;
 namespace tilewright::ttg {
 
 #define GEN_PASS_DEF_PLACESCALARDOTS
-#include "conversion/TritonToGPU/Passes.h.inc"
+#include "dialects/ttg/Transforms/Passes.h.inc"
+
+/// Neighbouring columns in one lane, which it reads and stores as a vector.
+constexpr int64_t kLongestRun = 4;
 
 /// A lane reads a row of A for each row that it holds, and likewise for
 /// columns, so its share of the result should be as square as can be.
@@ -32,7 +35,7 @@ static BlockedAttr chooseScalarDotLayout(tt::DotOp dot) {
   SmallVector<int32_t> warps = spread(getNumWarps(dot));
   SmallVector<int32_t> lanes = spread(getWarpSize(dot));
   SmallVector<int32_t> block(rank, 1);
-  block.back() = static_cast<int32_t>(std::min<int64_t>(left.back(), 4));
+  block.back() = static_cast<int32_t>(std::min(left.back(), kLongestRun));
   return BlockedAttr::get(dot.getContext(), block, lanes, warps,
                           getRowMajorOrder(rank));
 }
