@@ -2,6 +2,7 @@
 
 #include "core/support/Error.h"
 #include "core/support/Files.h"
+#include "core/support/InputFiles.h"
 #include "core/support/Spelling.h"
 #include "tools/tilewright/Messages.h"
 
@@ -24,14 +25,19 @@ StageWatcher::StageWatcher(const Flags &flags, CompileRequest &request)
                         flags.showLocations};
 }
 
-/// Writes DIR/KERNEL.NAME.
-Error StageWatcher::dump(const Compilation &compilation, const Twine &name,
-                         function_ref<void(raw_ostream &)> print) {
+/// DIR/KERNEL.NUMBER-STAGE.EXTENSION.
+std::string StageWatcher::getDumpPath(const Compilation &compilation,
+                                      unsigned index, StringRef stage,
+                                      StringRef extension) const {
+  std::string suffix = formatv("{0}-{1}.{2}", index, stage, extension);
+  return flags.dumpDir + "/" + getFileName(compilation.kernelName, suffix);
+}
+
+Error StageWatcher::dump(StringRef path,
+                         function_ref<void(raw_ostream &)> print) const {
   if (Error error = createDirectory(flags.dumpDir))
     return error;
-  return writeFile(flags.dumpDir + "/" +
-                       getFileName(compilation.kernelName, name.str()),
-                   print);
+  return writeFile(path, print);
 }
 
 Error StageWatcher::showPipeline(const Stage &stage,
@@ -41,18 +47,21 @@ Error StageWatcher::showPipeline(const Stage &stage,
     errs() << stage.name << ": " << pipeline << '\n';
   if (flags.dumpDir.empty())
     return Error::success();
+  // A stage whose output will be refused should leave nothing else behind.
+  if (Error error = checkNotAnInput(
+          getDumpPath(compilation, number, stage.name, stage.extension)))
+    return error;
   if (number == 1)
-    if (Error error = dump(compilation, "0-source.mlir",
+    if (Error error = dump(getDumpPath(compilation, 0, "source", "mlir"),
                            getPrinter(compilation.artifact, flags)))
       return error;
-  return dump(compilation, formatv("{0}-{1}.pipeline", number, stage.name),
+  return dump(getDumpPath(compilation, number, stage.name, "pipeline"),
               [&](raw_ostream &os) { os << pipeline << '\n'; });
 }
 
 Error StageWatcher::dumpOutput(const Stage &stage,
                                const Compilation &compilation) {
-  return dump(compilation,
-              formatv("{0}-{1}.{2}", number++, stage.name, stage.extension),
+  return dump(getDumpPath(compilation, number++, stage.name, stage.extension),
               getPrinter(compilation.artifact, flags));
 }
 

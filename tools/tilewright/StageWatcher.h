@@ -28,8 +28,11 @@ public:
   void warnOfUnseenPasses() const;
 
 private:
-  llvm::Error dump(const Compilation &compilation, const llvm::Twine &name,
-                   llvm::function_ref<void(llvm::raw_ostream &)> print);
+  std::string getDumpPath(const Compilation &compilation, unsigned index,
+                          llvm::StringRef stage,
+                          llvm::StringRef extension) const;
+  llvm::Error dump(llvm::StringRef path,
+                   llvm::function_ref<void(llvm::raw_ostream &)> print) const;
   llvm::Error showPipeline(const Stage &stage, const Compilation &compilation,
                            llvm::StringRef pipeline);
   llvm::Error dumpOutput(const Stage &stage, const Compilation &compilation);
