@@ -15,6 +15,7 @@ FIGURE = re.compile(r"(?<!\S)\d[\d,.]*(?!\S)")
 
 ENVIRONMENT = os.environ | {
     "REPO": str(ROOT),
+    "LC_ALL": "C",
     # This Python has NumPy.
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
     # The page shows the emulator, so leave an AMD GPU alone.
