@@ -66,7 +66,7 @@ static void retypeAsOffset(TileBuilder &builder, Value carried, Value initial,
 }
 
 static void carryOffset(scf::ForOp loop, BlockArgument carried,
-                        const CarryOffsetsOptions &options) {
+                        bool tilesInRegisters) {
   OpOperand *init = loop.getTiedLoopInit(carried);
   OpOperand *yielded = loop.getTiedLoopYieldedValue(carried);
   Value initial = init->get();
@@ -82,8 +82,7 @@ static void carryOffset(scf::ForOp loop, BlockArgument carried,
   auto subtracts = [](OpOperand *step) {
     return isa<arith::SubIOp>(step->getOwner());
   };
-  if (steps.empty() ||
-      (!options.subtractions && llvm::any_of(steps, subtracts)))
+  if (steps.empty() || (tilesInRegisters && llvm::any_of(steps, subtracts)))
     return;
 
   TileBuilder builder(loop.getLoc(), loop);
@@ -99,7 +98,7 @@ static void carryOffset(scf::ForOp loop, BlockArgument carried,
   builder.setInsertionPoint(yielded->getOwner());
   Value offset = carried;
   for (OpOperand *step : steps) {
-    if (options.locateAtSteps)
+    if (tilesInRegisters)
       builder.setLoc(step->get().getLoc());
     Value amount = getUniformElement(builder, step->get(), type);
     if (subtracts(step))
@@ -119,7 +118,7 @@ struct CarryOffsetsPass : impl::CarryOffsetsBase<CarryOffsetsPass> {
     // Inner loops come first, and become uniform steps of the outer ones.
     getOperation().walk([&](scf::ForOp loop) {
       for (BlockArgument carried : loop.getRegionIterArgs())
-        carryOffset(loop, carried, {subtractions, locateAtSteps});
+        carryOffset(loop, carried, tilesInRegisters);
     });
   }
 };

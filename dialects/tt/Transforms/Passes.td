@@ -120,12 +120,15 @@ def CarryOffsets : TT_Pass<"tt-carry-offsets"> {
     amount, it carries the total of those amounts instead, and adds that to the
     initial tile. The tile's strides then stay visible inside the loop, and only
     a scalar changes. A value that the loop never changes is used directly.
+
+    A tile in registers is cheap to update, so with `tiles-in-registers` only
+    addresses gain. Those are advanced by addition, so a tile that the loop
+    subtracts from is left alone. And since each scalar update then takes the
+    place of one instruction, it gets its amount's source line, not the loop's.
   }];
   let options = [
-    Option<"subtractions", "subtractions", "bool", "true",
-           "Also carry the offset of a tile that the loop subtracts from">,
-    Option<"locateAtSteps", "locate-at-steps", "bool", "false",
-           "Give each update its amount's source location, and not the loop's">];
+    Option<"tilesInRegisters", "tiles-in-registers", "bool", "false",
+           "The target updates a tile in registers, and not by a loop over memory">];
 }
 
 def ExpandSmallFloats : TT_Pass<"tt-expand-small-floats"> {

@@ -17,7 +17,7 @@ inline constexpr llvm::StringLiteral kOverloadedAttr = "ttg.overloaded";
 
 /// `tt-carry-offsets`, with the options that suit a GPU.
 inline std::unique_ptr<mlir::Pass> createCarryOffsets() {
-  return tt::createCarryOffsets({.subtractions = false, .locateAtSteps = true});
+  return tt::createCarryOffsets({.tilesInRegisters = true});
 }
 
 #define GEN_PASS_DECL

@@ -122,3 +122,15 @@ module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 2
     return
   }
 }
+
+// -----
+
+module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 16, maxGroup = 2, slowMasks = true,
+    microkernels = [#cpu.vector_fma<rows = 6, group = 2>]>} {
+  func.func @panel_of_unknown_size(%a: index, %size: index) {
+    // expected-error @+1 {{cannot pack a panel of scalable width}}
+    cpu.matmul %a stride %size, %a stride %size init %a : index into %a
+        sizes[%size, %size, %size] of [32, 32, 32] : f32 to f32
+    return
+  }
+}

@@ -1,5 +1,5 @@
 // RUN: tilewright-opt %s --tt-carry-offsets --cse | FileCheck %s
-// RUN: tilewright-opt %s --tt-carry-offsets=subtractions=false | FileCheck %s --check-prefix=ADDITIONS
+// RUN: tilewright-opt %s --tt-carry-offsets=tiles-in-registers | FileCheck %s --check-prefix=ADDITIONS
 
 !pointers = tensor<64x!tt.ptr<f32>>
 
