@@ -65,14 +65,9 @@ void emit(KernelEmitter &e, ttg::MemDescSubsliceOp op) {
   if (op.getType().isRing())
     skipTiles(b, view, op.getType(), offsets.front());
 
-  const LinearLayout &tile = e.getLayout(op.getSrc());
-  ArrayRef<int64_t> shape = op.getType().getShape().take_back(tile.getRank());
-  for (auto [dim, start] :
-       llvm::enumerate(ArrayRef(offsets).take_back(tile.getRank()))) {
-    // The start is a multiple of the slice's extent.
-    ttg::Bases bases(llvm::Log2_64(shape[dim]), 0);
-    for (int64_t step = shape[dim]; step < tile.getShape()[dim]; step *= 2)
-      bases.push_back(tile.locate(step << tile.getDimShift(dim))->offset);
+  SmallVector<ttg::Bases> origins = ttg::getSliceOrigins(op.getType());
+  for (auto [bases, start] :
+       llvm::zip_equal(origins, ArrayRef(offsets).take_back(origins.size()))) {
     Value *origin = b.combineBases(bases, start);
     view.origin = view.origin ? b.CreateXor(view.origin, origin) : origin;
   }

@@ -1,17 +1,12 @@
 #include "conversion/GPUToLLVM/SharedAccess.h"
 
 #include "dialects/ttg/Analysis/Allocation.h"
+#include "dialects/ttg/IR/Layouts.h"
+#include "dialects/ttg/IR/Swizzle.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 
 namespace tilewright::simt {
-
-static uint32_t uniteBases(ArrayRef<uint32_t> bases) {
-  uint32_t bits = 0;
-  for (uint32_t basis : bases)
-    bits |= basis;
-  return bits;
-}
 
 /// Unlike the builder, this also looks into a pair that is partly constant.
 static Value *getField(Builder &b, Value *pair, unsigned index) {
@@ -27,11 +22,8 @@ SharedView::SharedView(KernelEmitter &e, mlir::Value buffer)
     return;
   origin = getField(e.b, base, 1);
   base = getField(e.b, base, 0);
-  const LinearLayout &tile = e.getLayout(buffer);
-  for (auto [dim, extent] :
-       llvm::enumerate(type.getShape().take_back(tile.getRank())))
-    for (int64_t step = extent; step < tile.getShape()[dim]; step *= 2)
-      originMask |= tile.locate(step << tile.getDimShift(dim))->offset;
+  for (const ttg::Bases &bases : ttg::getSliceOrigins(type))
+    originMask |= ttg::uniteBases(bases);
 }
 
 LinearLayout locateInBuffer(KernelEmitter &e, mlir::Value tensor,
@@ -57,7 +49,7 @@ public:
                   const LinearLayout &offsets, unsigned bitWidth)
       : b(e.b), view(view), offsets(offsets), bytes(bitWidth / 8) {
     ttg::Bases threadBases = ttg::getThreadBases(offsets);
-    variableMask = uniteBases(threadBases);
+    variableMask = ttg::uniteBases(threadBases);
     for (uint32_t &basis : threadBases)
       basis *= bytes;
     variable = b.combineBases(threadBases, e.getThreadId());
@@ -85,17 +77,12 @@ public:
 
   /// The groups of registers that lie side by side, in order, in every lane.
   SmallVector<RegisterGroup> groupIntoVectors() const {
-    ArrayRef<uint32_t> bases = offsets.getBases(Input::Register);
+    unsigned length = std::min(ttg::getSharedVectorLength(offsets, bytes * 8),
+                               getLongestRun(view));
     ttg::Bases run;
-    for (uint32_t step = 1; step * bytes * 8 < kMaxAccessBits; step *= 2) {
-      auto movesStep = [&](uint32_t basis) { return (basis & step) != 0; };
-      if (!llvm::is_contained(bases, step) ||
-          llvm::count_if(bases, movesStep) > 1 || movesStep(variableMask) ||
-          step >= getLongestRun(view))
-        break;
+    for (uint32_t step = 1; step < length; step *= 2)
       run.push_back(step);
-    }
-    return groupRegisters(bases, run);
+    return groupRegisters(offsets.getBases(Input::Register), run);
   }
 
 private:
@@ -299,7 +286,7 @@ Value *Rounds::isInRound(Value *element, unsigned round) const {
 }
 
 Value *Rounds::takesPart(const LinearLayout &layout, unsigned round) const {
-  uint32_t mask = roundMask & uniteBases(ttg::getThreadBases(layout));
+  uint32_t mask = roundMask & ttg::uniteBases(ttg::getThreadBases(layout));
   return e.b.CreateICmpEQ(
       e.b.CreateAnd(e.getFirstElement(layout), mask),
       e.b.getInt32(ttg::combineBases(roundBases, round) & mask));
@@ -307,7 +294,7 @@ Value *Rounds::takesPart(const LinearLayout &layout, unsigned round) const {
 
 RegisterGroup Rounds::getRegisters(const LinearLayout &layout,
                                    unsigned round) const {
-  uint32_t mask = roundMask & uniteBases(layout.getBases(Input::Register));
+  uint32_t mask = roundMask & ttg::uniteBases(layout.getBases(Input::Register));
   uint32_t wanted = ttg::combineBases(roundBases, round) & mask;
   RegisterGroup registers;
   for (unsigned reg = 0; reg < layout.getNumRegisters(); ++reg)

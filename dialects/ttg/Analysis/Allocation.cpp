@@ -1,6 +1,5 @@
 #include "dialects/ttg/Analysis/Allocation.h"
 
-#include "dialects/ttg/Analysis/Plans.h"
 #include "dialects/ttg/IR/Layouts.h"
 
 using namespace mlir;
@@ -76,8 +75,8 @@ Allocation::Allocation(Operation *root, const BufferLiveness &liveness,
   // With a quarter of the capacity, shared memory seldom limits occupancy.
   int64_t budget = std::max(total, capacity / 4);
   unsigned previous = UINT_MAX;
-  root->walk([&](Operation *op) {
-    ScratchNeed need = getScratchNeed(op);
+  root->walk([&](ScratchOpInterface op) {
+    ScratchNeed need = op.getScratchNeed();
     if (need.best == 0)
       return;
     LiveRange live = liveness.getExtent(op);

@@ -3,8 +3,6 @@
 #include "dialects/ttg/Analysis/AsyncGroups.h"
 #include "dialects/ttg/IR/Layouts.h"
 
-#include "mlir/Analysis/Liveness.h"
-
 using namespace mlir;
 
 namespace tilewright::ttg {

@@ -5,11 +5,8 @@
 
 #include "dialects/ttg/Analysis/BufferAliases.h"
 
+#include "mlir/Analysis/Liveness.h"
 #include "llvm/ADT/MapVector.h"
-
-namespace mlir {
-class Liveness;
-} // namespace mlir
 
 namespace tilewright::ttg {
 

@@ -18,7 +18,7 @@ Bases getThreadBases(const LinearLayout &layout) {
 }
 
 static uint32_t getSpan(const LinearLayout &layout, Input input) {
-  return layout.apply(input, layout.getSize(input) - 1);
+  return uniteBases(layout.getBases(input));
 }
 
 //===----------------------------------------------------------------------===//
@@ -167,10 +167,6 @@ unsigned WarpExchange::getBytes(unsigned bitWidth) const {
   if (partners == 0)
     return 0;
   return llvm::alignTo(getNumSlots() * bitWidth / 8, kVectorBytes);
-}
-
-uint32_t AxisLevel::getBits() const {
-  return combineBases(bases, (1U << bases.size()) - 1);
 }
 
 llvm::SmallVector<AxisLevel> getAxisLevels(const LinearLayout &layout,
@@ -336,11 +332,6 @@ void registerScratchModels(mlir::DialectRegistry &registry) {
       attachScratchModels<ConvertLayoutOp, tt::GatherOp, tt::ReduceOp,
                           tt::ScanOp, tt::HistogramOp, tt::AtomicRMWOp,
                           tt::AtomicCASOp, tt::LoadOp>);
-}
-
-ScratchNeed getScratchNeed(mlir::Operation *op) {
-  auto user = mlir::dyn_cast<ScratchOpInterface>(op);
-  return user ? user.getScratchNeed() : ScratchNeed();
 }
 
 } // namespace tilewright::ttg

@@ -79,7 +79,7 @@ struct AxisLevel {
   Input input;
   Bases bases;
 
-  uint32_t getBits() const;
+  uint32_t getBits() const { return uniteBases(bases); }
 };
 
 /// The levels of an axis, from its lowest bit up.
@@ -103,10 +103,7 @@ unsigned getExchangeBytes(const WarpExchange &exchange, mlir::Operation *op);
 // Scratch memory
 //===----------------------------------------------------------------------===//
 
-/// Zero for an operation without ScratchOpInterface.
-ScratchNeed getScratchNeed(mlir::Operation *op);
-
-/// Gives that interface to the built-in operations.
+/// Gives ScratchOpInterface to the built-in operations.
 void registerScratchModels(mlir::DialectRegistry &registry);
 
 } // namespace tilewright::ttg

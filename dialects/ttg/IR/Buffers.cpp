@@ -46,6 +46,19 @@ MemDescType MemDescType::getSlotType() const {
              getEncoding(), getAllocShape().drop_front());
 }
 
+SmallVector<Bases> getSliceOrigins(MemDescType slice) {
+  LinearLayout tile = getLinearLayout(slice);
+  SmallVector<Bases> origins;
+  for (auto [dim, extent] :
+       llvm::enumerate(slice.getShape().take_back(tile.getRank()))) {
+    Bases &bases = origins.emplace_back(llvm::Log2_64(extent), 0);
+    for (int64_t step = extent; step < tile.getShape()[dim]; step *= 2)
+      bases.push_back(*solveBases(tile.getBases(Input::Offset),
+                                  step << tile.getDimShift(dim)));
+  }
+  return origins;
+}
+
 int64_t getTileBytes(MemDescType type) {
   int64_t elements = llvm::product_of(type.getTileShape());
   int64_t padded = elements;

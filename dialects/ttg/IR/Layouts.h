@@ -60,6 +60,10 @@ mlir::LogicalResult
 verifyTileShape(llvm::function_ref<mlir::InFlightDiagnostic()> emitError,
                 llvm::ArrayRef<int64_t> shape);
 
+/// For each dimension of a tile, the offset at each bit of the coordinate where
+/// a slice starts. The bits below the slice's extent are always clear.
+llvm::SmallVector<Bases> getSliceOrigins(MemDescType slice);
+
 /// The size of one whole tile with its padding, and of all tiles of a buffer.
 int64_t getTileBytes(MemDescType type);
 int64_t getBufferBytes(MemDescType type);

@@ -19,6 +19,10 @@ uint32_t combineBases(ArrayRef<uint32_t> bases, uint32_t index) {
   return result;
 }
 
+uint32_t uniteBases(ArrayRef<uint32_t> bases) {
+  return llvm::accumulate(bases, 0U, std::bit_or());
+}
+
 std::optional<uint32_t> solveBases(ArrayRef<uint32_t> bases, uint32_t target) {
   assert(bases.size() <= 32 && "an index has 32 bits");
   // Gaussian elimination. Each row remembers which bases it is made of.
@@ -82,14 +86,6 @@ LinearLayout LinearLayout::inRegisters(ArrayRef<int64_t> shape,
   return layout;
 }
 
-LinearLayout LinearLayout::inMemory(ArrayRef<int64_t> shape,
-                                    ArrayRef<uint32_t> offsets) {
-  LinearLayout layout(shape);
-  for (uint32_t basis : offsets)
-    layout.append(Input::Offset, basis);
-  return layout;
-}
-
 void LinearLayout::append(Input input, uint32_t basis) {
   assert(basis < getNumElements() && "a basis is an element");
   if (basis != 0 || input != Input::Register)
@@ -126,11 +122,6 @@ uint32_t LinearLayout::getElement(ArrayRef<int64_t> coordinates) const {
   return element;
 }
 
-uint32_t LinearLayout::apply(Place place) const {
-  return apply(Input::Register, place.reg) ^ apply(Input::Lane, place.lane) ^
-         apply(Input::Warp, place.warp) ^ apply(Input::Offset, place.offset);
-}
-
 uint32_t LinearLayout::getCopyMask(Input input) const {
   uint32_t mask = 0;
   for (auto [bit, basis] : llvm::enumerate(getBases(input)))
@@ -145,19 +136,6 @@ uint32_t LinearLayout::getRunLength(unsigned dim) const {
                                                    length << getDimShift(dim)))
     length *= 2;
   return length;
-}
-
-std::optional<Place> LinearLayout::locate(uint32_t element) const {
-  std::optional<uint32_t> index = solveBases(concatenateBases(*this), element);
-  if (!index)
-    return std::nullopt;
-  auto take = [this, rest = *index](Input input) mutable {
-    uint32_t field = rest % getSize(input);
-    rest /= getSize(input);
-    return field;
-  };
-  return Place{take(Input::Register), take(Input::Lane), take(Input::Warp),
-               take(Input::Offset)};
 }
 
 std::optional<uint32_t> LinearLayout::findRegister(uint32_t element) const {
@@ -185,12 +163,6 @@ LinearLayout LinearLayout::locateIn(const LinearLayout &other) const {
   });
 }
 
-LinearLayout LinearLayout::compose(const LinearLayout &other) const {
-  Bases all = concatenateBases(other);
-  return mapBases(*this, other.shape,
-                  [&](uint32_t place) { return combineBases(all, place); });
-}
-
 bool LinearLayout::hasSameOwners(const LinearLayout &other) const {
   return shape == other.shape && getNumRegisters() == other.getNumRegisters() &&
          getBases(Input::Lane) == other.getBases(Input::Lane) &&
@@ -202,7 +174,7 @@ bool LinearLayout::hasSameOwners(const LinearLayout &other) const {
 
 LinearLayout LinearLayout::reshape(ArrayRef<int64_t> newShape) const {
   assert(llvm::product_of(newShape) == getNumElements());
-  return mapBases(*this, newShape, [](uint32_t element) { return element; });
+  return mapBases(*this, newShape, std::identity());
 }
 
 LinearLayout LinearLayout::transpose(ArrayRef<int32_t> order) const {

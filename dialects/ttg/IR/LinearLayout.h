@@ -44,19 +44,13 @@ enum class Input : uint8_t { Register, Lane, Warp, Offset };
 inline constexpr std::array kInputs = {Input::Register, Input::Lane,
                                        Input::Warp, Input::Offset};
 
-struct Place {
-  uint32_t reg = 0;
-  uint32_t lane = 0;
-  uint32_t warp = 0;
-  uint32_t offset = 0;
-
-  bool operator==(const Place &) const = default;
-};
-
 using Bases = llvm::SmallVector<uint32_t, 8>;
 
 /// The xor of the bases that the set bits of `index` select.
 uint32_t combineBases(llvm::ArrayRef<uint32_t> bases, uint32_t index);
+
+/// The bits that any of the bases has.
+uint32_t uniteBases(llvm::ArrayRef<uint32_t> bases);
 
 /// The index that `combineBases` turns into `target`, if there is one. It never
 /// selects a basis that earlier ones already span.
@@ -72,8 +66,6 @@ public:
                                   llvm::ArrayRef<uint32_t> registers,
                                   llvm::ArrayRef<uint32_t> lanes,
                                   llvm::ArrayRef<uint32_t> warps);
-  static LinearLayout inMemory(llvm::ArrayRef<int64_t> shape,
-                               llvm::ArrayRef<uint32_t> offsets);
 
   /// Doubles `input`. A zero register basis is dropped, so a lane never holds
   /// an element twice.
@@ -106,7 +98,6 @@ public:
   uint32_t apply(Input input, uint32_t index) const {
     return combineBases(getBases(input), index);
   }
-  uint32_t apply(Place place) const;
 
   /// The bits of `input` that only make copies. The places where all of them
   /// are clear hold each element once.
@@ -117,9 +108,6 @@ public:
   uint32_t getRunLength(unsigned dim) const;
 
   //===--- From elements to places ----------------------------------------===//
-
-  /// The first place that holds `element`.
-  std::optional<Place> locate(uint32_t element) const;
 
   /// The register that holds `element` in the first lane of the first warp. By
   /// linearity it holds the matching element in every other lane.
@@ -133,9 +121,6 @@ public:
   /// shape [offsets, warps, lanes, registers]; so where `other` is in memory,
   /// the result's elements are offsets.
   LinearLayout locateIn(const LinearLayout &other) const;
-
-  /// Undoes `locateIn`: reads our elements as places of `other`.
-  LinearLayout compose(const LinearLayout &other) const;
 
   /// Whether both layouts give each lane the same elements, in any registers.
   bool hasSameOwners(const LinearLayout &other) const;

@@ -1,9 +1,7 @@
 #include "dialects/ttg/IR/Swizzle.h"
 
-#include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
-#include "llvm/ADT/SmallSet.h"
 #include "llvm/Support/MathExtras.h"
 
 using llvm::ArrayRef;
@@ -61,19 +59,19 @@ LinearLayout chooseSharedLayout(const LinearLayout &writer,
     if ((bitWidth << bit) >= kBankBits &&
         !llvm::is_contained(writerLanes, offsets[bit]))
       spare.push_back(offsets[bit]);
-  Bases bases(offsets.getArrayRef());
+  LinearLayout shared(writer.getShape());
+  for (uint32_t basis : offsets)
+    shared.append(Input::Offset, basis);
   for (uint32_t bit : allBits) {
     if (offsets.contains(bit))
       continue;
     bool swizzle = llvm::is_contained(writerLanes, bit) && !spare.empty();
-    bases.push_back(swizzle ? bit ^ spare.pop_back_val() : bit);
+    shared.append(Input::Offset, swizzle ? bit ^ spare.pop_back_val() : bit);
   }
-  return LinearLayout::inMemory(writer.getShape(), bases);
+  return shared;
 }
 
-unsigned getSharedVectorLength(const LinearLayout &registers,
-                               const LinearLayout &shared, unsigned bitWidth) {
-  LinearLayout offsets = registers.locateIn(shared);
+unsigned getSharedVectorLength(const LinearLayout &offsets, unsigned bitWidth) {
   // An offset bit joins the vector if a register, and nothing else, sets it.
   auto isVectorBit = [&](uint32_t bit) {
     unsigned users = 0;
@@ -87,25 +85,6 @@ unsigned getSharedVectorLength(const LinearLayout &registers,
   while (length * bitWidth < kVectorBits && isVectorBit(length))
     length *= 2;
   return length;
-}
-
-unsigned countBankConflicts(const LinearLayout &registers,
-                            const LinearLayout &shared, unsigned bitWidth,
-                            unsigned lineBytes) {
-  unsigned accessBits =
-      getSharedVectorLength(registers, shared, bitWidth) * bitWidth;
-  LinearLayout offsets = registers.locateIn(shared);
-  ArrayRef<uint32_t> lanes = getPhaseLanes(offsets, accessBits, lineBytes);
-
-  // By linearity every bank that is used at all is used as often as bank 0.
-  unsigned numBanks = lineBytes * 8 / kBankBits;
-  llvm::SmallSet<uint32_t, 8> wordsInBank;
-  for (uint32_t lane = 0; lane < 1U << lanes.size(); ++lane) {
-    uint32_t word = combineBases(lanes, lane) * bitWidth / kBankBits;
-    if (word % numBanks == 0)
-      wordsInBank.insert(word);
-  }
-  return wordsInBank.size();
 }
 
 } // namespace tilewright::ttg

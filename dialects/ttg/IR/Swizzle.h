@@ -21,13 +21,8 @@ LinearLayout chooseSharedLayout(const LinearLayout &writer,
                                 unsigned readerLineBytes = kDefaultLineBytes,
                                 unsigned writerLineBytes = kDefaultLineBytes);
 
-/// How many elements, up to 128 bits, one access by `registers` can move.
-unsigned getSharedVectorLength(const LinearLayout &registers,
-                               const LinearLayout &shared, unsigned bitWidth);
-
-/// How many cycles a phase of that access takes: 1 if it has no conflict.
-unsigned countBankConflicts(const LinearLayout &registers,
-                            const LinearLayout &shared, unsigned bitWidth,
-                            unsigned lineBytes = kDefaultLineBytes);
+/// How many elements, up to 128 bits, one access can move, given the offset of
+/// each register.
+unsigned getSharedVectorLength(const LinearLayout &offsets, unsigned bitWidth);
 
 } // namespace tilewright::ttg

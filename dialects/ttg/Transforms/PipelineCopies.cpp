@@ -104,7 +104,7 @@ static bool keepsVectors(tt::LoadOp load, const LinearLayout &shared,
                                   {}, getLength);
   uint32_t length = getLength(dim);
   return length * bitWidth >= kLeastCopyBits &&
-         getSharedVectorLength(writer, shared, bitWidth) >= length &&
+         getSharedVectorLength(writer.locateIn(shared), bitWidth) >= length &&
          llvm::all_of(llvm::seq(length), [&](uint32_t offset) {
            return shared.apply(Input::Offset, offset) ==
                   offset << writer.getDimShift(dim);

@@ -4,6 +4,7 @@
 #include "backends/amdgpu/IR/Dialect.h"
 #include "backends/amdgpu/IR/MatrixInstructions.h"
 #include "dialects/ttg/IR/Layouts.h"
+#include "test/dialects/ttg/IR/RandomLayouts.h"
 
 #include "llvm/IR/Intrinsics.h"
 
@@ -71,7 +72,7 @@ void checkDot(MLIRContext *context, const DotCase &dot, uint32_t warp,
                         ttg::getLinearLayout(c)};
   auto at = [&](unsigned operand, uint32_t reg, uint32_t owner) {
     return layouts[operand].getCoordinates(
-        layouts[operand].apply({reg, owner, warp}));
+        ttg::getElementAt(layouts[operand], {reg, owner, warp}));
   };
   ASSERT_TRUE(layouts[2].isSurjective());
 

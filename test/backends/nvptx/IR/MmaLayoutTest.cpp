@@ -2,6 +2,7 @@
 
 #include "backends/nvptx/IR/Dialect.h"
 #include "dialects/ttg/IR/Layouts.h"
+#include "test/dialects/ttg/IR/RandomLayouts.h"
 
 #include <gmock/gmock.h>
 
@@ -20,7 +21,8 @@ protected:
   }
 
   static auto locate(const LinearLayout &layout, uint32_t reg, uint32_t lane) {
-    return layout.getCoordinates(layout.apply({.reg = reg, .lane = lane}));
+    return layout.getCoordinates(
+        ttg::getElementAt(layout, {.reg = reg, .lane = lane}));
   }
 
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
@@ -63,9 +65,9 @@ TEST_F(MmaLayoutTest, LdmatrixDeliversTheOperand) {
             std::swap(row, column);
           uint32_t matrix = reg / perWord % 4;
           uint32_t instruction = reg - (reg % (4 * perWord));
-          EXPECT_EQ(
-              fetched.apply({instruction + column, (8 * matrix) + row, 3}),
-              operand.apply({reg, lane, 3}));
+          EXPECT_EQ(ttg::getElementAt(
+                        fetched, {instruction + column, (8 * matrix) + row, 3}),
+                    ttg::getElementAt(operand, {reg, lane, 3}));
         }
       }
     }

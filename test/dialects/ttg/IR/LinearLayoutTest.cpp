@@ -7,7 +7,6 @@ namespace tilewright::ttg {
 namespace {
 
 using testing::ElementsAre;
-using testing::Optional;
 
 TEST(LinearLayout, MatchesTheTableInItsHeader) {
   LinearLayout layout = LayoutBuilder({4, 4})
@@ -17,9 +16,10 @@ TEST(LinearLayout, MatchesTheTableInItsHeader) {
                             .distribute(Input::Warp, 0, 2)
                             .build();
   EXPECT_EQ(layout, LinearLayout::inRegisters({4, 4}, {1}, {2, 4}, {8}));
-  EXPECT_THAT(layout.getCoordinates(layout.apply({.reg = 1, .lane = 3})),
-              ElementsAre(1, 3));
-  EXPECT_THAT(layout.locate(14), Optional(Place{.lane = 3, .warp = 1}));
+  EXPECT_THAT(
+      layout.getCoordinates(getElementAt(layout, {.reg = 1, .lane = 3})),
+      ElementsAre(1, 3));
+  EXPECT_EQ(getElementAt(layout, {.lane = 3, .warp = 1}), 14U);
   EXPECT_EQ(layout.getRunLength(1), 2U);
   EXPECT_EQ(layout.getRunLength(0), 1U);
 }
@@ -49,14 +49,18 @@ TEST(LinearLayout, SolvesExactlyWhatTheBasesSpan) {
   }
 }
 
-TEST(LinearLayout, ComposingUndoesLocating) {
+TEST(LinearLayout, LocatingFindsAPlaceWithTheSameElement) {
   std::mt19937 random(2);
   for (int trial = 0; trial < 200; ++trial) {
     LinearLayout from = makeRandomLayout({8, 4, 32}, random);
     LinearLayout to = makeRandomLayout({8, 4, 32}, random);
-    ASSERT_EQ(from.locateIn(to).compose(to), from);
-    uint32_t element = from.apply(makeRandomPlace(from, random));
-    ASSERT_EQ(to.apply(to.locate(element).value_or(Place())), element);
+    Place place = makeRandomPlace(from, random);
+    LinearLayout places = from.locateIn(to);
+    uint32_t found = getElementAt(places, place);
+    ASSERT_EQ(getElementAt(to, {.reg = places.getCoordinate(found, 3),
+                                .lane = places.getCoordinate(found, 2),
+                                .warp = places.getCoordinate(found, 1)}),
+              getElementAt(from, place));
   }
 }
 
@@ -65,12 +69,12 @@ TEST(LinearLayout, ViewsKeepEachPlacesElement) {
   for (int trial = 0; trial < 200; ++trial) {
     LinearLayout layout = makeRandomLayout({8, 4, 32}, random);
     Place place = makeRandomPlace(layout, random);
-    auto at = layout.getCoordinates(layout.apply(place));
+    auto at = layout.getCoordinates(getElementAt(layout, place));
     LinearLayout turned = layout.transpose({2, 0, 1});
-    ASSERT_THAT(turned.getCoordinates(turned.apply(place)),
+    ASSERT_THAT(turned.getCoordinates(getElementAt(turned, place)),
                 ElementsAre(at[2], at[0], at[1]));
     LinearLayout flat = layout.reshape({32, 32});
-    ASSERT_THAT(flat.getCoordinates(flat.apply(place)),
+    ASSERT_THAT(flat.getCoordinates(getElementAt(flat, place)),
                 ElementsAre((at[0] * 4) + at[1], at[2]));
   }
 }

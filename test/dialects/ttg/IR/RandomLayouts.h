@@ -21,12 +21,23 @@ inline LinearLayout makeRandomLayout(llvm::ArrayRef<int64_t> shape,
                                    all.slice(6, 2));
 }
 
+struct Place {
+  uint32_t reg = 0;
+  uint32_t lane = 0;
+  uint32_t warp = 0;
+};
+
+inline uint32_t getElementAt(const LinearLayout &layout, Place place) {
+  return layout.apply(Input::Register, place.reg) ^
+         layout.apply(Input::Lane, place.lane) ^
+         layout.apply(Input::Warp, place.warp);
+}
+
 inline Place makeRandomPlace(const LinearLayout &layout, std::mt19937 &random) {
   auto pick = [&](Input input) -> uint32_t {
     return random() % layout.getSize(input);
   };
-  return {pick(Input::Register), pick(Input::Lane), pick(Input::Warp),
-          pick(Input::Offset)};
+  return {pick(Input::Register), pick(Input::Lane), pick(Input::Warp)};
 }
 
 } // namespace tilewright::ttg
