@@ -81,41 +81,28 @@ static void addTargetModule(Interpreter &interpreter,
       interpreter, "_target", "_target.py", text, /*isLibrary=*/true);
 }
 
-/// Imports the kernel's file, after the packages that it is in.
-static void runMainModule(Interpreter &interpreter, Module &file) {
-  file.isMain = true;
-  // A built-in module keeps its name.
-  StringRef package = file.name.split('.').first;
-  if (!isBuiltInModule(interpreter, package) &&
-      !isListed(interpreter, "standard_modules", package)) {
-    interpreter.getModules()[file.name] = &file;
-    importModule(interpreter, file.name);
-    interpreter.catchException();
-  }
-  runModule(interpreter, file);
-}
-
-static void buildFromFile(Interpreter &interpreter,
-                          llvm::MemoryBufferRef source, StringRef moduleName,
-                          const Specialization &specialization,
-                          const Constants &scalarValues,
-                          const OptionTable &options, FrontendResult &result) {
+/// Imports the kernel's file, after the packages that it is in, and finds the
+/// kernel there.
+static Function *loadKernel(Interpreter &interpreter,
+                            llvm::MemoryBufferRef source, StringRef moduleName,
+                            StringRef name) {
   Module *file =
       createModule(interpreter, moduleName, source.getBufferIdentifier().str(),
                    source.getBuffer().str());
   if (!file)
-    return;
-  runMainModule(interpreter, *file);
+    return nullptr;
+  file->isMain = true;
+  // A built-in module keeps its name.
+  StringRef package = moduleName.split('.').first;
+  if (!isBuiltInModule(interpreter, package) &&
+      !isListed(interpreter, "standard_modules", package)) {
+    interpreter.getModules()[moduleName] = file;
+    importModule(interpreter, file->name);
+    interpreter.catchException();
+  }
+  runModule(interpreter, *file);
   interpreter.budgetKernel();
-  Function *kernel = findKernel(interpreter, *file, specialization.kernel);
-  if (!kernel)
-    return;
-  llvm::SmallVector<KernelArgument> arguments = bindKernelArguments(
-      interpreter, *kernel, specialization, scalarValues, options, result);
-  if (specialization.debug || kernel->checksAssertions)
-    interpreter.enableAssertions();
-  if (!interpreter.hasFailed())
-    buildFunction(interpreter, *kernel, arguments, *result.module);
+  return findKernel(interpreter, *file, name);
 }
 
 } // namespace frontend
@@ -141,8 +128,15 @@ buildKernel(mlir::MLIRContext &context, llvm::MemoryBufferRef source,
   // Declared last, since its abandoned regions use values of the module.
   frontend::Interpreter interpreter(&context, std::move(environment));
   frontend::addTargetModule(interpreter, target);
-  frontend::buildFromFile(interpreter, source, place.moduleName, specialization,
-                          scalarValues, options, result);
+  if (frontend::Function *kernel = loadKernel(
+          interpreter, source, place.moduleName, specialization.kernel)) {
+    auto arguments = bindKernelArguments(interpreter, *kernel, specialization,
+                                         scalarValues, options, result);
+    if (specialization.debug || kernel->checksAssertions)
+      interpreter.enableAssertions();
+    if (!interpreter.hasFailed())
+      buildFunction(interpreter, *kernel, arguments, *result.module);
+  }
   if (interpreter.hasFailed()) {
     frontend::report(interpreter, start);
     return mlir::failure();

@@ -1,13 +1,10 @@
 #include "core/frontend/KernelArguments.h"
 
 #include "core/frontend/eval/Assignment.h"
-#include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Call.h"
-#include "core/frontend/eval/Collection.h"
 #include "core/frontend/eval/Describe.h"
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Operator.h"
-#include "core/frontend/eval/Unknown.h"
 #include "core/frontend/eval/Wrapper.h"
 #include "core/support/Spelling.h"
 

@@ -117,7 +117,7 @@ static Object *defineLocalKernel(Interpreter &interpreter, Module &module,
   NameSet locals;
   if (owner.is(NodeKind::Function)) {
     statements = owner[1].children;
-    locals = findBindings(statements).bound;
+    locals = findBoundNames(statements);
     for (const Node *parameter : owner[0].children)
       locals.insert(parameter->text);
   }
@@ -130,12 +130,12 @@ static Object *defineLocalKernel(Interpreter &interpreter, Module &module,
   // A name that the function binds twice may have either meaning.
   auto isBoundOnce = [&](StringRef name) {
     return llvm::count_if(statements, [&](const Node *statement) {
-             return findBindings(statement).bound.contains(name);
+             return findBoundNames(statement).contains(name);
            }) == 1;
   };
   for (const Node *statement : statements)
     if ((statement->is(NodeKind::Function) || isImport(*statement)) &&
-        llvm::all_of(findBindings(statement).bound, isBoundOnce))
+        llvm::all_of(findBoundNames(statement), isBoundOnce))
       executeBlock(interpreter, statement);
   executeBlock(interpreter, kernel.definition);
   StringRef name = kernel.definition->text;
@@ -164,24 +164,21 @@ static Object *evaluateKernelName(Interpreter &interpreter, Module &module,
   auto [global, member] = name.split('.');
   Object *bound = findGlobal(interpreter, module, global);
   bool isUnknown = bound && (isa<Unavailable>(bound) || bound->lostBy);
-  for (const Candidate &candidate : candidates)
-    if (candidate.name == name && candidate.owner &&
+  auto named =
+      llvm::filter_to_vector(candidates, [&](const Candidate &candidate) {
+        return candidate.name == name;
+      });
+  for (const Candidate &candidate : named)
+    if (candidate.owner &&
         (candidate.owner->is(NodeKind::Function) || isUnknown))
       return defineLocalKernel(interpreter, module, candidate);
-  if (llvm::count_if(candidates, [&](const Candidate &candidate) {
-        return candidate.name == name;
-      }) == 1)
+  if (named.size() == 1)
     if (Object *kernel = findWrappedKernel(interpreter, bound, name))
       return kernel;
   // No statement is running, so the message needs a place.
-  const auto *named =
-      llvm::find_if(ArrayRef(candidates), [&](const Candidate &candidate) {
-        return candidate.name == name;
-      });
   Frame frame{.module = &module,
               .scope = module.globals,
-              .at = named == ArrayRef(candidates).end() ? nullptr
-                                                        : named->definition};
+              .at = named.empty() ? nullptr : named.front().definition};
   Interpreter::FrameGuard guard(interpreter, frame);
   Object *found = resolveBinding(interpreter, global, bound);
   return found && !member.empty() ? getAttribute(interpreter, found, member)

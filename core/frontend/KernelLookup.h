@@ -2,8 +2,6 @@
 
 #include "core/frontend/eval/Module.h"
 
-#include "llvm/Support/MemoryBufferRef.h"
-
 namespace tilewright::frontend {
 
 /// Where a file stands among Python's packages.

@@ -90,10 +90,11 @@ static void unpack(Interpreter &interpreter, const Node &targets, Object *value,
   if (fixed == targets.children.size() ? items.size() != fixed
                                        : items.size() < fixed) {
     // CPython stops reading an iterator after one item too many.
-    bool isExact = !interpreter.hasFailed() && !isa<Iterator, Instance>(value);
-    interpreter.raise("ValueError", "cannot unpack {0} values into {1} names",
-                      items.size(), fixed);
-    interpreter.getException().isExact |= isExact;
+    interpreter.raiseText(
+        "ValueError",
+        llvm::formatv("cannot unpack {0} values into {1} names", items.size(),
+                      fixed),
+        /*isExact=*/!isa<Iterator, Instance>(value));
     return;
   }
   ArrayRef<Object *> rest = items;

@@ -96,10 +96,7 @@ Object *bindMember(Interpreter &interpreter, Object *member, Class &type,
     return function;
   if (function->binding == Function::Binding::Property)
     return call(interpreter, function, {self});
-  auto *method = interpreter.make<BoundMethod>();
-  method->self = self;
-  method->function = function;
-  return method;
+  return interpreter.makeMethod(function, self);
 }
 
 static Object *findMember(Interpreter &interpreter, Class &type, Object *self,
@@ -283,9 +280,8 @@ Object *getAttribute(Interpreter &interpreter, Object *object, StringRef name) {
   std::string message = llvm::formatv(
       "{0} has no attribute '{1}'{2}", describe(interpreter, object), name,
       suggest(name, getAttributeNames(interpreter, object)));
-  return certainlyLacks(interpreter, object, name)
-             ? interpreter.raiseExact("AttributeError", "{0}", message)
-             : interpreter.raiseText("AttributeError", message);
+  return interpreter.raiseText("AttributeError", message,
+                               certainlyLacks(interpreter, object, name));
 }
 
 static Function *findProperty(const Class &type, StringRef name) {

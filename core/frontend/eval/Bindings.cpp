@@ -24,50 +24,50 @@ static bool opensScope(const Node &node) {
          node.is(NodeKind::Lambda);
 }
 
-static void addTarget(const Node *target, Bindings &bindings) {
+static void addTarget(const Node *target, NameSet &names) {
   if (!target || target->is(NodeKind::Attribute) ||
       target->is(NodeKind::Subscript))
     return;
   if (target->is(NodeKind::Name))
-    bindings.bound.insert(target->text);
+    names.insert(target->text);
   for (const Node *item : target->children)
-    addTarget(item, bindings);
+    addTarget(item, names);
 }
 
-static void addBindings(const Node &node, Bindings &bindings) {
+static void addBindings(const Node &node, NameSet &names) {
   switch (node.kind) {
   case NodeKind::Function:
   case NodeKind::Class:
-    bindings.bound.insert(node.text);
+    names.insert(node.text);
     return;
   case NodeKind::Lambda:
     return;
   case NodeKind::Alias:
     if (node.text != "*")
-      bindings.bound.insert(getBoundName(node));
+      names.insert(getBoundName(node));
     return;
   case NodeKind::Assign:
     for (const Node *target : node.children.drop_back())
-      addTarget(target, bindings);
+      addTarget(target, names);
     break;
   case NodeKind::WithItem:
   case NodeKind::Handler:
   case NodeKind::CapturePattern:
-    addTarget(node.optional(1), bindings);
+    addTarget(node.optional(1), names);
     break;
   case NodeKind::AugmentedAssign:
   case NodeKind::AnnotatedAssign:
   case NodeKind::NamedExpression:
   case NodeKind::For:
   case NodeKind::Delete:
-    addTarget(node.optional(0), bindings);
+    addTarget(node.optional(0), names);
     break;
   default:
     break;
   }
   for (const Node *child : node.children)
     if (child)
-      addBindings(*child, bindings);
+      addBindings(*child, names);
 }
 
 static void addDeclarations(const Node &node, ScopeFacts &facts) {
@@ -86,7 +86,7 @@ ScopeFacts findScopeFacts(const Node &definition) {
   ScopeFacts facts;
   if (!opensScope(definition[1]))
     addDeclarations(definition[1], facts);
-  for (StringRef name : findBindings(&definition[1]).bound)
+  for (StringRef name : findBoundNames(&definition[1]))
     if (!facts.globals.contains(name) && !facts.nonlocals.contains(name))
       facts.locals.insert(name);
   if (definition.is(NodeKind::Class))
@@ -99,11 +99,11 @@ ScopeFacts findScopeFacts(const Node &definition) {
 }
 
 NameSet findComprehensionNames(const Node &comprehension) {
-  Bindings bindings;
+  NameSet names;
   for (const Node *clause : comprehension.children.drop_front())
     if (clause->is(NodeKind::ForClause))
-      addTarget(clause->optional(0), bindings);
-  return bindings.bound;
+      addTarget(clause->optional(0), names);
+  return names;
 }
 
 static bool containsJump(const Node &node, bool isInLoop) {
@@ -146,11 +146,11 @@ void collectUsedNames(const Node &node, NameSet &names) {
       collectUsedNames(*child, names);
 }
 
-Bindings findBindings(llvm::ArrayRef<const Node *> statements) {
-  Bindings bindings;
+NameSet findBoundNames(llvm::ArrayRef<const Node *> statements) {
+  NameSet names;
   for (const Node *statement : statements)
-    addBindings(*statement, bindings);
-  return bindings;
+    addBindings(*statement, names);
+  return names;
 }
 
 } // namespace tilewright::frontend

@@ -9,14 +9,9 @@ namespace tilewright::frontend {
 
 using NameSet = llvm::SmallSetVector<llvm::StringRef, 8>;
 
-/// What running some statements may do to the names of their scope, as far as
-/// their text tells.
-struct Bindings {
-  /// `x = 1`, `def x()`, `import x`, `for x in`...
-  NameSet bound;
-};
-
-Bindings findBindings(llvm::ArrayRef<const python::Node *> statements);
+/// The names that `statements` may bind in their scope, as far as their text
+/// tells: `x = 1`, `def x()`, `import x`, `for x in` and so on.
+NameSet findBoundNames(llvm::ArrayRef<const python::Node *> statements);
 
 /// Which names the body of a function or class has for itself.
 struct ScopeFacts {

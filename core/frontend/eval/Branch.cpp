@@ -6,7 +6,6 @@
 #include "core/frontend/eval/Structure.h"
 #include "core/frontend/tensor/Broadcast.h"
 #include "core/frontend/tensor/Cast.h"
-#include "core/frontend/tensor/Promotion.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -25,7 +24,8 @@ public:
   IfBuilder(Interpreter &interpreter, Tensor condition)
       : interpreter(interpreter), builder(interpreter.getBuilder()),
         condition(toCondition(builder, condition)),
-        regions{&builder.createLooseRegion(), &builder.createLooseRegion()} {}
+        regions{&builder.createDetachedRegion(),
+                &builder.createDetachedRegion()} {}
 
   /// Calls `build` to add operations to side 0 (then) or side 1 (else).
   void buildSide(size_t side, llvm::function_ref<void()> build) {
@@ -258,7 +258,7 @@ static Flow executeSides(Interpreter &interpreter, Tensor condition,
 Flow executeAtRunTime(Interpreter &interpreter, Tensor condition,
                       const Node &node) {
   return executeSides(
-      interpreter, condition, findBindings(&node).bound, [&](size_t side) {
+      interpreter, condition, findBoundNames(&node), [&](size_t side) {
         return executeBlock(interpreter,
                             getStatements(node.optional(side + 1)));
       });
@@ -271,7 +271,7 @@ Flow executeUnlessReturned(Interpreter &interpreter,
   Interpreter::Descent descent(interpreter);
   bool endsFunction =
       statements.end() == (*frame.function->definition)[1].children.end();
-  NameSet names = endsFunction ? NameSet() : findBindings(statements).bound;
+  NameSet names = endsFunction ? NameSet() : findBoundNames(statements);
   return executeSides(interpreter, frame.returnedIf, names, [&](size_t side) {
     if (side == 0)
       return Flow::Return;

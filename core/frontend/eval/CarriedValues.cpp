@@ -16,19 +16,17 @@ CarriedValues::CarriedValues(Interpreter &interpreter, const Node &loop)
     : interpreter(interpreter),
       beforeLoop(interpreter.getBuilder().getIr().saveInsertionPoint()) {
   const Variables &scope = interpreter.getFrame().scope->variables;
-  for (StringRef name : findBindings(&loop).bound)
+  for (StringRef name : findBoundNames(&loop))
     variables.push_back({name, scope.lookup(name)});
 }
 
 void CarriedValues::enter(mlir::Region &region) {
   for (Variable &variable : variables) {
-    variable.entered = variable.initial;
-    if (variable.initial)
-      variable.entered =
-          mapTensors(interpreter, variable.initial, [&](Tensor tensor) {
-            return interpreter.getBuilder().addArgument(region, tensor.dtype,
-                                                        tensor.getShape());
-          });
+    variable.entered =
+        mapTensors(interpreter, variable.initial, [&](Tensor tensor) {
+          return interpreter.getBuilder().addArgument(region, tensor.dtype,
+                                                      tensor.getShape());
+        });
     interpreter.getFrame().scope->variables[variable.name] = variable.entered;
   }
 }
@@ -84,11 +82,10 @@ bool CarriedValues::yield(llvm::SmallVectorImpl<mlir::Value> &values) {
 llvm::SmallVector<mlir::Value> CarriedValues::getInitialValues() {
   llvm::SmallVector<mlir::Value> values;
   for (const Variable &variable : variables)
-    if (variable.initial)
-      mapTensors(interpreter, variable.initial, [&](Tensor tensor) {
-        values.push_back(tensor.value);
-        return tensor;
-      });
+    mapTensors(interpreter, variable.initial, [&](Tensor tensor) {
+      values.push_back(tensor.value);
+      return tensor;
+    });
   return values;
 }
 

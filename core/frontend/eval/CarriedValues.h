@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/frontend/eval/Bindings.h"
 #include "core/frontend/eval/Interpreter.h"
 
 namespace tilewright::frontend {

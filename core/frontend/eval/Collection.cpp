@@ -55,6 +55,11 @@ Objects getCharacters(Interpreter &interpreter, const StringObject &string) {
   return characters;
 }
 
+int64_t countCharacters(StringRef text) {
+  auto startsCharacter = [](char byte) { return (byte & 0xC0) != 0x80; };
+  return llvm::count_if(text, startsCharacter);
+}
+
 static std::optional<size_t> findEqual(Interpreter &interpreter,
                                        const Objects &items, Object *item) {
   auto *text = dyn_cast<StringObject>(item);
@@ -113,9 +118,7 @@ static std::optional<size_t> findKey(Interpreter &interpreter,
 
 /// Gives 0 after raising.
 static int64_t getIndex(Interpreter &interpreter, Object *index) {
-  auto *number = dyn_cast<NumberObject>(index);
-  std::optional<int64_t> value =
-      number ? number->value.getInt64() : std::nullopt;
+  std::optional<int64_t> value = asInt64(index);
   if (!value)
     interpreter.raise(
         "TypeError", "an index must be a compile-time integer, but this is {0}",
@@ -177,11 +180,11 @@ static Object *indexTensor(Interpreter &interpreter, Tensor tensor,
   TensorBuilder &builder = interpreter.getBuilder();
   Tensor result = tensor;
   for (auto [axis, item] : llvm::enumerate(indices)) {
-    if (!isa<NoneObject>(item) && !isWholeSlice(item))
+    if (isWholeSlice(item))
+      continue;
+    if (!isa<NoneObject>(item))
       return builder.fail("a tensor takes only ':' and None; pick elements "
                           "with tl.where, tl.gather or tl.split");
-    if (!isa<NoneObject>(item))
-      continue;
     // As upstream does, tolerate a ':' too many, as in `scalar[:, None]`.
     result =
         expandDims(builder, result, std::min<int64_t>(axis, result.getRank()));
@@ -319,7 +322,7 @@ bool containsItem(Interpreter &interpreter, Object *container, Object *item) {
   auto *text = dyn_cast<StringObject>(container);
   auto *part = dyn_cast<StringObject>(item);
   if (text && part)
-    return interpreter.spend(std::ssize(text->value) / 8) &&
+    return interpreter.spendOnText(text->value.size()) &&
            StringRef(text->value).contains(part->value);
   if (isa<TensorObject>(item)) {
     interpreter.reportMisuse("needs compile-time operands; compare a tensor "

@@ -16,6 +16,9 @@ Objects getKeys(Interpreter &interpreter, Object *mapping);
 /// One string for each code point.
 Objects getCharacters(Interpreter &interpreter, const StringObject &string);
 
+/// The number of code points in UTF-8 `text`.
+int64_t countCharacters(StringRef text);
+
 /// `container[index]`.
 Object *getItem(Interpreter &interpreter, Object *container, Object *index);
 

@@ -184,8 +184,8 @@ static Object *defineClass(Interpreter &interpreter, const Node &node) {
   if (hasHitUnknown(interpreter) && canSkip(interpreter)) {
     failure = deferException(interpreter);
     if (hook) {
-      handOver(interpreter, *failure, hook);
-      handOver(interpreter, *failure, type);
+      markEscaped(interpreter, *failure, hook);
+      markEscaped(interpreter, *failure, type);
     }
   }
   if (interpreter.hasFailed())
@@ -210,7 +210,7 @@ static Object *skipDecorator(Interpreter &interpreter, const Node &decorator,
   auto *function = dyn_cast<Function>(value);
   bool isKernel = function && function->role == Function::Role::Jit;
   if (!isKernel && !(function && isJitCall(interpreter, decorator))) {
-    handOver(interpreter, failure, value);
+    markEscaped(interpreter, failure, value);
     return makeUnknown(interpreter, failure, value);
   }
   Function *kernel = interpreter.copy(*function);

@@ -31,7 +31,7 @@ public:
         .Case([](NoneObject *) { return "None"; })
         .Case([](NumberObject *number) { return number->value.str(); })
         .Case([&](StringObject *string) {
-          interpreter.spend(std::ssize(string->value) / 8);
+          interpreter.spendOnText(string->value.size());
           return isQuoted ? quote(string->value) : string->value;
         })
         .Case([&](Sequence *items) { return printSequence(*items); })

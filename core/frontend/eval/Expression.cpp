@@ -25,7 +25,7 @@ std::nullptr_t raiseUnsupported(Interpreter &interpreter, StringRef construct) {
 }
 
 static Object *evaluateNumber(Interpreter &interpreter, const Node &node) {
-  interpreter.spend(std::ssize(node.text) / 8);
+  interpreter.spendOnText(node.text.size());
   std::optional<Number> number = node.is(NodeKind::Float)
                                      ? Number::parseFloat(node.text)
                                      : Number::parseInt(node.text, 0);
@@ -81,14 +81,6 @@ static void evaluateEntry(Interpreter &interpreter, const Node &node,
                              : getItem(interpreter, mapping, key)});
 }
 
-static void evaluateElement(Interpreter &interpreter, const Node &node,
-                            Objects &items) {
-  if (node.is(NodeKind::KeyValue) || node.is(NodeKind::DoubleStarred))
-    evaluateEntry(interpreter, node, items);
-  else
-    evaluateItems(interpreter, &node, items);
-}
-
 /// Makes the collection that a display or comprehension of `kind` gives.
 static Object *collect(Interpreter &interpreter, NodeKind kind,
                        ArrayRef<Object *> items) {
@@ -111,8 +103,10 @@ static Object *collect(Interpreter &interpreter, NodeKind kind,
 static Object *evaluateDisplay(Interpreter &interpreter, const Node &node) {
   Objects items;
   for (const Node *element : node.children) {
-    if (!node.is(NodeKind::Set) || !element->is(NodeKind::Starred))
-      evaluateElement(interpreter, *element, items);
+    if (node.is(NodeKind::Dict))
+      evaluateEntry(interpreter, *element, items);
+    else if (!node.is(NodeKind::Set) || !element->is(NodeKind::Starred))
+      evaluateItems(interpreter, element, items);
     else if (Object *iterable = evaluate(interpreter, (*element)[0]))
       llvm::append_range(items, getMembers(interpreter, iterable));
   }

@@ -7,7 +7,6 @@
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/Unknown.h"
 
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace tilewright::frontend {
@@ -20,7 +19,7 @@ static Module *runWithPackages(Interpreter &interpreter, StringRef name,
   Module *parent = descent && !leaf.empty()
                        ? runWithPackages(interpreter, parentName, doubt)
                        : nullptr;
-  Module *module = findLibraryModule(interpreter, name);
+  Module *module = findModule(interpreter, name);
   if (!requireUnreplaced(interpreter, name))
     return nullptr;
   if (!module)
@@ -76,7 +75,7 @@ static Module *findChild(Interpreter &interpreter, Module &module,
   if (module.isLibrary ? !isBuiltInModule(interpreter, dotted)
                        : module.directory.empty())
     return nullptr;
-  return findLibraryModule(interpreter, dotted);
+  return findModule(interpreter, dotted);
 }
 
 Object *findModuleMember(Interpreter &interpreter, Module &module,
@@ -136,18 +135,16 @@ std::nullptr_t raiseMissingMember(Interpreter &interpreter, Module &module,
     return interpreter.raise(type, "'{0}.{1}' is not built in", module.name,
                              name);
   bool isExact = isCertainlyMissing(interpreter, module, name, type);
-  if (interpreter.hasFailed())
-    return nullptr;
-  interpreter.raise(type, "the module '{0}' has no {1} '{2}'{3}", module.name,
+  std::string message =
+      llvm::formatv("the module '{0}' has no {1} '{2}'{3}", module.name,
                     type == "ImportError" ? "name" : "attribute", name,
                     suggest(name, getGlobalNames(module)));
-  interpreter.getException().isExact = isExact;
-  return nullptr;
+  return interpreter.raiseText(type, message, isExact);
 }
 
 Object *getLibraryName(Interpreter &interpreter, StringRef module,
                        StringRef name) {
-  Module *library = findLibraryModule(interpreter, module);
+  Module *library = findModule(interpreter, module);
   if (!library)
     return nullptr;
   return resolveBinding(interpreter, name,
@@ -179,7 +176,7 @@ static bool isInstalled(const Module &module) {
   return path.contains("site-packages/") || path.contains("dist-packages/");
 }
 
-bool isPutOff(Interpreter &interpreter, const PendingImport &import) {
+bool isLazyImport(Interpreter &interpreter, const PendingImport &import) {
   StringRef package = import.module.split('.').first;
   if (import.importer->isLibrary)
     return true;
@@ -324,7 +321,7 @@ static void executeStarImport(Interpreter &interpreter,
 static Object *importAlias(Interpreter &interpreter, PendingImport &import,
                            Unavailable *&doubt) {
   const HostState &state = interpreter.getHostState();
-  if (isPutOff(interpreter, import)) {
+  if (isLazyImport(interpreter, import)) {
     if (import.importer->isLibrary)
       return &import;
     interpreter.raise("ImportError",

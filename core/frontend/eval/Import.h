@@ -50,7 +50,7 @@ PendingImport *makeImport(Interpreter &interpreter, Module &importer,
 Object *performImport(Interpreter &interpreter, PendingImport &import);
 
 /// Whether host code leaves this import pending.
-bool isPutOff(Interpreter &interpreter, const PendingImport &import);
+bool isLazyImport(Interpreter &interpreter, const PendingImport &import);
 
 /// Runs an `Import` or an `ImportFrom`. If it is not known whether that raises,
 /// binds the names as if it did not, and then raises under a handler.

@@ -1,6 +1,7 @@
 #include "core/frontend/eval/Interpreter.h"
 
 #include "core/frontend/Limits.h"
+#include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Module.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -52,7 +53,7 @@ Object *Interpreter::makeNumber(const Number &value) {
 
 Object *Interpreter::makeString(std::string value) {
   auto *object = make<StringObject>();
-  steps += std::ssize(value) / 8;
+  steps += std::ssize(value) / kCharactersPerStep;
   object->value = std::move(value);
   return object;
 }
@@ -70,6 +71,13 @@ Object *Interpreter::makeType(DType dtype, ShapeRef shape) {
   object->dtype = dtype;
   object->shape = Shape(shape);
   return object;
+}
+
+Object *Interpreter::makeMethod(Function *function, Object *self) {
+  auto *method = make<BoundMethod>();
+  method->function = function;
+  method->self = self;
+  return method;
 }
 
 Sequence *Interpreter::makeSequence(ArrayRef<Object *> items,
@@ -159,10 +167,14 @@ std::string Interpreter::describeOperation() const {
 }
 
 std::nullptr_t Interpreter::raiseText(StringRef type,
-                                      const llvm::Twine &message) {
+                                      const llvm::Twine &message,
+                                      bool isExact) {
   if (exception)
     return nullptr;
-  exception = {.type = type, .message = message.str(), .site = getSite()};
+  exception = {.type = type,
+               .message = message.str(),
+               .site = getSite(),
+               .isExact = isExact};
   llvm::SmallVector<const Frame *> frames = getUserFrames();
   for (size_t i = 1; i < frames.size(); ++i) {
     // A recursive call is shown once.
@@ -193,11 +205,9 @@ std::optional<Exception> Interpreter::catchException() {
 bool Interpreter::catchException(StringRef type) {
   if (!exception || !exception->isExact)
     return false;
-  bool isOfType = exception->type == type;
-  if (const Instance *raised = exception->instance)
-    isOfType = llvm::any_of(raised->type->lineage, [&](const Class *ancestor) {
-      return ancestor->isLibrary && ancestor->name == type;
-    });
+  const Instance *raised = exception->instance;
+  bool isOfType =
+      raised ? hasLibraryBase(*raised->type, type) : exception->type == type;
   return isOfType && catchException();
 }
 

@@ -106,6 +106,7 @@ public:
   /// Null if `value` is.
   Object *makeTensor(Tensor value);
   Object *makeType(DType dtype, ShapeRef shape = {});
+  Object *makeMethod(Function *function, Object *self);
   Sequence *makeSequence(ArrayRef<Object *> items,
                          Sequence::Flavor flavor = Sequence::Flavor::Tuple);
   /// A copy of `text` that lives as long as the objects do.
@@ -139,13 +140,11 @@ public:
   template <typename... Args>
   std::nullptr_t raiseExact(StringRef type, const char *format,
                             Args &&...args) {
-    if (!exception) {
-      raise(type, format, std::forward<Args>(args)...);
-      exception->isExact = true;
-    }
-    return nullptr;
+    return raiseText(type, llvm::formatv(format, std::forward<Args>(args)...),
+                     /*isExact=*/true);
   }
-  std::nullptr_t raiseText(StringRef type, const llvm::Twine &message);
+  std::nullptr_t raiseText(StringRef type, const llvm::Twine &message,
+                           bool isExact = false);
   std::nullptr_t rethrow(Exception exception);
   /// The pending exception, which must exist.
   Exception &getException() { return *exception; }
@@ -159,6 +158,10 @@ public:
   // Limits.
   /// Counts work against the limit on steps. False once anything has failed.
   bool spend(int64_t amount);
+  static constexpr int64_t kCharactersPerStep = 8;
+  bool spendOnText(size_t length) {
+    return spend(static_cast<int64_t>(length) / kCharactersPerStep);
+  }
   /// Counts work that must be finished even beyond the limit.
   void charge(int64_t amount) { steps += amount; }
   /// Gives the next top-level statement half of what host code has left, so

@@ -102,8 +102,7 @@ static Object *advanceClauses(Interpreter &interpreter, Iterator &generator) {
     const auto *next = llvm::find(node.children, clause) + 1;
     for (; next != node.children.end() && (*next)->is(NodeKind::IfClause);
          ++next)
-      if (Object *test = evaluate(interpreter, (**next)[0]);
-          !test || !isTruthy(interpreter, test))
+      if (!isTruthy(interpreter, evaluate(interpreter, (**next)[0])))
         break;
     if (next != node.children.end()) {
       if ((*next)->is(NodeKind::ForClause))
@@ -288,8 +287,7 @@ Flow unrollFor(Interpreter &interpreter, const Node &node, Object *iterable) {
 
 Flow unrollWhile(Interpreter &interpreter, const Node &node) {
   return runIterations(interpreter, node[1], node.optional(2), [&] {
-    Object *condition = evaluate(interpreter, node[0]);
-    return condition && isTruthy(interpreter, condition);
+    return isTruthy(interpreter, evaluate(interpreter, node[0]));
   });
 }
 

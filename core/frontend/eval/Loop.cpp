@@ -78,7 +78,7 @@ static void buildFor(Interpreter &interpreter, const Node &node,
   CarriedValues carried(interpreter, node);
   mlir::Region *body = nullptr;
   for (bool isBuilt = false; !isBuilt;) {
-    body = &builder.createLooseRegion();
+    body = &builder.createDetachedRegion();
     mlir::OpBuilder::InsertionGuard guard(builder.getIr());
     builder.getIr().setInsertionPointToEnd(&body->front());
     Tensor counter = builder.addArgument(*body, bounds.lower.dtype, {});
@@ -113,14 +113,14 @@ static void buildWhileCondition(Interpreter &interpreter, const Node &node,
 
 static void buildWhile(Interpreter &interpreter, const Node &node) {
   TensorBuilder &builder = interpreter.getBuilder();
-  if (!findBindings(&node[0]).bound.empty())
+  if (!findBoundNames(&node[0]).empty())
     builder.fail("runs at run time, so its condition cannot contain ':='");
   CarriedValues carried(interpreter, node);
   mlir::Region *before = nullptr;
   mlir::Region *after = nullptr;
   for (bool isBuilt = false; !isBuilt;) {
-    before = &builder.createLooseRegion();
-    after = &builder.createLooseRegion();
+    before = &builder.createDetachedRegion();
+    after = &builder.createDetachedRegion();
     mlir::OpBuilder::InsertionGuard guard(builder.getIr());
     builder.getIr().setInsertionPointToEnd(&before->front());
     carried.enter(*before);

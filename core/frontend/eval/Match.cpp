@@ -1,8 +1,6 @@
 #include "core/frontend/eval/Match.h"
 
-#include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Call.h"
-#include "core/frontend/eval/Collection.h"
 #include "core/frontend/eval/Expression.h"
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Names.h"
@@ -14,12 +12,23 @@
 namespace tilewright::frontend {
 namespace {
 
-/// Tests one pattern. library/_patterns.py takes the subject apart.
+/// Tests one case. library/_patterns.py takes the subject apart.
 class PatternMatcher {
 public:
   explicit PatternMatcher(Interpreter &interpreter)
       : interpreter(interpreter) {}
 
+  /// Whether the `Case` applies. Its captures are bound before its guard runs.
+  bool selects(const Node &choice, Object *subject) {
+    if (!matches(choice[0], subject))
+      return false;
+    for (auto [name, value] : captures)
+      storeName(interpreter, name, value);
+    return !choice.optional(1) ||
+           isTruthy(interpreter, evaluate(interpreter, choice[1]));
+  }
+
+private:
   bool matches(const Node &pattern, Object *subject) {
     llvm::SaveAndRestore at(interpreter.getFrame().at, &pattern);
     if (interpreter.hasFailed())
@@ -56,17 +65,10 @@ public:
     }
   }
 
-  void bindCaptures() {
-    for (auto [name, value] : captures)
-      storeName(interpreter, name, value);
-  }
-
-private:
   bool matchesValue(const Node &pattern, Object *subject, Operator op) {
     Object *value = evaluate(interpreter, pattern);
-    Object *isEqual =
-        value ? applyOperator(interpreter, op, subject, value) : nullptr;
-    return isEqual && isTruthy(interpreter, isEqual);
+    return value && isTruthy(interpreter,
+                             applyOperator(interpreter, op, subject, value));
   }
 
   /// `split` gives one part for each of the `items`, or None.
@@ -123,24 +125,12 @@ private:
 
 } // namespace
 
-static bool selects(Interpreter &interpreter, const Node &choice,
-                    Object *subject) {
-  PatternMatcher matcher(interpreter);
-  if (!matcher.matches(choice[0], subject))
-    return false;
-  matcher.bindCaptures();
-  if (!choice.optional(1))
-    return true;
-  Object *guard = evaluate(interpreter, choice[1]);
-  return guard && isTruthy(interpreter, guard);
-}
-
 Flow executeMatch(Interpreter &interpreter, const Node &node) {
   const Frame &frame = interpreter.getFrame();
   Object *subject = frame.resumeAt ? nullptr : evaluate(interpreter, node[0]);
   for (const Node *choice : node.children.drop_front())
     if (frame.resumeAt ? isResumedIn(frame, choice)
-                       : selects(interpreter, *choice, subject))
+                       : PatternMatcher(interpreter).selects(*choice, subject))
       return executeBlock(interpreter, (*choice)[2].children);
   return Flow::Next;
 }

@@ -124,6 +124,8 @@ static Module *findTopLevelModule(Interpreter &interpreter, StringRef name) {
 }
 
 Module *findModule(Interpreter &interpreter, StringRef name) {
+  if (interpreter.hasFailed())
+    return nullptr;
   if (Module *known = interpreter.getModules().lookup(name))
     return known;
   Interpreter::Descent descent(interpreter);
@@ -143,10 +145,6 @@ Module *findModule(Interpreter &interpreter, StringRef name) {
   return module;
 }
 
-Module *findLibraryModule(Interpreter &interpreter, StringRef name) {
-  return interpreter.hasFailed() ? nullptr : findModule(interpreter, name);
-}
-
 bool isBuiltInModule(Interpreter &interpreter, StringRef name) {
   std::string stem = llvm::join(llvm::split(name, '.'), "/");
   auto *findSource = interpreter.getEnvironment().findLibrarySource;
@@ -154,7 +152,7 @@ bool isBuiltInModule(Interpreter &interpreter, StringRef name) {
 }
 
 bool isListed(Interpreter &interpreter, StringRef table, StringRef name) {
-  Module *tables = findLibraryModule(interpreter, "_names");
+  Module *tables = findModule(interpreter, "_names");
   auto *listed = dyn_cast_if_present<StringObject>(
       tables ? findGlobal(interpreter, *tables, table) : nullptr);
   if (!listed || llvm::any_of(name, llvm::isSpace))

@@ -1,7 +1,7 @@
 #include "core/frontend/eval/Names.h"
 
 #include "core/frontend/eval/Describe.h"
-#include "core/frontend/eval/Import.h"
+#include "core/frontend/eval/ModuleSearch.h"
 #include "core/frontend/eval/Unknown.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -42,7 +42,7 @@ std::shared_ptr<Scope> getClosure(const std::shared_ptr<Scope> &scope) {
 }
 
 Object *findBuiltin(Interpreter &interpreter, StringRef name) {
-  Module *builtins = findLibraryModule(interpreter, "builtins");
+  Module *builtins = findModule(interpreter, "builtins");
   return builtins ? findGlobal(interpreter, *builtins, name) : nullptr;
 }
 

@@ -175,7 +175,7 @@ struct Function : ObjectOfKind<ObjectKind::Function> {
 
 struct BoundMethod : ObjectOfKind<ObjectKind::BoundMethod> {
   Object *self = nullptr;
-  Object *function = nullptr;
+  Function *function = nullptr;
 };
 
 struct Class : ObjectOfKind<ObjectKind::Class> {
@@ -200,6 +200,12 @@ inline Instance *getInstance(Object *object) {
   if (auto *string = dyn_cast<StringObject>(object))
     return string->instance;
   return dyn_cast<Instance>(object);
+}
+
+/// Empty unless `object` is an integer that fits in 64 bits.
+inline std::optional<int64_t> asInt64(Object *object) {
+  auto *number = dyn_cast<NumberObject>(object);
+  return number ? number->value.getInt64() : std::nullopt;
 }
 
 /// Whether `object` has no state, and no methods of the user's.

@@ -20,6 +20,8 @@ std::optional<Operand> asOperand(Object *object) {
 }
 
 bool isTruthy(Interpreter &interpreter, Object *object) {
+  if (!object)
+    return false;
   return llvm::TypeSwitch<Object *, bool>(object)
       .Case([](NoneObject *) { return false; })
       .Case([](NumberObject *number) { return number->value.isTrue(); })
@@ -44,14 +46,6 @@ bool isTruthy(Interpreter &interpreter, Object *object) {
       .Default(true);
 }
 
-static bool areAllEqual(Interpreter &interpreter, const Objects &left,
-                        const Objects &right) {
-  return left.size() == right.size() &&
-         llvm::all_of_zip(left, right, [&](Object *x, Object *y) {
-           return areEqual(interpreter, x, y);
-         });
-}
-
 /// A kernel's lists are tuples, so there the two are alike.
 static bool areOfOneKind(Interpreter &interpreter, const Sequence &left,
                          const Sequence &right) {
@@ -62,14 +56,17 @@ static bool areOfOneKind(Interpreter &interpreter, const Sequence &left,
 
 static bool areSequencesEqual(Interpreter &interpreter, Sequence &left,
                               Sequence &right) {
-  if (!areOfOneKind(interpreter, left, right))
+  if (!areOfOneKind(interpreter, left, right) ||
+      left.items.size() != right.items.size())
     return false;
-  if (!left.isSet())
-    return areAllEqual(interpreter, Objects(left.items), Objects(right.items));
-  return left.items.size() == right.items.size() &&
-         llvm::all_of(Objects(left.items), [&](Object *item) {
-           return containsItem(interpreter, &right, item);
-         });
+  // The items are copied, since a user's `__eq__` could change them.
+  if (left.isSet())
+    return llvm::all_of(Objects(left.items), [&](Object *item) {
+      return containsItem(interpreter, &right, item);
+    });
+  return llvm::equal(
+      Objects(left.items), Objects(right.items),
+      [&](Object *x, Object *y) { return areEqual(interpreter, x, y); });
 }
 
 /// Null, with no exception, if the method is missing or declines.
@@ -159,11 +156,10 @@ bool areEqual(Interpreter &interpreter, Object *left, Object *right) {
   right = unwrapConstant(interpreter, right);
   if (left == right)
     return true;
-  if (comparesByMethod(left, right)) {
-    Object *answer =
-        applySpecialMethod(interpreter, Operator::Equal, left, right);
-    return answer && isTruthy(interpreter, answer);
-  }
+  if (comparesByMethod(left, right))
+    return isTruthy(
+        interpreter,
+        applySpecialMethod(interpreter, Operator::Equal, left, right));
   if (Object *answer =
           applyToDerivedValues(interpreter, Operator::Equal, left, right))
     return isTruthy(interpreter, answer);
@@ -218,11 +214,11 @@ static bool areIdentical(Interpreter &interpreter, Object *left,
     return false;
   if (!interpreter.getFrame().isHost())
     return !isa<Sequence>(left);
-  // CPython has one object for each of these.
-  auto *number = dyn_cast<NumberObject>(left);
-  std::optional<int64_t> value =
-      number ? number->value.getInt64() : std::nullopt;
-  if (!value || *value < -5 || *value > 256)
+  // CPython has one object for each of its small integers.
+  constexpr int64_t kLeastCached = -5;
+  constexpr int64_t kGreatestCached = 256;
+  std::optional<int64_t> value = asInt64(left);
+  if (!value || *value < kLeastCached || *value > kGreatestCached)
     interpreter.raise("TypeError",
                       "whether equal values are one object depends on the "
                       "Python that runs; compare them with '=='");
@@ -258,9 +254,7 @@ static Object *concatenate(Interpreter &interpreter, Object *left,
 
 /// `items * count`. Null, with no exception, if the operands are not such.
 static Object *repeat(Interpreter &interpreter, Object *items, Object *count) {
-  auto *number = dyn_cast<NumberObject>(count);
-  std::optional<int64_t> times =
-      number ? number->value.getInt64() : std::nullopt;
+  std::optional<int64_t> times = asInt64(count);
   auto *sequence = dyn_cast<Sequence>(items);
   if (!times || (sequence ? sequence->isSet() : !isa<StringObject>(items)))
     return nullptr;
@@ -357,9 +351,8 @@ static Object *applyToUnwrapped(Interpreter &interpreter, Operator op,
   std::string message =
       llvm::formatv("'{0}' does not apply to {1} and {2}", getSpelling(op),
                     describe(interpreter, left), describe(interpreter, right));
-  return isCertainlyInvalid(op, left, right)
-             ? interpreter.raiseExact("TypeError", "{0}", message)
-             : interpreter.raiseText("TypeError", message);
+  return interpreter.raiseText("TypeError", message,
+                               isCertainlyInvalid(op, left, right));
 }
 
 static Object *applyToUnwrapped(Interpreter &interpreter, Operator op,

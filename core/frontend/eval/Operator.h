@@ -15,7 +15,7 @@ Object *applyInPlace(Interpreter &interpreter, Operator op, Object *left,
 /// `op operand`.
 Object *applyOperator(Interpreter &interpreter, Operator op, Object *operand);
 
-/// `bool(object)`. Raises for a tensor, whose value is not known yet.
+/// `bool(object)`, or false for null. Raises for a run-time value.
 bool isTruthy(Interpreter &interpreter, Object *object);
 
 /// `left == right` at compile time, where a tensor equals only itself.

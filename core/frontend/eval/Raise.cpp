@@ -51,9 +51,8 @@ std::nullptr_t raiseInstance(Interpreter &interpreter, Instance &instance) {
         instance.type->name.str() + (message.empty() ? "" : ": ") + message;
   if (interpreter.hasFailed())
     return nullptr;
-  interpreter.raiseText(instance.type->name, message);
+  interpreter.raiseText(instance.type->name, message, /*isExact=*/true);
   interpreter.getException().instance = &instance;
-  interpreter.getException().isExact = true;
   return nullptr;
 }
 
@@ -101,10 +100,13 @@ static bool handles(Interpreter &interpreter, const Node &handler,
   if (!handler.optional(0))
     return true;
   Object *type = evaluate(interpreter, handler[0]);
-  Object *matches =
-      call(interpreter, getLibraryName(interpreter, "builtins", "isinstance"),
-           {raised, type});
-  return matches && isTruthy(interpreter, matches);
+  Object *isInstance = getLibraryName(interpreter, "builtins", "isinstance");
+  return isTruthy(interpreter, call(interpreter, isInstance, {raised, type}));
+}
+
+static Flow refuseConstruct(Interpreter &interpreter, StringRef construct) {
+  raiseUnsupported(interpreter, construct);
+  return Flow::Raise;
 }
 
 /// A generator can be resumed only in the body of a `try`.
@@ -112,8 +114,7 @@ static Flow executeWithoutYield(Interpreter &interpreter, const Node *block) {
   Flow flow = executeBlock(interpreter, getStatements(block));
   if (flow != Flow::Yield)
     return flow;
-  raiseUnsupported(interpreter, "yield' in 'except', 'else' or 'finally");
-  return Flow::Raise;
+  return refuseConstruct(interpreter, "yield' in 'except', 'else' or 'finally");
 }
 
 static Flow runHandler(Interpreter &interpreter, const Node &handler,
@@ -137,6 +138,13 @@ static Flow handleException(Interpreter &interpreter, const Guard &guard) {
   if (!guard.swallows)
     interpreter.rethrow(caught);
   return interpreter.hasFailed() ? Flow::Raise : Flow::Next;
+}
+
+static Flow executeUnderHandler(Interpreter &interpreter,
+                                const Node *statement) {
+  int &handlers = interpreter.getHostState().handlers;
+  llvm::SaveAndRestore handling(handlers, handlers + 1);
+  return executeBlock(interpreter, statement);
 }
 
 static Flow runGuarded(Interpreter &interpreter, ArrayRef<const Node *> body,
@@ -171,7 +179,7 @@ static Flow runGuarded(Interpreter &interpreter, ArrayRef<const Node *> body,
     Variables unbound;
     const Frame &frame = interpreter.getFrame();
     if (isImport(*statement))
-      for (StringRef name : findBindings(statement).bound)
+      for (StringRef name : findBoundNames(statement))
         unbound[name] = findWriteScope(*frame.module, *frame.scope, name)
                             .variables.lookup(name);
     Flow flow = executeUnderHandler(interpreter, statement);
@@ -193,8 +201,7 @@ static Flow runGuarded(Interpreter &interpreter, ArrayRef<const Node *> body,
 static Flow refuseUnfinished(Interpreter &interpreter) {
   if (interpreter.getFrame().generator->isManaged)
     return Flow::Yield;
-  raiseUnsupported(interpreter, "yield' under 'finally' or 'with");
-  return Flow::Raise;
+  return refuseConstruct(interpreter, "yield' under 'finally' or 'with");
 }
 
 static bool seesClosing(const Node *handler) {
@@ -204,10 +211,8 @@ static bool seesClosing(const Node *handler) {
 }
 
 Flow executeTry(Interpreter &interpreter, const Node &node) {
-  if (interpreter.getFrame().isJit()) {
-    raiseUnsupported(interpreter, "try");
-    return Flow::Raise;
-  }
+  if (interpreter.getFrame().isJit())
+    return refuseConstruct(interpreter, "try");
   const Node *last = node.optional(2);
   Guard guard = {.handlers = node.children.drop_front(3),
                  .otherwise = node.optional(1),
@@ -302,10 +307,8 @@ static Flow runWithItems(Interpreter &interpreter, const Node &body,
 }
 
 Flow executeWith(Interpreter &interpreter, const Node &node) {
-  if (interpreter.getFrame().isJit()) {
-    raiseUnsupported(interpreter, "with");
-    return Flow::Raise;
-  }
+  if (interpreter.getFrame().isJit())
+    return refuseConstruct(interpreter, "with");
   return runWithItems(interpreter, node[0], node.children.drop_front());
 }
 

@@ -126,9 +126,8 @@ void SkipAnalysis::followMember(Object *owner, Class &type, StringRef name,
       found.push_back(member);
       continue;
     }
-    auto *method = interpreter.make<BoundMethod>();
-    method->self = binding == Function::Binding::Class ? &type : owner;
-    method->function = function;
+    Object *method = interpreter.makeMethod(
+        function, binding == Function::Binding::Class ? &type : owner);
     if (binding == Function::Binding::Property)
       expose(method, Use::Call);
     else

@@ -3,7 +3,6 @@
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/SkipAnalysis.h"
-#include "core/frontend/eval/Unknown.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -197,7 +196,7 @@ void SkipAnalysis::visitImport(const Node &statement) {
     PendingImport *import =
         makeImport(interpreter, *place.module, statement, *alias);
     Objects found;
-    if (!isPutOff(interpreter, *import))
+    if (!isLazyImport(interpreter, *import))
       found = followImport(import->module);
     if (interpreter.hasFailed())
       interpreter.takeException();
@@ -226,7 +225,7 @@ void skipCode(Interpreter &interpreter, Unavailable &cause,
   analysis.finish();
 }
 
-void handOver(Interpreter &interpreter, Unavailable &cause, Object *value) {
+void markEscaped(Interpreter &interpreter, Unavailable &cause, Object *value) {
   SkipAnalysis analysis(interpreter, cause);
   analysis.expose(value, Use::Escape);
   analysis.finish();

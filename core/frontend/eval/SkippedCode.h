@@ -15,6 +15,6 @@ void skipCode(Interpreter &interpreter, Unavailable &cause,
               ArrayRef<const Node *> code, Use use = Use::Read);
 
 /// The same for a value that is handed to code that is skipped.
-void handOver(Interpreter &interpreter, Unavailable &cause, Object *value);
+void markEscaped(Interpreter &interpreter, Unavailable &cause, Object *value);
 
 } // namespace tilewright::frontend

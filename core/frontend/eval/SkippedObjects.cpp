@@ -48,8 +48,7 @@ void SkipAnalysis::apply(Object *object, Use use) {
       .Case(
           [&](Function *function) { applyToFunction(*function, nullptr, use); })
       .Case([&](BoundMethod *method) {
-        applyToFunction(*llvm::cast<Function>(method->function), method->self,
-                        use);
+        applyToFunction(*method->function, method->self, use);
       })
       .Case([&](Class *type) { applyToClass(*type, use); })
       .Case([&](Instance *instance) { applyToInstance(*instance, use); })
@@ -122,11 +121,8 @@ void SkipAnalysis::applyToClass(Class &type, Use use) {
       auto *function = dyn_cast_if_present<Function>(value);
       if (function && (function->binding == Function::Binding::Class ||
                        name == "__new__")) {
-        auto *method = interpreter.make<BoundMethod>();
-        method->self = &type;
-        method->function = function;
         if (!function->module->isLibrary)
-          expose(method, Use::Escape);
+          expose(interpreter.makeMethod(function, &type), Use::Escape);
       } else if (function || (!isEnum && name != "__annotations__")) {
         expose(value, Use::Escape);
       }

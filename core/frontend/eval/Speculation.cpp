@@ -1,6 +1,6 @@
 #include "core/frontend/eval/Speculation.h"
 
-#include "core/frontend/eval/Import.h"
+#include "core/frontend/eval/ModuleSearch.h"
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/Structure.h"
 #include "core/frontend/eval/Unknown.h"

@@ -31,7 +31,7 @@ static Flow executeIf(Interpreter &interpreter, const Node &node) {
   Object *condition = evaluate(interpreter, node[0]);
   if (auto *tensor = dyn_cast_if_present<TensorObject>(condition))
     return executeAtRunTime(interpreter, tensor->value, node);
-  bool isTrue = condition && isTruthy(interpreter, condition);
+  bool isTrue = isTruthy(interpreter, condition);
   if (!hasHitUnknown(interpreter) || !canSkip(interpreter))
     return runBranch(isTrue ? 0 : 1);
   Unavailable &cause = *deferException(interpreter);
@@ -206,13 +206,6 @@ Flow executeBlock(Interpreter &interpreter, ArrayRef<const Node *> statements) {
       return flow;
   }
   return interpreter.hasFailed() ? Flow::Raise : Flow::Next;
-}
-
-Flow executeUnderHandler(Interpreter &interpreter,
-                         ArrayRef<const Node *> statements) {
-  int &handlers = interpreter.getHostState().handlers;
-  llvm::SaveAndRestore handling(handlers, handlers + 1);
-  return executeBlock(interpreter, statements);
 }
 
 } // namespace tilewright::frontend

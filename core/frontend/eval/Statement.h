@@ -10,10 +10,6 @@ enum class Flow : uint8_t { Next, Break, Continue, Return, Raise, Yield };
 /// Runs statements in the running frame.
 Flow executeBlock(Interpreter &interpreter, ArrayRef<const Node *> statements);
 
-/// The same for statements whose exceptions something may catch.
-Flow executeUnderHandler(Interpreter &interpreter,
-                         ArrayRef<const Node *> statements);
-
 /// Whether `frame` is on its way back to a `yield` in `node`, which may be
 /// null.
 inline bool isResumedIn(const Frame &frame, const Node *node) {

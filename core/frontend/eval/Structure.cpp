@@ -54,6 +54,8 @@ Object *zipLeaves(Interpreter &interpreter, Object *left, Object *right,
 
 Object *mapTensors(Interpreter &interpreter, Object *value,
                    llvm::function_ref<Tensor(Tensor)> replace) {
+  if (!value)
+    return nullptr;
   return zipLeaves(interpreter, value, value, [&](Object *leaf, Object *) {
     auto *tensor = dyn_cast<TensorObject>(leaf);
     return tensor ? interpreter.makeTensor(replace(tensor->value)) : leaf;

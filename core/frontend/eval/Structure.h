@@ -16,7 +16,7 @@ using LeafFunction = llvm::function_ref<Object *(Object *, Object *)>;
 Object *zipLeaves(Interpreter &interpreter, Object *left, Object *right,
                   LeafFunction leaf);
 
-/// A copy of `value` in which each tensor is replaced.
+/// A copy of `value` in which each tensor is replaced. Null if `value` is.
 Object *mapTensors(Interpreter &interpreter, Object *value,
                    llvm::function_ref<Tensor(Tensor)> replace);
 

@@ -40,16 +40,13 @@ mlir::Region &buildCombiner(Interpreter &interpreter, const Tensors &inputs,
                    inputs.front(), input);
     dtypes.push_back(input.dtype);
   }
-  mlir::Region &region = builder.createLooseRegion();
+  mlir::Region &region = builder.createDetachedRegion();
   Tensors results =
       buildScalarRegion<Terminator>(interpreter, region, function, dtypes);
   ArrayRef<DType> wanted = ArrayRef(dtypes).take_front(inputs.size());
   auto matches = [](const Tensor &result, DType dtype) {
     // Only the width matters, as upstream: int32 + uint32 may feed an int32.
-    return result.isScalar() &&
-           (result.dtype == dtype ||
-            (result.dtype.isInt() && dtype.isInt() &&
-             result.dtype.getBitWidth() == dtype.getBitWidth()));
+    return result.isScalar() && result.dtype.equalsIgnoringSign(dtype);
   };
   if (!llvm::all_of_zip(results, wanted, matches))
     builder.fail(
@@ -71,32 +68,20 @@ Tensors finishCombining(mlir::Operation *op, mlir::Region &body,
   return results;
 }
 
-uint32_t getCombinedAxis(TensorBuilder &builder, const Tensors &inputs,
-                         int64_t axis) {
-  return normalizeAxis(builder, axis,
-                       inputs.empty() ? 0 : inputs.front().getRank());
-}
-
-Tensors reduce(Interpreter &interpreter, const Tensors &inputs, int64_t axis,
-               Object *function) {
+/// `options` are what the operation takes after its axis.
+template <typename Op, typename Terminator, typename... Options>
+Tensors combineAlong(Interpreter &interpreter, const Tensors &inputs,
+                     int64_t axis, Object *function, Options... options) {
   TensorBuilder &builder = interpreter.getBuilder();
-  uint32_t along = getCombinedAxis(builder, inputs, axis);
-  mlir::Region &body =
-      buildCombiner<tt::ReduceReturnOp>(interpreter, inputs, function);
-  return finishCombining(builder.create<tt::ReduceOp>(getValues(inputs), along),
-                         body, inputs);
-}
-
-Tensors scan(Interpreter &interpreter, const Tensors &inputs, int64_t axis,
-             Object *function, bool reverse) {
-  TensorBuilder &builder = interpreter.getBuilder();
-  uint32_t along = getCombinedAxis(builder, inputs, axis);
-  mlir::Region &body =
-      buildCombiner<tt::ScanReturnOp>(interpreter, inputs, function);
+  uint32_t along = normalizeAxis(builder, axis,
+                                 inputs.empty() ? 0 : inputs.front().getRank());
+  mlir::Region &body = buildCombiner<Terminator>(interpreter, inputs, function);
   return finishCombining(
-      builder.create<tt::ScanOp>(getValues(inputs), along, reverse), body,
-      inputs);
+      builder.create<Op>(getValues(inputs), along, options...), body, inputs);
 }
+
+constexpr auto kReduce = combineAlong<tt::ReduceOp, tt::ReduceReturnOp>;
+constexpr auto kScan = combineAlong<tt::ScanOp, tt::ScanReturnOp, bool>;
 
 /// `inputs` have one shape.
 Tensors mapElementwise(Interpreter &interpreter, Object *function,
@@ -111,7 +96,7 @@ Tensors mapElementwise(Interpreter &interpreter, Object *function,
   llvm::SmallVector<DType> dtypes;
   for (const Tensor &input : inputs)
     dtypes.append(pack, input.dtype);
-  mlir::Region &body = builder.createLooseRegion();
+  mlir::Region &body = builder.createDetachedRegion();
   Tensors scalars = buildScalarRegion<tt::MapElementwiseReturnOp>(
       interpreter, body, function, dtypes);
   Tensors models;
@@ -149,8 +134,8 @@ Tensor histogram(TensorBuilder &builder, Tensor input, int64_t bins,
 } // namespace
 
 void addCombinerNatives(NativeTable &natives) {
-  natives["reduce"] = adapt<reduce>;
-  natives["scan"] = adapt<scan>;
+  natives["reduce"] = adapt<kReduce>;
+  natives["scan"] = adapt<kScan>;
   natives["map_elementwise"] = adapt<mapElementwise>;
   natives["histogram"] = adapt<histogram>;
 }

@@ -22,16 +22,15 @@ Tensor castTo(TensorBuilder &builder, Tensor input, DType dtype,
     return bitcast(builder, input, dtype);
   if (!rounding || input.dtype == dtype)
     return cast(builder, input, dtype);
-  if (*rounding != "rtne" && *rounding != "rtz")
-    return builder.fail("got '{0}' where it takes 'rtne' or 'rtz'", *rounding);
+  tt::RoundingMode mode =
+      requireChoice(builder, tt::symbolizeRoundingMode(*rounding), *rounding,
+                    "'rtne' or 'rtz'");
   if (!input.dtype.isFloat() || !dtype.isFloat() ||
       dtype.getBitWidth() >= input.dtype.getBitWidth())
     return builder.fail("takes a rounding mode only to narrow a float, not "
                         "from {0} to {1}",
                         input.dtype, dtype);
-  return cast(builder, input, dtype,
-              *rounding == "rtz" ? Rounding::TowardZero
-                                 : Rounding::NearestEven);
+  return cast(builder, input, dtype, mode);
 }
 
 Tensor where(TensorBuilder &builder, Tensor condition, const Operand &x,
@@ -150,10 +149,7 @@ bool acceptsOperand(DType parameter, const Operand &operand, bool isExact) {
   if (number && !isExact)
     return parameter.isFloat() ||
            (!number->isFloat() && fitsIn(*number, parameter));
-  DType dtype =
-      number ? getNaturalType(*number) : std::get<Tensor>(operand).dtype;
-  return dtype == parameter || (dtype.isInt() && parameter.isInt() &&
-                                dtype.getBitWidth() == parameter.getBitWidth());
+  return getNaturalType(operand).equalsIgnoringSign(parameter);
 }
 
 std::optional<tt::MathSymbol> findOverload(StringRef name,
@@ -196,12 +192,9 @@ Tensor callLibdevice(TensorBuilder &builder, StringRef name,
     return builder.fail("has no form for ({0}); most take fp32 or fp64",
                         llvm::make_range(tensors.begin(), tensors.end()));
   }
-  for (auto [type, operand] : llvm::zip(symbol->getOperandTypes(), operands)) {
-    const auto *number = std::get_if<Number>(&operand);
+  for (auto [type, operand] : llvm::zip(symbol->getOperandTypes(), operands))
     tensors.push_back(
-        number ? makeConstant(builder, *number, getLibraryType(*symbol, type))
-               : std::get<Tensor>(operand));
-  }
+        convertTo(builder, operand, getLibraryType(*symbol, type)));
   tt::MathType resultType = symbol->getResultType();
   DType dtype = name.ends_with("_as_uint")
                     ? ScalarType::U32
@@ -213,11 +206,10 @@ Tensor callLibdevice(TensorBuilder &builder, StringRef name,
              : result;
 }
 
-Object *getLibdeviceNames(Interpreter &interpreter) {
-  Objects names;
-  for (const tt::MathEntry &entry : tt::getMathLibrary())
-    names.push_back(interpreter.makeString(entry.name.str()));
-  return interpreter.makeSequence(names);
+llvm::SmallVector<std::string> getLibdeviceNames(Interpreter &) {
+  return llvm::map_to_vector(
+      tt::getMathLibrary(),
+      [](const tt::MathEntry &entry) { return entry.name.str(); });
 }
 
 Tensors inlineAssembly(TensorBuilder &builder, StringRef text,

@@ -38,9 +38,7 @@ void ArgumentReader::read(Number &out) const {
 }
 
 void ArgumentReader::read(int64_t &out) const {
-  auto *number = dyn_cast<NumberObject>(value);
-  if (std::optional<int64_t> integer =
-          number ? number->value.getInt64() : std::nullopt)
+  if (std::optional<int64_t> integer = asInt64(value))
     out = *integer;
   else
     refuse("a compile-time integer");
@@ -77,17 +75,6 @@ void ArgumentReader::read(Class *&out) const {
   out = dyn_cast<Class>(value);
   if (!out)
     refuse("a class");
-}
-
-Object *toObject(Interpreter &interpreter, Tensor result) {
-  return interpreter.makeTensor(result);
-}
-
-Object *toObject(Interpreter &interpreter, const Tensors &result) {
-  Objects items;
-  for (Tensor tensor : result)
-    items.push_back(interpreter.makeTensor(tensor));
-  return interpreter.makeSequence(items);
 }
 
 } // namespace tilewright::frontend

@@ -67,9 +67,24 @@ private:
   void refuse(StringRef wanted) const;
 };
 
-inline Object *toObject(Interpreter &, Object *result) { return result; }
-Object *toObject(Interpreter &interpreter, Tensor result);
-Object *toObject(Interpreter &interpreter, const Tensors &result);
+/// Converts the result of a native function.
+template <typename Result>
+Object *toObject(Interpreter &interpreter, const Result &result) {
+  if constexpr (std::is_same_v<Result, bool>) {
+    return interpreter.getBool(result);
+  } else if constexpr (std::is_same_v<Result, std::string>) {
+    return interpreter.makeString(result);
+  } else if constexpr (std::is_same_v<Result, Tensor>) {
+    return interpreter.makeTensor(result);
+  } else if constexpr (std::is_pointer_v<Result>) {
+    return result;
+  } else {
+    Objects items;
+    for (const auto &item : result)
+      items.push_back(toObject(interpreter, item));
+    return interpreter.makeSequence(items);
+  }
+}
 
 namespace detail {
 

@@ -1,7 +1,6 @@
 // The grid, hints to the compiler, and debugging aids.
 
 #include "core/frontend/native/Native.h"
-#include "core/frontend/tensor/Broadcast.h"
 #include "core/frontend/tensor/Cast.h"
 #include "dialects/tt/IR/Dialect.h"
 
@@ -75,11 +74,11 @@ void staticPrint(Interpreter &interpreter, StringRef text) {
   mlir::emitRemark(interpreter.getLocation(interpreter.getSite()), text);
 }
 
-Object *isCalledFromKernel(Interpreter &interpreter) {
+bool isCalledFromKernel(Interpreter &interpreter) {
   const Frame *frame = &interpreter.getFrame();
   while (frame && frame->isLibrary())
     frame = frame->caller;
-  return interpreter.getBool(frame && frame->isJit());
+  return frame && frame->isJit();
 }
 
 } // namespace

@@ -7,7 +7,6 @@
 #include "core/frontend/eval/Describe.h"
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Iterator.h"
-#include "core/frontend/eval/Operator.h"
 #include "core/frontend/eval/SkippedCode.h"
 #include "core/frontend/eval/Unknown.h"
 #include "core/frontend/eval/Wrapper.h"
@@ -80,9 +79,8 @@ Object *getAttributeOr(Interpreter &interpreter, Object *value, StringRef name,
   return attribute ? attribute : fallback.front();
 }
 
-Object *hasAttribute(Interpreter &interpreter, Object *value, StringRef name) {
-  return interpreter.getBool(probeAttribute(interpreter, value, name) !=
-                             nullptr);
+bool hasAttribute(Interpreter &interpreter, Object *value, StringRef name) {
+  return probeAttribute(interpreter, value, name) != nullptr;
 }
 
 /// What an instance, class or module holds itself, or else `fallback`.
@@ -131,7 +129,7 @@ Object *newClass(Interpreter &interpreter, StringRef name,
   return makeClass(interpreter, name, bases);
 }
 
-Object *newInstance(Interpreter &interpreter, Class *type) {
+Instance *newInstance(Interpreter &interpreter, Class *type) {
   auto *instance = interpreter.make<Instance>();
   instance->type = type;
   return instance;
@@ -139,7 +137,7 @@ Object *newInstance(Interpreter &interpreter, Class *type) {
 
 /// A copy of a number or a string, whose class is `type`.
 Object *newValue(Interpreter &interpreter, Class *type, Object *value) {
-  auto *instance = llvm::cast<Instance>(newInstance(interpreter, type));
+  Instance *instance = newInstance(interpreter, type);
   if (auto *string = dyn_cast<StringObject>(value)) {
     StringObject *derived = interpreter.copy(*string);
     derived->instance = instance;
@@ -162,10 +160,6 @@ Object *getOwnAttributes(Interpreter &interpreter, Object *owner) {
     if (Object *known = resolveBinding(interpreter, name, value))
       setItem(interpreter, dict, interpreter.makeString(name.str()), known);
   return dict;
-}
-
-Object *importByName(Interpreter &interpreter, StringRef name) {
-  return importModule(interpreter, name);
 }
 
 /// Refuses unless it is known that the module `name` exists.
@@ -250,8 +244,7 @@ Object *getLength(Interpreter &interpreter, Object *value) {
   if (auto *dict = dyn_cast<Dict>(value))
     return interpreter.makeInt(std::ssize(dict->keys));
   if (auto *string = dyn_cast<StringObject>(value))
-    return interpreter.makeInt(llvm::count_if(
-        string->value, [](char c) { return (c & 0xC0) != 0x80; }));
+    return interpreter.makeInt(countCharacters(string->value));
   if (Object *length = callSpecialMethod(interpreter, value, "__len__"))
     return length;
   return interpreter.raise("TypeError", "{0} has no length",
@@ -298,10 +291,6 @@ void splice(Interpreter &interpreter, Object *collection, int64_t start,
                 items.begin(), items.end());
 }
 
-Object *startIteration(Interpreter &interpreter, Object *iterable) {
-  return getIterator(interpreter, iterable);
-}
-
 Object *advanceOr(Interpreter &interpreter, Object *iterator, Object *end) {
   Object *item = advance(interpreter, iterator);
   return item ? item : end;
@@ -324,8 +313,8 @@ Object *resume(Interpreter &interpreter, Object *value, Object *sent,
 
 // The host.
 
-Object *isInKernel(Interpreter &interpreter) {
-  return interpreter.getBool(interpreter.getFrame().isInKernel);
+bool isInKernel(Interpreter &interpreter) {
+  return interpreter.getFrame().isInKernel;
 }
 
 void refuse(Interpreter &interpreter, StringRef reason) {
@@ -334,7 +323,7 @@ void refuse(Interpreter &interpreter, StringRef reason) {
 
 void forget(Interpreter &interpreter, Object *value, StringRef reason) {
   refuse(interpreter, reason);
-  handOver(interpreter, *deferException(interpreter), value);
+  markEscaped(interpreter, *deferException(interpreter), value);
 }
 
 Object *getEnvironmentVariable(Interpreter &interpreter, StringRef name) {
@@ -354,35 +343,12 @@ Object *getAbsolutePath(Interpreter &interpreter, StringRef given,
   return interpreter.makeString(path.str().str());
 }
 
-Object *getSearchDirectories(Interpreter &interpreter) {
-  Objects folders;
-  for (const std::string &folder :
-       interpreter.getEnvironment().searchDirectories)
-    folders.push_back(interpreter.makeString(folder));
-  return interpreter.makeSequence(folders);
+std::vector<std::string> getSearchDirectories(Interpreter &interpreter) {
+  return interpreter.getEnvironment().searchDirectories;
 }
 
 void failCall(Interpreter &interpreter, StringRef predicate) {
   interpreter.reportMisuse(predicate);
-}
-
-Object *describeValue(Interpreter &interpreter, Object *value) {
-  return interpreter.makeString(describe(interpreter, value));
-}
-
-void setNamedAttribute(Interpreter &interpreter, Object *object, StringRef name,
-                       Object *value) {
-  setAttribute(interpreter, object, name, value);
-}
-
-void storeNamedAttribute(Interpreter &interpreter, Object *object,
-                         StringRef name, Object *value) {
-  storeAttribute(interpreter, object, name, value);
-}
-
-void deleteNamedAttribute(Interpreter &interpreter, Object *object,
-                          StringRef name) {
-  deleteAttribute(interpreter, object, name);
 }
 
 } // namespace
@@ -391,18 +357,18 @@ void addPythonNatives(NativeTable &natives) {
   natives["type_of"] = adapt<typeOf>;
   natives["is_instance"] = adapt<isInstance>;
   natives["get_attribute"] = adapt<getAttributeOr>;
-  natives["set_attribute"] = adapt<setNamedAttribute>;
+  natives["set_attribute"] = adapt<setAttribute>;
   natives["has_attribute"] = adapt<hasAttribute>;
   natives["own_attribute"] = adapt<getOwnAttribute>;
   natives["inherited"] = adapt<getInherited>;
-  natives["store_attribute"] = adapt<storeNamedAttribute>;
-  natives["delete_attribute"] = adapt<deleteNamedAttribute>;
+  natives["store_attribute"] = adapt<storeAttribute>;
+  natives["delete_attribute"] = adapt<deleteAttribute>;
   natives["new_class"] = adapt<newClass>;
   natives["new_instance"] = adapt<newInstance>;
   natives["new_value"] = adapt<newValue>;
   natives["wrap_constant"] = adapt<wrapConstant>;
   natives["own_attributes"] = adapt<getOwnAttributes>;
-  natives["import_module"] = adapt<importByName>;
+  natives["import_module"] = adapt<importModule>;
   natives["require_module"] = adapt<requireModule>;
   natives["loaded_module"] = adapt<getLoadedModule>;
   natives["callers_module"] = adapt<getCallersModule>;
@@ -417,7 +383,7 @@ void addPythonNatives(NativeTable &natives) {
   natives["to_set"] = adapt<toSet>;
   natives["splice"] = adapt<splice>;
   natives["members"] = adapt<listMembers>;
-  natives["iterate"] = adapt<startIteration>;
+  natives["iterate"] = adapt<getIterator>;
   natives["advance"] = adapt<advanceOr>;
   natives["resume"] = adapt<resume>;
   natives["is_in_kernel"] = adapt<isInKernel>;
@@ -427,7 +393,7 @@ void addPythonNatives(NativeTable &natives) {
   natives["absolute_path"] = adapt<getAbsolutePath>;
   natives["search_directories"] = adapt<getSearchDirectories>;
   natives["fail"] = adapt<failCall>;
-  natives["describe"] = adapt<describeValue>;
+  natives["describe"] = adapt<describe>;
 }
 
 } // namespace tilewright::frontend

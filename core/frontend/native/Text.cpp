@@ -23,8 +23,7 @@ Object *refuseConversion(Interpreter &interpreter, Object *value,
         "takes only constants; convert a tensor with .to()");
   std::string message = interpreter.describeOperation() + " cannot convert " +
                         describe(interpreter, value);
-  return isInvalid ? interpreter.raiseExact("ValueError", "{0}", message)
-                   : interpreter.raiseText("ValueError", message);
+  return interpreter.raiseText("ValueError", message, isInvalid);
 }
 
 /// Python knows more digits and spaces than these.
@@ -67,9 +66,8 @@ Object *toFloat(Interpreter &interpreter, Object *value) {
                 : refuseConversion(interpreter, value);
 }
 
-Object *toString(Interpreter &interpreter, Object *value, bool quoted) {
-  return interpreter.makeString(quoted ? toRepr(interpreter, value)
-                                       : toText(interpreter, value));
+std::string toString(Interpreter &interpreter, Object *value, bool quoted) {
+  return quoted ? toRepr(interpreter, value) : toText(interpreter, value);
 }
 
 /// `x` as C's `%.*f` or `%.*e` prints it, which is correctly rounded.
@@ -90,26 +88,23 @@ Object *changeCase(Interpreter &interpreter, StringRef text, bool upper) {
   return interpreter.makeString(upper ? text.upper() : text.lower());
 }
 
-Object *isAscii(Interpreter &interpreter, StringRef text) {
-  return interpreter.getBool(llvm::isASCII(text));
-}
+bool isAscii(Interpreter &, StringRef text) { return llvm::isASCII(text); }
 
 /// The number of characters before the first `part` of `text`, or -1.
 Object *findText(Interpreter &interpreter, StringRef text, StringRef part) {
-  interpreter.spend(std::ssize(text) / 8);
+  interpreter.spendOnText(text.size());
   size_t start = text.find(part);
   if (start == StringRef::npos)
     return interpreter.makeInt(-1);
-  return interpreter.makeInt(llvm::count_if(
-      text.take_front(start), [](char c) { return (c & 0xC0) != 0x80; }));
+  return interpreter.makeInt(countCharacters(text.take_front(start)));
 }
 
 Object *joinText(Interpreter &interpreter, StringRef separator,
                  const llvm::SmallVector<StringRef> &parts) {
-  int64_t length = 0;
+  size_t length = 0;
   for (StringRef part : parts)
-    length += std::ssize(part) + std::ssize(separator);
-  return interpreter.spend(length / 8)
+    length += part.size() + separator.size();
+  return interpreter.spendOnText(length)
              ? interpreter.makeString(llvm::join(parts, separator))
              : nullptr;
 }

@@ -1,7 +1,5 @@
 #include "core/frontend/python/Parser.h"
 
-#include "llvm/ADT/STLExtras.h"
-
 using llvm::StringRef;
 
 namespace tilewright::python {
@@ -122,11 +120,8 @@ const Node *Parser::parseParentheses() {
   if (accept(")"))
     return make(NodeKind::Tuple, start);
   const Node *first = at("yield") ? parseExpressionList() : parseItem();
-  if (atComprehension()) {
-    Nodes parts = parseClauses(first);
-    expect(")");
-    return make(NodeKind::GeneratorExpression, start, parts);
-  }
+  if (atComprehension())
+    return parseComprehension(NodeKind::GeneratorExpression, start, first, ")");
   if (accept(")"))
     return first;
   Nodes items = {first};
@@ -137,17 +132,14 @@ const Node *Parser::parseParentheses() {
 
 const Node *Parser::parseBrackets() {
   const char *start = advance().text.begin();
-  Nodes items;
-  if (!at("]")) {
-    items.push_back(parseItem());
-    if (atComprehension()) {
-      Nodes parts = parseClauses(items.front());
-      expect("]");
-      return make(NodeKind::ListComprehension, start, parts);
-    }
-    if (!at("]"))
-      expect(",", " or ']'");
-  }
+  if (accept("]"))
+    return make(NodeKind::List, start);
+  Nodes items = {parseItem()};
+  if (atComprehension())
+    return parseComprehension(NodeKind::ListComprehension, start, items.front(),
+                              "]");
+  if (!at("]"))
+    expect(",", " or ']'");
   parseItems(&Parser::parseItem, "]", items);
   return make(NodeKind::List, start, items);
 }
@@ -161,13 +153,10 @@ const Node *Parser::parseBraces() {
   };
   Nodes items = {parseDictItem()};
   bool isDict = isEntry(items.front());
-  if (atComprehension()) {
-    Nodes parts = parseClauses(items.front());
-    expect("}");
-    return make(isDict ? NodeKind::DictComprehension
-                       : NodeKind::SetComprehension,
-                start, parts);
-  }
+  if (atComprehension())
+    return parseComprehension(isDict ? NodeKind::DictComprehension
+                                     : NodeKind::SetComprehension,
+                              start, items.front(), "}");
   if (!at("}"))
     expect(",", " or '}'");
   parseItems(&Parser::parseDictItem, "}", items);
@@ -190,24 +179,35 @@ const Node *Parser::parseDictItem() {
 
 bool Parser::atComprehension() const { return at("for") || at("async"); }
 
-Parser::Nodes Parser::parseClauses(const Node *item) {
+const Node *Parser::parseComprehension(NodeKind kind, const char *start,
+                                       const Node *item, StringRef closing) {
   Nodes parts = {item};
   while (atComprehension() || at("if")) {
-    const char *start = here();
-    if (accept("if")) {
-      parts.push_back(
-          make(NodeKind::IfClause, start, nested(&Parser::parseOr)));
-      continue;
-    }
-    accept("async");
-    expect("for");
-    const Node *target = parseList(&Parser::parseTarget);
-    checkTarget(*target);
-    expect("in");
+    const char *clause = here();
     parts.push_back(
-        make(NodeKind::ForClause, start, {target, nested(&Parser::parseOr)}));
+        accept("if")
+            ? make(NodeKind::IfClause, clause, nested(&Parser::parseOr))
+            : make(NodeKind::ForClause, clause,
+                   {parseForTargets(), nested(&Parser::parseOr)}));
   }
-  return parts;
+  if (!closing.empty())
+    expect(closing);
+  return make(kind, start, parts);
+}
+
+const Node *Parser::parseForTargets() {
+  accept("async");
+  expect("for");
+  const Node *targets = parseList(&Parser::parseTarget);
+  checkTarget(*targets);
+  expect("in");
+  return targets;
+}
+
+void Parser::parseSeparated(Rule item, StringRef separator, Nodes &items) {
+  items.push_back((this->*item)());
+  while (accept(separator))
+    items.push_back((this->*item)());
 }
 
 void Parser::parseItems(Rule item, StringRef closing, Nodes &items) {

@@ -90,13 +90,8 @@ const Node *Parser::parseWhile() {
 
 const Node *Parser::parseFor() {
   const char *start = here();
-  accept("async");
-  advance();
-  const Node *target = parseList(&Parser::parseTarget);
-  checkTarget(*target);
-  expect("in");
   return make(NodeKind::For, start,
-              {target, parseExpressionList(), parseBlock("for"),
+              {parseForTargets(), parseExpressionList(), parseBlock("for"),
                parseOptionalBlock("else")});
 }
 
@@ -134,9 +129,7 @@ const Node *Parser::parseWith() {
     advance();
     parseItems(&Parser::parseWithItem, ")", parts);
   } else {
-    parts.push_back(parseWithItem());
-    while (accept(","))
-      parts.push_back(parseWithItem());
+    parseSeparated(&Parser::parseWithItem, ",", parts);
   }
   parts[0] = parseBlock("with");
   return make(NodeKind::With, start, parts);

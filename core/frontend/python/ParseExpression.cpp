@@ -105,8 +105,7 @@ const Node *Parser::parseConditional() {
 }
 
 const Node *Parser::parseYield() {
-  const char *start = here();
-  advance();
+  const char *start = advance().text.begin();
   if (accept("from"))
     return make(NodeKind::YieldFrom, start, parseExpression());
   const Node *value = atExpression() ? parseExpressionList() : nullptr;
@@ -123,9 +122,8 @@ const Node *Parser::parseAnd() {
 
 const Node *Parser::parseChain(NodeKind kind, StringRef keyword, Rule operand) {
   const char *start = here();
-  Nodes operands = {(this->*operand)()};
-  while (accept(keyword))
-    operands.push_back((this->*operand)());
+  Nodes operands;
+  parseSeparated(operand, keyword, operands);
   return operands.size() == 1 ? operands.front() : make(kind, start, operands);
 }
 
@@ -224,7 +222,7 @@ const Node *Parser::parseArgument() {
   const Node *value = parseItem();
   if (!atComprehension())
     return value;
-  return make(NodeKind::GeneratorExpression, start, parseClauses(value));
+  return parseComprehension(NodeKind::GeneratorExpression, start, value);
 }
 
 const Node *Parser::parseIndex() {

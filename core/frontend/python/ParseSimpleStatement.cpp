@@ -108,9 +108,8 @@ void Parser::checkTarget(const Node &target) {
 
 const Node *Parser::parseImport() {
   const char *start = advance().text.begin();
-  Nodes aliases = {parseAlias()};
-  while (accept(","))
-    aliases.push_back(parseAlias());
+  Nodes aliases;
+  parseSeparated(&Parser::parseAlias, ",", aliases);
   return make(NodeKind::Import, start, aliases);
 }
 
@@ -130,9 +129,7 @@ const Node *Parser::parseImportFrom() {
   } else if (accept("(")) {
     parseItems(&Parser::parseAlias, ")", aliases);
   } else {
-    aliases.push_back(parseAlias());
-    while (accept(","))
-      aliases.push_back(parseAlias());
+    parseSeparated(&Parser::parseAlias, ",", aliases);
   }
   return make(NodeKind::ImportFrom, start, aliases,
               StringRef(module).copy(allocator));

@@ -38,20 +38,6 @@ bool Parser::at(StringRef spelling, size_t offset) const {
          token.text == spelling;
 }
 
-bool Parser::accept(StringRef spelling) {
-  if (!at(spelling))
-    return false;
-  advance();
-  return true;
-}
-
-bool Parser::accept(TokenKind kind) {
-  if (!at(kind))
-    return false;
-  advance();
-  return true;
-}
-
 void Parser::expect(StringRef spelling, const llvm::Twine &context) {
   if (!accept(spelling))
     failExpected("'" + spelling + "'" + context);

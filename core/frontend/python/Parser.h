@@ -31,8 +31,14 @@ private:
   bool at(TokenKind kind) const { return peek().kind == kind; }
   /// Tests for a keyword or for punctuation.
   bool at(llvm::StringRef spelling, size_t offset = 0) const;
-  bool accept(llvm::StringRef spelling);
-  bool accept(TokenKind kind);
+  /// Consumes the next token if `at(what)`.
+  template <typename What>
+  bool accept(const What &what) {
+    if (!at(what))
+      return false;
+    advance();
+    return true;
+  }
   void expect(llvm::StringRef spelling, const llvm::Twine &context = "");
   llvm::StringRef expectName();
   const Node *fail(llvm::StringRef source, const llvm::Twine &message);
@@ -85,9 +91,16 @@ private:
   const Node *parseBraces();
   const Node *parseDictItem();
   bool atComprehension() const;
-  Nodes parseClauses(const Node *item);
+  /// The clauses after `item`, and the `closing` bracket if there is one.
+  const Node *parseComprehension(NodeKind kind, const char *start,
+                                 const Node *item,
+                                 llvm::StringRef closing = "");
+  /// `for TARGETS in`, of a loop or of a clause. Returns the targets.
+  const Node *parseForTargets();
   /// Appends comma-separated items to `items`, up to and including `closing`.
   void parseItems(Rule item, llvm::StringRef closing, Nodes &items);
+  /// Appends one or more items that have `separator` between them.
+  void parseSeparated(Rule item, llvm::StringRef separator, Nodes &items);
 
   // ParseSimpleStatement.cpp: statements of one line.
   void parseLine(Nodes &statements);

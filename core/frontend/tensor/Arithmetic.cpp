@@ -34,12 +34,18 @@ constexpr auto kPredicates = [] {
                                     {OGE, sge, uge}});
 }();
 
-} // namespace
+using Combine = Tensor (*)(TensorBuilder &, const OperandPair &);
 
-static bool isPointerOperand(const Operand &operand) {
-  const auto *tensor = std::get_if<Tensor>(&operand);
-  return tensor && tensor->dtype.isPointer();
-}
+/// The operations that stand for an operator.
+struct Operations {
+  Operator op;
+  /// Null if it needs integers.
+  Combine onFloats;
+  Combine onSigned;
+  Combine onUnsigned = onSigned;
+};
+
+} // namespace
 
 static Tensor compareTensors(TensorBuilder &builder, Operator op, Tensor left,
                              Tensor right) {
@@ -77,56 +83,30 @@ static Tensor offsetPointer(TensorBuilder &builder, Operator op, Tensor pointer,
   return combine<tt::AddPtrOp>(builder, {pointer, offset});
 }
 
-static Tensor applyToFloats(TensorBuilder &builder, Operator op,
-                            const OperandPair &operands) {
-  switch (op) {
-  case Operator::Add:
-    return combine<arith::AddFOp>(builder, operands);
-  case Operator::Subtract:
-    return combine<arith::SubFOp>(builder, operands);
-  case Operator::Multiply:
-    return combine<arith::MulFOp>(builder, operands);
-  case Operator::Divide:
-    return combine<arith::DivFOp>(builder, operands);
-  case Operator::Modulo:
-    return combine<arith::RemFOp>(builder, operands);
-  default:
-    return builder.fail("needs integers, but computes in {0}",
-                        operands.left.dtype);
-  }
+static Tensor divideAsFloats(TensorBuilder &builder,
+                             const OperandPair &operands) {
+  return combine<arith::DivFOp>(
+      builder, {cast(builder, operands.left, ScalarType::Fp32),
+                cast(builder, operands.right, ScalarType::Fp32)});
 }
 
-static Tensor applyToInts(TensorBuilder &builder, Operator op,
-                          const OperandPair &operands, bool isSigned) {
-  switch (op) {
-  case Operator::Add:
-    return combine<arith::AddIOp>(builder, operands);
-  case Operator::Subtract:
-    return combine<arith::SubIOp>(builder, operands);
-  case Operator::Multiply:
-    return combine<arith::MulIOp>(builder, operands);
-  case Operator::Divide:
-    return combine<arith::DivFOp>(
-        builder, {cast(builder, operands.left, ScalarType::Fp32),
-                  cast(builder, operands.right, ScalarType::Fp32)});
-  case Operator::FloorDivide:
-    return isSigned ? combine<arith::DivSIOp>(builder, operands)
-                    : combine<arith::DivUIOp>(builder, operands);
-  case Operator::Modulo:
-    return isSigned ? combine<arith::RemSIOp>(builder, operands)
-                    : combine<arith::RemUIOp>(builder, operands);
-  case Operator::ShiftLeft:
-    return combine<arith::ShLIOp>(builder, operands);
-  case Operator::ShiftRight:
-    return isSigned ? combine<arith::ShRSIOp>(builder, operands)
-                    : combine<arith::ShRUIOp>(builder, operands);
-  case Operator::BitAnd:
-    return combine<arith::AndIOp>(builder, operands);
-  case Operator::BitOr:
-    return combine<arith::OrIOp>(builder, operands);
-  default:
-    return combine<arith::XOrIOp>(builder, operands);
-  }
+static const Operations &getOperations(Operator op) {
+  using namespace arith;
+  using enum Operator;
+  static constexpr auto kOperations = std::to_array<Operations>({
+      {Add, combine<AddFOp>, combine<AddIOp>},
+      {Subtract, combine<SubFOp>, combine<SubIOp>},
+      {Multiply, combine<MulFOp>, combine<MulIOp>},
+      {Divide, combine<DivFOp>, divideAsFloats},
+      {FloorDivide, nullptr, combine<DivSIOp>, combine<DivUIOp>},
+      {Modulo, combine<RemFOp>, combine<RemSIOp>, combine<RemUIOp>},
+      {ShiftLeft, nullptr, combine<ShLIOp>},
+      {ShiftRight, nullptr, combine<ShRSIOp>, combine<ShRUIOp>},
+      {BitAnd, nullptr, combine<AndIOp>},
+      {BitOr, nullptr, combine<OrIOp>},
+      {BitXor, nullptr, combine<XOrIOp>},
+  });
+  return *std::ranges::find(kOperations, op, &Operations::op);
 }
 
 Tensor applyBinary(TensorBuilder &builder, Operator op, const Operand &left,
@@ -137,7 +117,8 @@ Tensor applyBinary(TensorBuilder &builder, Operator op, const Operand &left,
   if (op == Operator::MatrixMultiply)
     return builder.fail("does not apply to tensors; use tl.dot");
   // In these two cases a number keeps its natural type.
-  if (isComparison(op) || isPointerOperand(left) || isPointerOperand(right)) {
+  if (isComparison(op) || getNaturalType(left).isPointer() ||
+      getNaturalType(right).isPointer()) {
     Tensor x = toTensor(builder, left);
     Tensor y = toTensor(builder, right);
     return isComparison(op) ? compareTensors(builder, op, x, y)
@@ -146,13 +127,17 @@ Tensor applyBinary(TensorBuilder &builder, Operator op, const Operand &left,
   bool isDivision = op == Operator::Divide || op == Operator::FloorDivide ||
                     op == Operator::Modulo;
   OperandPair operands = promote(builder, left, right, isDivision);
-  if (operands.left.dtype.isFloat())
-    return applyToFloats(builder, op, operands);
+  DType dtype = operands.left.dtype;
+  const Operations &operations = getOperations(op);
+  if (dtype.isFloat())
+    return operations.onFloats
+               ? operations.onFloats(builder, operands)
+               : builder.fail("needs integers, but computes in {0}", dtype);
   // What is shifted decides whether its sign is extended, whatever the count.
-  const auto *shifted =
-      op == Operator::ShiftRight ? std::get_if<Tensor>(&left) : nullptr;
-  return applyToInts(builder, op, operands,
-                     (shifted ? *shifted : operands.left).dtype.isSigned());
+  if (op == Operator::ShiftRight && std::holds_alternative<Tensor>(left))
+    dtype = getNaturalType(left);
+  return dtype.isSigned() ? operations.onSigned(builder, operands)
+                          : operations.onUnsigned(builder, operands);
 }
 
 Tensor applyUnary(TensorBuilder &builder, Operator op, Tensor operand) {

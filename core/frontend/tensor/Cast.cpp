@@ -1,7 +1,6 @@
 #include "core/frontend/tensor/Cast.h"
 
 #include "core/frontend/tensor/Broadcast.h"
-#include "dialects/tt/IR/Dialect.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -20,7 +19,10 @@ bool fitsIn(const Number &number, DType dtype) {
   return !value.isNegative() && value.isIntN(dtype.getBitWidth());
 }
 
-DType getNaturalType(const Number &number) {
+DType getNaturalType(const Operand &operand) {
+  if (const auto *tensor = std::get_if<Tensor>(&operand))
+    return tensor->dtype;
+  const auto &number = std::get<Number>(operand);
   if (number.isBool())
     return ScalarType::I1;
   if (number.isFloat()) {
@@ -74,26 +76,29 @@ Tensor toTensor(TensorBuilder &builder, const Operand &operand) {
   return makeConstant(builder, *number, dtype);
 }
 
+Tensor convertTo(TensorBuilder &builder, const Operand &operand, DType dtype) {
+  const auto *number = std::get_if<Number>(&operand);
+  return number ? makeConstant(builder, *number, dtype)
+                : cast(builder, std::get<Tensor>(operand), dtype);
+}
+
 template <typename Op>
 static Tensor convertWith(TensorBuilder &builder, Tensor tensor, DType dtype) {
   return builder.emit<Op>(dtype, tensor.getShape(), tensor.value);
 }
 
 static Tensor castFloatToFloat(TensorBuilder &builder, Tensor tensor,
-                               DType dtype, Rounding rounding) {
+                               DType dtype, tt::RoundingMode rounding) {
   unsigned from = tensor.dtype.getBitWidth();
   unsigned to = dtype.getBitWidth();
   bool throughFp32 = from == to || (from == 16 && to == 64);
   if (throughFp32)
     return cast(builder, cast(builder, tensor, ScalarType::Fp32), dtype,
                 rounding);
-  if (from == 8 || to == 8 || rounding == Rounding::TowardZero) {
+  if (from == 8 || to == 8 || rounding == tt::RoundingMode::RTZ) {
     tt::RoundingModeAttr mode;
     if (to < from)
-      mode = tt::RoundingModeAttr::get(builder.getIr().getContext(),
-                                       rounding == Rounding::TowardZero
-                                           ? tt::RoundingMode::RTZ
-                                           : tt::RoundingMode::RTNE);
+      mode = tt::RoundingModeAttr::get(builder.getIr().getContext(), rounding);
     return builder.emit<tt::FpToFpOp>(dtype, tensor.getShape(), tensor.value,
                                       mode);
   }
@@ -153,7 +158,7 @@ static Tensor reinterpret(TensorBuilder &builder, Tensor tensor, DType dtype) {
 }
 
 Tensor cast(TensorBuilder &builder, Tensor tensor, DType dtype,
-            Rounding rounding) {
+            tt::RoundingMode rounding) {
   DType from = tensor.dtype;
   if (!tensor || from == dtype)
     return tensor;

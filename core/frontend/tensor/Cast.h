@@ -1,13 +1,14 @@
 #pragma once
 
 #include "core/frontend/tensor/TensorBuilder.h"
+#include "dialects/tt/IR/Dialect.h"
 
 namespace tilewright::frontend {
 
 /// The type of a Python number that stands alone: the first of int32, uint32,
 /// int64 and uint64 that holds it, or fp32 unless it needs the range of fp64.
-/// Void if there is none.
-DType getNaturalType(const python::Number &number);
+/// Void if there is none. A tensor keeps its own.
+DType getNaturalType(const Operand &operand);
 
 /// Whether `number` is in the range of the integer type `dtype`.
 bool fitsIn(const python::Number &number, DType dtype);
@@ -19,11 +20,12 @@ Tensor makeConstant(TensorBuilder &builder, const python::Number &number,
 /// Gives a number its natural type, and leaves a tensor as it is.
 Tensor toTensor(TensorBuilder &builder, const Operand &operand);
 
-enum class Rounding : uint8_t { NearestEven, TowardZero };
+/// A constant of type `dtype` for a number, and a cast for a tensor.
+Tensor convertTo(TensorBuilder &builder, const Operand &operand, DType dtype);
 
 /// `tensor.to(dtype)`.
 Tensor cast(TensorBuilder &builder, Tensor tensor, DType dtype,
-            Rounding rounding = Rounding::NearestEven);
+            tt::RoundingMode rounding = tt::RoundingMode::RTNE);
 
 /// `tensor.to(dtype, bitcast=True)`.
 Tensor bitcast(TensorBuilder &builder, Tensor tensor, DType dtype);

@@ -23,6 +23,11 @@ public:
 
   bool operator==(const DType &) const = default;
 
+  bool equalsIgnoringSign(DType other) const {
+    return *this == other ||
+           (isInt() && other.isInt() && getBitWidth() == other.getBitWidth());
+  }
+
   bool isVoid() const { return *this == DType(); }
   bool isPointer() const { return indirections > 0; }
   bool isBool() const { return *this == ScalarType::I1; }

@@ -39,11 +39,10 @@ static DType getCommonType(DType left, DType right) {
 
 /// The type with which `operand` takes part in an operation with `other`.
 static DType getEffectiveType(const Operand &operand, const Operand &other) {
-  if (const auto *tensor = std::get_if<Tensor>(&operand))
-    return tensor->dtype;
-  DType natural = getNaturalType(std::get<Number>(operand));
+  DType natural = getNaturalType(operand);
   const auto *partner = std::get_if<Tensor>(&other);
-  bool adopts = partner && !partner->dtype.isPointer() &&
+  bool adopts = std::holds_alternative<Number>(operand) && partner &&
+                !partner->dtype.isPointer() &&
                 getKindRank(natural) <= getKindRank(partner->dtype);
   return adopts ? partner->dtype : natural;
 }
@@ -51,13 +50,11 @@ static DType getEffectiveType(const Operand &operand, const Operand &other) {
 static Tensor convertOperand(TensorBuilder &builder, const Operand &operand,
                              DType dtype) {
   const auto *number = std::get_if<Number>(&operand);
-  if (!number)
-    return cast(builder, std::get<Tensor>(operand), dtype);
-  if (dtype.isInt() && !fitsIn(*number, dtype))
+  if (number && dtype.isInt() && !fitsIn(*number, dtype))
     return builder.fail("computes in {0}, which cannot hold {1}; convert the "
                         "other operand with .to()",
                         dtype, number->str());
-  return makeConstant(builder, *number, dtype);
+  return convertTo(builder, operand, dtype);
 }
 
 OperandPair promote(TensorBuilder &builder, const Operand &left,

@@ -10,11 +10,6 @@ namespace tilewright::frontend {
 using python::Number;
 using python::Operator;
 
-static DType getBoundType(const Operand &bound) {
-  const auto *number = std::get_if<Number>(&bound);
-  return number ? getNaturalType(*number) : std::get<Tensor>(bound).dtype;
-}
-
 static bool isConstantBelow(const Operand &bound, int64_t limit) {
   const auto *number = std::get_if<Number>(&bound);
   return number && number->getInt().slt(limit);
@@ -31,18 +26,11 @@ static bool mayBeNegative(const Operand &bound) {
 static bool needsSign(const Operand &start, const Operand &stop) {
   auto isUnsignedTensor = [](const Operand &bound) {
     return std::holds_alternative<Tensor>(bound) &&
-           getBoundType(bound) == ScalarType::U32;
+           getNaturalType(bound) == ScalarType::U32;
   };
   if (isUnsignedTensor(start) || isUnsignedTensor(stop))
     return isConstantBelow(start, 0) || isConstantBelow(stop, -1);
   return mayBeNegative(start) || mayBeNegative(stop);
-}
-
-static Tensor convertBound(TensorBuilder &builder, const Operand &bound,
-                           DType dtype) {
-  const auto *number = std::get_if<Number>(&bound);
-  return number ? makeConstant(builder, *number, dtype)
-                : cast(builder, std::get<Tensor>(bound), dtype);
 }
 
 /// The trips of a range whose operands are uint64 and signed, as a uint64. No
@@ -58,7 +46,7 @@ static Tensor countMixedTrips(TensorBuilder &builder, const Operand &start,
         ifTrue.dtype, {}, condition.value, ifTrue.value, ifFalse.value);
   };
   auto getBits = [&](const Operand &operand) {
-    return convertBound(builder, operand, ScalarType::U64);
+    return convertTo(builder, operand, ScalarType::U64);
   };
   auto isNegative = [&](const Operand &operand) {
     return apply(operand, Less, Number::ofInt(0));
@@ -99,7 +87,7 @@ RangeLoop::RangeLoop(TensorBuilder &builder, const Operand &start,
                      const Operand &stop, const Operand &step)
     : variableType(ScalarType::I32) {
   for (const Operand &operand : {start, stop, step})
-    variableType = promoteIntegers(variableType, getBoundType(operand));
+    variableType = promoteIntegers(variableType, getNaturalType(operand));
   if (variableType == ScalarType::U32 && needsSign(start, stop))
     variableType = ScalarType::I64;
 
@@ -107,17 +95,17 @@ RangeLoop::RangeLoop(TensorBuilder &builder, const Operand &start,
       !variableType.isSigned() &&
       (mayBeNegative(start) || mayBeNegative(stop) || mayBeNegative(step));
   if (isMixed && variableType == ScalarType::U64) {
-    firstValue = convertBound(builder, start, variableType);
-    valueStep = convertBound(builder, step, variableType);
+    firstValue = convertTo(builder, start, variableType);
+    valueStep = convertTo(builder, step, variableType);
     lower = makeConstant(builder, Number::ofInt(0), variableType);
     upper = countMixedTrips(builder, start, stop, step);
     stride = makeConstant(builder, Number::ofInt(1), variableType);
     return;
   }
   DType counterType = isMixed ? ScalarType::I64 : variableType;
-  lower = convertBound(builder, start, counterType);
-  upper = convertBound(builder, stop, counterType);
-  stride = convertBound(builder, step, counterType);
+  lower = convertTo(builder, start, counterType);
+  upper = convertTo(builder, stop, counterType);
+  stride = convertTo(builder, step, counterType);
 }
 
 Tensor RangeLoop::getVariable(TensorBuilder &builder, Tensor counter) const {

@@ -31,7 +31,7 @@ llvm::SmallVector<mlir::Value> getValues(llvm::ArrayRef<Tensor> tensors) {
 
 TensorBuilder::~TensorBuilder() {
   // Abandoned regions may use each other's values, in either order.
-  for (const std::unique_ptr<mlir::Region> &region : looseRegions)
+  for (const std::unique_ptr<mlir::Region> &region : detachedRegions)
     for (mlir::Block &block : *region)
       block.dropAllDefinedValueUses();
 }
@@ -67,10 +67,10 @@ mlir::Type TensorBuilder::getType(DType dtype, ShapeRef shape) {
                            : mlir::Type();
 }
 
-mlir::Region &TensorBuilder::createLooseRegion() {
-  looseRegions.push_back(std::make_unique<mlir::Region>());
-  looseRegions.back()->emplaceBlock();
-  return *looseRegions.back();
+mlir::Region &TensorBuilder::createDetachedRegion() {
+  detachedRegions.push_back(std::make_unique<mlir::Region>());
+  detachedRegions.back()->emplaceBlock();
+  return *detachedRegions.back();
 }
 
 Tensor TensorBuilder::addArgument(mlir::Region &region, DType dtype,

@@ -25,8 +25,7 @@ struct Tensor {
   DType dtype;
 
   Tensor() = default;
-  // NOLINTNEXTLINE(google-explicit-constructor): for `return
-  // builder.fail(...)`.
+  // NOLINTNEXTLINE(google-explicit-constructor): `fail` returns this.
   Tensor(std::nullptr_t) {}
   Tensor(mlir::Value value, DType dtype) : value(value), dtype(dtype) {}
 
@@ -105,7 +104,7 @@ public:
 
   /// A region of one empty block, to be filled before the operation that will
   /// own it can be created. If abandoned, it lives as long as the builder.
-  mlir::Region &createLooseRegion();
+  mlir::Region &createDetachedRegion();
   /// Adds an argument to the block of `region`.
   Tensor addArgument(mlir::Region &region, DType dtype, ShapeRef shape);
 
@@ -114,7 +113,7 @@ private:
 
   mlir::OpBuilder ir;
   BuildContext &context;
-  std::vector<std::unique_ptr<mlir::Region>> looseRegions;
+  std::vector<std::unique_ptr<mlir::Region>> detachedRegions;
 };
 
 llvm::SmallVector<mlir::Value> getValues(llvm::ArrayRef<Tensor> tensors);
