@@ -7,14 +7,11 @@ using namespace mlir;
 
 namespace tilewright::interpreter {
 
-/// Lays `tile` out as one row for each position, with one lane for each line.
-static Tile moveAxisToFront(const Tile &tile, const AxisView &view) {
-  Tile rows;
-  rows.reserve(tile.size());
-  for (int64_t position = 0; position < view.length; ++position)
-    for (int64_t line = 0; line < view.getLineCount(); ++line)
-      rows.push_back(tile[view.getIndex(line, position)]);
-  return rows;
+/// Appends the element at `position` of each line.
+static void appendPosition(Tile &lanes, const Tile &tile, const AxisView &view,
+                           int64_t position) {
+  for (int64_t line = 0; line < view.getLineCount(); ++line)
+    lanes.push_back(tile[view.getIndex(line, position)]);
 }
 
 /// Every other row of `width` elements, starting with row `first`.
@@ -29,9 +26,11 @@ static Tile takeAlternateRows(ArrayRef<uint64_t> rows, size_t width,
 llvm::Expected<Tiles> evaluateReduce(tt::ReduceOp op, TileRefs operands,
                                      Combiner combine) {
   AxisView view(tt::getShape(op.getSrcs().front().getType()), op.getAxis());
-  Tiles partial;
-  for (const Tile *operand : operands)
-    partial.push_back(moveAxisToFront(*operand, view));
+  // Each has one row for each position, with one lane for each line.
+  Tiles partial(operands.size());
+  for (auto [rows, operand] : llvm::zip(partial, operands))
+    for (int64_t position = 0; position < view.length; ++position)
+      appendPosition(rows, *operand, view, position);
 
   // A tree of neighbours keeps the order, and loses least to rounding.
   for (int64_t length = view.length; length > 1; length /= 2) {
@@ -46,14 +45,6 @@ llvm::Expected<Tiles> evaluateReduce(tt::ReduceOp op, TileRefs operands,
   return partial;
 }
 
-static Tile readPosition(const Tile &tile, const AxisView &view,
-                         int64_t position) {
-  Tile lanes;
-  for (int64_t line = 0; line < view.getLineCount(); ++line)
-    lanes.push_back(tile[view.getIndex(line, position)]);
-  return lanes;
-}
-
 llvm::Expected<Tiles> evaluateScan(tt::ScanOp op, TileRefs operands,
                                    Combiner combine) {
   AxisView view(tt::getShape(op.getSrcs().front().getType()), op.getAxis());
@@ -62,7 +53,7 @@ llvm::Expected<Tiles> evaluateScan(tt::ScanOp op, TileRefs operands,
   for (int64_t step = 0; step < view.length; ++step) {
     int64_t position = op.getReverse() ? view.length - 1 - step : step;
     for (const Tile *operand : operands)
-      running.push_back(readPosition(*operand, view, position));
+      appendPosition(running.emplace_back(), *operand, view, position);
     if (step > 0)
       if (llvm::Error error = combine(running).moveInto(running))
         return error;

@@ -1,7 +1,6 @@
 // Floats are multiplied and summed as doubles, and each result is rounded once.
 
 #include "core/interpreter/Operations.h"
-#include "core/support/FloatBits.h"
 
 using namespace mlir;
 
@@ -44,33 +43,11 @@ void multiplyAddReals(const std::vector<double> &a,
 }
 
 static std::vector<double> toReals(const Tile &tile,
-                                   const llvm::fltSemantics &format) {
+                                   const ElementCodec &codec) {
   std::vector<double> reals(tile.size());
   for (auto [real, bits] : llvm::zip(reals, tile))
-    real = decodeFloatBits(bits, format);
+    real = codec.toReal(bits);
   return reals;
-}
-
-static std::vector<double> toReals(const Tile &tile, Value value) {
-  ElementCodec codec(value.getType());
-  if (isa<FloatType>(getElementTypeOrSelf(value)))
-    return toReals(tile, codec.getFormat());
-  std::vector<double> reals(tile.size());
-  for (auto [real, bits] : llvm::zip(reals, tile))
-    real = static_cast<double>(codec.toSigned(bits));
-  return reals;
-}
-
-static Tile multiplyReals(const std::vector<double> &a,
-                          const std::vector<double> &b, const Tile &c,
-                          RankedTensorType type) {
-  ElementCodec codec(type);
-  std::vector<double> sums = toReals(c, codec.getFormat());
-  multiplyAdd(a, b, sums, type.getShape());
-  Tile result(sums.size());
-  for (auto [bits, sum] : llvm::zip(result, sums))
-    bits = codec.fromReal(sum);
-  return result;
 }
 
 static Tile signExtend(Tile tile, Value value) {
@@ -82,18 +59,22 @@ static Tile signExtend(Tile tile, Value value) {
 
 Tile evaluateDot(tt::DotOpInterface op, TileRefs operands) {
   auto type = cast<RankedTensorType>(op.getD().getType());
-  if (isa<FloatType>(type.getElementType())) {
+  ElementCodec codec(type);
+  Tile result = *operands[2];
+  if (codec.isFloat()) {
     auto [a, b] = getDotFactors(op, operands);
-    return multiplyReals(a, b, *operands[2], type);
+    std::vector<double> sums = toReals(result, codec);
+    multiplyAdd(a, b, sums, type.getShape());
+    for (auto [bits, sum] : llvm::zip(result, sums))
+      bits = codec.fromReal(sum);
+    return result;
   }
 
-  Tile sums = *operands[2];
   multiplyAdd(signExtend(*operands[0], op.getA()),
-              signExtend(*operands[1], op.getB()), sums, type.getShape());
-  ElementCodec codec(type);
-  for (uint64_t &sum : sums)
+              signExtend(*operands[1], op.getB()), result, type.getShape());
+  for (uint64_t &sum : result)
     sum = codec.wrap(sum);
-  return sums;
+  return result;
 }
 
 static const llvm::fltSemantics &getScaledFormat(tt::ScaleDotElemType format) {
@@ -158,14 +139,15 @@ static std::vector<double> dequantize(tt::DotScaledOp op, TileRefs operands,
   if (side.format == tt::ScaleDotElemType::E2M1)
     elements = unpackNibbles(elements, shape,
                              side.isPackedAlongK ? side.kAxis : side.otherAxis);
-  std::vector<double> reals = toReals(elements, getScaledFormat(side.format));
+  std::vector<double> reals =
+      toReals(elements, ElementCodec(getScaledFormat(side.format)));
   if (!side.scale)
     return reals;
 
-  std::vector<double> scales =
-      getElementTypeOrSelf(side.scale).isInteger()
-          ? toReals(getTile(side.scale), APFloat::Float8E8M0FNU())
-          : toReals(getTile(side.scale), side.scale);
+  ElementCodec scaleCodec(side.scale.getType());
+  if (!scaleCodec.isFloat())
+    scaleCodec = ElementCodec(APFloat::Float8E8M0FNU());
+  std::vector<double> scales = toReals(getTile(side.scale), scaleCodec);
   AxisView alongK(shape, side.kAxis);
   int64_t scalesPerLine = tt::getShape(side.scale.getType()).back();
   int64_t run = alongK.length / scalesPerLine;
@@ -179,8 +161,8 @@ std::array<std::vector<double>, 2> getDotFactors(Operation *dot,
                                                  TileRefs operands) {
   auto op = dyn_cast<tt::DotScaledOp>(dot);
   if (!op)
-    return {toReals(*operands[0], dot->getOperand(0)),
-            toReals(*operands[1], dot->getOperand(1))};
+    return {toReals(*operands[0], ElementCodec(dot->getOperand(0).getType())),
+            toReals(*operands[1], ElementCodec(dot->getOperand(1).getType()))};
   unsigned column = op.getType().getRank() - 1;
   unsigned row = column - 1;
   ScaledOperand a{op.getA(),        op.getAScale(), op.getAElemType(),

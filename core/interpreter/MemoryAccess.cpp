@@ -7,45 +7,41 @@
 using namespace mlir;
 
 namespace tilewright::interpreter {
-namespace {
 
-/// The elements that one operation touches.
-struct Access {
-  StringRef kind;
-  Value pointer;
-  const Tile &addresses;
-  /// Null when every element is touched.
-  const Tile *mask;
-};
+/// Gives each element that `mask` lets through the bits that `update` makes of
+/// its number and its old bits. Those become the result of `op`, if it has one.
+template <typename Update>
+static llvm::Expected<Tiles>
+accessElements(Operation *op, StringRef kind, TileRefs operands,
+               const Tile *mask, AddressSpace &memory, Update update) {
+  const Tile &addresses = *operands[0];
+  Tiles results;
+  if (auto load = dyn_cast<tt::LoadOp>(op); load && load.getOther())
+    results.push_back(*operands[2]);
+  else if (op->getNumResults() != 0)
+    results.emplace_back(addresses.size());
 
-} // namespace
-
-/// Calls `visit` with each touched element's number and a reference to its
-/// bits, which it may change.
-template <typename Visitor>
-static llvm::Error forEachElement(const Access &access, AddressSpace &memory,
-                                  Visitor visit) {
-  Type pointee = tt::getPointeeType(access.pointer.getType());
+  Type pointee = tt::getPointeeType(op->getOperand(0).getType());
   unsigned size = tt::getElementByteWidth(pointee);
   bool isBoolean = tt::getElementBitWidth(pointee) == 1;
-  for (auto [index, address] : llvm::enumerate(access.addresses)) {
-    if (access.mask && (*access.mask)[index] == 0)
+  for (auto [index, address] : llvm::enumerate(addresses)) {
+    if (mask && (*mask)[index] == 0)
       continue;
     uint8_t *bytes = memory.find(address, size);
     if (!bytes)
-      return makeError("out-of-bounds {0} at {1}", access.kind,
+      return makeError("out-of-bounds {0} at {1}", kind,
                        memory.describe(address));
     uint64_t stored = 0;
     std::memcpy(&stored, bytes, size);
-    const uint64_t before = isBoolean ? stored != 0 : stored;
-    uint64_t bits = before;
-    visit(index, bits);
-    if (bits != before) {
+    uint64_t old = isBoolean ? stored != 0 : stored;
+    if (!results.empty())
+      results.front()[index] = old;
+    if (uint64_t bits = update(index, old); bits != old) {
       std::memcpy(bytes, &bits, size);
       memory.noteChange();
     }
   }
-  return llvm::Error::success();
+  return results;
 }
 
 static uint64_t applyAtomic(tt::RMWOp kind, const ElementCodec &type,
@@ -75,65 +71,30 @@ static uint64_t applyAtomic(tt::RMWOp kind, const ElementCodec &type,
   return value;
 }
 
-static llvm::Error load(tt::LoadOp op, TileRefs operands, AddressSpace &memory,
-                        Tile &result) {
-  if (op.getOther())
-    result = *operands[2];
-  Access access{"load", op.getPtr(), *operands[0],
-                op.getMask() ? operands[1] : nullptr};
-  return forEachElement(access, memory, [&](size_t index, uint64_t bits) {
-    result[index] = bits;
-  });
-}
-
-static llvm::Error store(tt::StoreOp op, TileRefs operands,
-                         AddressSpace &memory) {
-  Access access{"store", op.getPtr(), *operands[0],
-                op.getMask() ? operands[2] : nullptr};
-  return forEachElement(access, memory, [&](size_t index, uint64_t &bits) {
-    bits = (*operands[1])[index];
-  });
-}
-
-static llvm::Error update(tt::AtomicRMWOp op, TileRefs operands,
-                          AddressSpace &memory, Tile &result) {
-  ElementCodec type(op.getType());
-  Access access{"atomic", op.getPtr(), *operands[0],
-                op.getMask() ? operands[2] : nullptr};
-  return forEachElement(access, memory, [&](size_t index, uint64_t &bits) {
-    result[index] = bits;
-    bits = applyAtomic(op.getAtomicRmwOp(), type, bits, (*operands[1])[index]);
-  });
-}
-
-static llvm::Error compareAndSwap(tt::AtomicCASOp op, TileRefs operands,
-                                  AddressSpace &memory, Tile &result) {
-  Access access{"atomic", op.getPtr(), *operands[0], nullptr};
-  return forEachElement(access, memory, [&](size_t index, uint64_t &bits) {
-    result[index] = bits;
-    if (bits == (*operands[1])[index])
-      bits = (*operands[2])[index];
-  });
-}
-
-static llvm::Error dispatchAccess(Operation *op, TileRefs operands,
-                                  AddressSpace &memory, Tiles &results) {
-  if (auto storeOp = dyn_cast<tt::StoreOp>(op))
-    return store(storeOp, operands, memory);
-  Tile &result = results.emplace_back(operands[0]->size());
-  if (auto loadOp = dyn_cast<tt::LoadOp>(op))
-    return load(loadOp, operands, memory, result);
-  if (auto updateOp = dyn_cast<tt::AtomicRMWOp>(op))
-    return update(updateOp, operands, memory, result);
-  return compareAndSwap(cast<tt::AtomicCASOp>(op), operands, memory, result);
-}
-
 llvm::Expected<Tiles> accessMemory(Operation *op, TileRefs operands,
                                    AddressSpace &memory) {
-  Tiles results;
-  if (llvm::Error error = dispatchAccess(op, operands, memory, results))
-    return error;
-  return results;
+  auto access = [&](StringRef kind, const Tile *mask, auto update) {
+    return accessElements(op, kind, operands, mask, memory, update);
+  };
+  if (auto load = dyn_cast<tt::LoadOp>(op))
+    return access("load", load.getMask() ? operands[1] : nullptr,
+                  [](size_t, uint64_t old) { return old; });
+
+  const Tile &values = *operands[1];
+  if (auto store = dyn_cast<tt::StoreOp>(op))
+    return access("store", store.getMask() ? operands[2] : nullptr,
+                  [&](size_t index, uint64_t) { return values[index]; });
+  if (auto atomic = dyn_cast<tt::AtomicRMWOp>(op)) {
+    ElementCodec type(atomic.getType());
+    auto apply = [&](size_t index, uint64_t old) {
+      return applyAtomic(atomic.getAtomicRmwOp(), type, old, values[index]);
+    };
+    return access("atomic", atomic.getMask() ? operands[2] : nullptr, apply);
+  }
+  auto compareAndSwap = [&](size_t index, uint64_t old) {
+    return old == values[index] ? (*operands[2])[index] : old;
+  };
+  return access("atomic", nullptr, compareAndSwap);
 }
 
 } // namespace tilewright::interpreter

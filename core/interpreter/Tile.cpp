@@ -15,7 +15,8 @@ ElementCodec::ElementCodec(Type type) : width(tt::getElementBitWidth(type)) {
 }
 
 double ElementCodec::toReal(uint64_t bits) const {
-  return decodeFloatBits(bits, *format);
+  return format ? decodeFloatBits(bits, *format)
+                : static_cast<double>(toSigned(bits));
 }
 
 uint64_t ElementCodec::fromReal(double value) const {

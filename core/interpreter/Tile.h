@@ -19,9 +19,17 @@ using TileRefs = llvm::ArrayRef<const Tile *>;
 /// Reads and writes the bits of one element type as numbers.
 class ElementCodec {
 public:
-  /// `type` is a scalar or a tensor.
+  /// `type` is a scalar or a tensor. A pointer counts as an integer.
   explicit ElementCodec(mlir::Type type);
+  explicit ElementCodec(const llvm::fltSemantics &format)
+      : ElementCodec(llvm::APFloat::getSizeInBits(format), &format) {}
+  /// `format` is null for an integer.
+  ElementCodec(unsigned width, const llvm::fltSemantics *format)
+      : width(width), format(format) {}
 
+  bool operator==(const ElementCodec &) const = default;
+
+  bool isFloat() const { return format != nullptr; }
   unsigned getWidth() const { return width; }
   uint64_t getSignBit() const { return uint64_t{1} << (width - 1); }
   const llvm::fltSemantics &getFormat() const { return *format; }
@@ -33,7 +41,7 @@ public:
     return value & llvm::maskTrailingOnes<uint64_t>(width);
   }
 
-  /// Exact.
+  /// Exact for a float. An integer counts as signed.
   double toReal(uint64_t bits) const;
   /// Rounds to nearest even.
   uint64_t fromReal(double value) const;

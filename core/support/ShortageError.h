@@ -8,24 +8,18 @@
 namespace tilewright {
 
 /// Says that a kernel is too large for its target, outside a compilation.
-class ShortageError : public llvm::ErrorInfo<ShortageError> {
+class ShortageError : public llvm::ErrorInfo<ShortageError, llvm::StringError> {
 public:
   // NOLINTNEXTLINE(readability-identifier-naming): LLVM looks for it.
   static inline char ID;
 
-  ShortageError(Shortage shortage, std::string text)
-      : shortage(shortage), text(std::move(text)) {}
+  ShortageError(Shortage shortage, const llvm::Twine &text)
+      : ErrorInfo(text, llvm::inconvertibleErrorCode()), shortage(shortage) {}
 
   const Shortage &getShortage() const { return shortage; }
 
-  void log(llvm::raw_ostream &os) const override { os << text; }
-  std::error_code convertToErrorCode() const override {
-    return llvm::inconvertibleErrorCode();
-  }
-
 private:
   Shortage shortage;
-  std::string text;
 };
 
 template <typename... Args>

@@ -46,11 +46,11 @@ struct BufferPair {
 /// returns false. A sample changes little of a large buffer, so this skips.
 static void forEachChange(const Buffer &a, const Buffer &b,
                           function_ref<bool(uint64_t)> visit) {
-  constexpr uint64_t kStretch = 256;
+  constexpr uint64_t kChunkSize = 256;
   uint64_t width = getByteWidth(a.element);
   uint64_t count = getElementCount(a);
-  for (uint64_t start = 0; start < count; start += kStretch) {
-    uint64_t end = std::min(count, start + kStretch);
+  for (uint64_t start = 0; start < count; start += kChunkSize) {
+    uint64_t end = std::min(count, start + kChunkSize);
     auto slice = [&](ArrayRef<uint8_t> bytes) {
       return bytes.slice(start * width, (end - start) * width);
     };
@@ -136,25 +136,25 @@ static RoughAgreement getRoughAgreement(const BufferPair &pair,
           typicalInput * std::min(share, kNoiseShare)};
 }
 
-static bool canBeSpoiled(const ResultBounds &bounds, unsigned buffer) {
+static bool canBePoisoned(const ResultBounds &bounds, unsigned buffer) {
   return bounds.doubt.empty() && !bounds.buffers[buffer].needsOldContent;
 }
 
 /// The complement of a small float is a large one, and that of 0 is a NaN.
-static uint64_t getSpoiledBits(const Buffer &want, uint64_t index) {
+static uint64_t getPoisonedBits(const Buffer &want, uint64_t index) {
   return readElement(want, index) ^
          maskTrailingOnes<uint64_t>(getBitWidth(want.element));
 }
 
-KernelCall spoilOutputs(const KernelCall &input, const Reference &reference) {
+KernelCall poisonOutputs(const KernelCall &input, const Reference &reference) {
   KernelCall call = input;
   for (auto [number, buffer] : enumerate(call.buffers)) {
-    if (!canBeSpoiled(reference.bounds, number))
+    if (!canBePoisoned(reference.bounds, number))
       continue;
     const Buffer &want = reference.result.buffers[number];
     unsigned width = getByteWidth(buffer.element);
     reference.bounds.buffers[number].forEachWritten([&](uint64_t index) {
-      uint64_t bits = getSpoiledBits(want, index);
+      uint64_t bits = getPoisonedBits(want, index);
       std::memcpy(&buffer.bytes[index * width], &bits, width);
     });
   }
@@ -244,8 +244,8 @@ Judgement compareWithRun(const KernelCall &input, const KernelCall &got,
       pair, getRoughAgreement(pair, findTypicalInput(input, want.bounds)),
       index);
   if (judgement.verdict == Verdict::Wrong &&
-      canBeSpoiled(want.bounds, buffer) && pair.wantBounds.isWritten(index) &&
-      readElement(pair.got, index) == getSpoiledBits(pair.want, index))
+      canBePoisoned(want.bounds, buffer) && pair.wantBounds.isWritten(index) &&
+      readElement(pair.got, index) == getPoisonedBits(pair.want, index))
     judgement.problem =
         formatv("element {0} of '{1}' is not written", index, pair.want.name);
   return judgement;

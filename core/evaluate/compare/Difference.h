@@ -8,9 +8,9 @@ namespace tilewright {
 
 /// `input` with wrong values in the outputs that the kernel only writes, so
 /// that code which leaves one out cannot be right by luck.
-KernelCall spoilOutputs(const KernelCall &input, const Reference &reference);
+KernelCall poisonOutputs(const KernelCall &input, const Reference &reference);
 
-/// Judges one buffer of a target's run on `spoilOutputs(input, want)`.
+/// Judges one buffer of a target's run on `poisonOutputs(input, want)`.
 Judgement compareWithRun(const KernelCall &input, const KernelCall &got,
                          const Reference &want, unsigned buffer);
 

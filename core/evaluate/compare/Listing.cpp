@@ -18,7 +18,8 @@ static bool hasSameFileName(StringRef a, StringRef b) {
   return sys::path::filename(a) == sys::path::filename(b);
 }
 
-unsigned findLineIn(mlir::Location location, StringRef file) {
+/// The innermost line of `file` in a chain of calls; 0 if there is none.
+static unsigned findLineIn(mlir::Location location, StringRef file) {
   unsigned line = 0;
   location->walk([&](mlir::Location frame) {
     auto place = dyn_cast<mlir::FileLineColRange>(frame);

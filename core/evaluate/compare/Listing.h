@@ -31,9 +31,6 @@ struct Listing {
   std::vector<LayoutPicture> layouts;
 };
 
-/// The innermost line of `file` in a chain of calls; 0 if there is none.
-unsigned findLineIn(mlir::Location location, llvm::StringRef file);
-
 Listing makeListing(llvm::StringRef stage, const Artifact &artifact,
                     llvm::StringRef sourceFile);
 

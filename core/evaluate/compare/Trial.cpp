@@ -96,7 +96,7 @@ static Judgement judgeRun(const TrialSetup &setup, const KernelCall &result,
 /// The data on which to run the reference's programs.
 static KernelCall prepareRun(const TrialSetup &setup,
                              const Reference &reference) {
-  KernelCall call = spoilOutputs(setup.call, reference);
+  KernelCall call = poisonOutputs(setup.call, reference);
   call.grid = reference.result.grid;
   return call;
 }

@@ -30,7 +30,7 @@ private:
   void writeConstants(StringRef key, const Constants &constants);
   void writeConstant(const Constant &constant);
   void writeReal(double real);
-  void writeElement(StringRef key, uint64_t bits, ScalarType type);
+  void writeField(StringRef key, const Constant &constant);
   void writePath(StringRef key, const std::string &path);
   std::string checkText(const std::string &text);
 
@@ -82,7 +82,7 @@ void LaunchWriter::writeArgument(const LaunchArgument &argument) {
   ScalarType type = parameter.type.element;
   std::visit(makeVisitor(
                  [&](const ScalarValue &scalar) {
-                   writeElement("value", scalar.bits, type);
+                   writeField("value", toConstant(scalar.bits, type));
                  },
                  [&](const StoredData &data) { writePath("data", data.path); },
                  [&](const GeneratedData &data) {
@@ -108,7 +108,7 @@ void LaunchWriter::writeArgument(const LaunchArgument &argument) {
 
 void LaunchWriter::writeFill(const Fill &fill, ScalarType type) {
   if (fill.kind == Fill::Kind::Repeat)
-    writeElement("fill", fill.bits, type);
+    writeField("fill", toConstant(fill.bits, type));
   else
     json.attribute("fill",
                    fill.kind == Fill::Kind::Normal ? "normal" : "random");
@@ -116,11 +116,8 @@ void LaunchWriter::writeFill(const Fill &fill, ScalarType type) {
 
 void LaunchWriter::writeConstants(StringRef key, const Constants &constants) {
   json.attributeObject(key, [&] {
-    for (const auto &[name, value] : constants) {
-      json.attributeBegin(checkText(name));
-      writeConstant(value);
-      json.attributeEnd();
-    }
+    for (const auto &[name, value] : constants)
+      writeField(checkText(name), value);
   });
 }
 
@@ -152,9 +149,9 @@ void LaunchWriter::writeReal(double real) {
   json.rawValue(looksWhole ? text + ".0" : text);
 }
 
-void LaunchWriter::writeElement(StringRef key, uint64_t bits, ScalarType type) {
+void LaunchWriter::writeField(StringRef key, const Constant &constant) {
   json.attributeBegin(key);
-  writeConstant(toConstant(bits, type));
+  writeConstant(constant);
   json.attributeEnd();
 }
 

@@ -63,7 +63,7 @@ private:
   /// Only the values that are not exact.
   DenseMap<Value, Radii> inexact;
   /// On their way to a block's arguments or to an operation's results.
-  std::vector<Radii> passing;
+  SmallVector<Radii> passing;
   CombinerCall *combiner = nullptr;
 };
 
@@ -107,11 +107,8 @@ void ErrorTracker::passOn(ValueRange values) {
 
 /// Loop bounds and conditions come first, so the two lists line up at the end.
 void ErrorTracker::receive(ValueRange values) {
-  for (Value value : llvm::reverse(values)) {
-    setRadii(value, passing.empty() ? Radii() : std::move(passing.back()));
-    if (!passing.empty())
-      passing.pop_back();
-  }
+  for (Value value : llvm::reverse(values))
+    setRadii(value, passing.empty() ? Radii() : passing.pop_back_val());
 }
 
 void ErrorTracker::doubt(Operation *op, StringRef reason) {

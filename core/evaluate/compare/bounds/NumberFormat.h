@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/interpreter/Tile.h"
 #include "core/support/ScalarType.h"
-
-#include "llvm/ADT/APFloat.h"
 
 #include <limits>
 
@@ -16,23 +15,18 @@ constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 double getDistance(double a, double b);
 
 /// Measures distances between the values of one element type.
-class NumberFormat {
+class NumberFormat : public interpreter::ElementCodec {
 public:
-  /// `type` is a scalar or a tensor. A pointer counts as an integer.
-  explicit NumberFormat(mlir::Type type);
+  explicit NumberFormat(mlir::Type type) : NumberFormat(ElementCodec(type)) {}
   explicit NumberFormat(ScalarType type);
 
   bool operator==(const NumberFormat &) const = default;
 
-  bool isFloat() const { return semantics != nullptr; }
-  unsigned getWidth() const { return width; }
   /// The distance from 1 to the next float; 0 for an integer type.
   double getEpsilon() const { return epsilon; }
   /// At least the distance between the floats around `value`.
   double getSpacing(double value) const;
 
-  /// An integer counts as signed.
-  double toReal(uint64_t bits) const;
   /// The float that `value` converts to.
   double round(double value, llvm::RoundingMode mode) const;
   /// The 8-bit floats have a largest value where the others overflow.
@@ -50,10 +44,8 @@ public:
                      const NumberFormat &other) const;
 
 private:
-  NumberFormat(unsigned width, const llvm::fltSemantics *semantics);
+  explicit NumberFormat(const ElementCodec &codec);
 
-  unsigned width;
-  const llvm::fltSemantics *semantics;
   double epsilon = 0;
   double smallest = 0;
   double largest = 0;

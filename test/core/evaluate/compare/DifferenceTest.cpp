@@ -70,7 +70,7 @@ TEST(Difference, DoubtTurnsWrongIntoUndecided) {
 TEST(Difference, AnUnwrittenOutputIsNotRightByLuck) {
   Reference want = makeFloatReference({0, 0}, {0, 0});
   EXPECT_EQ(
-      compareWithRun(want.result, spoilOutputs(want.result, want), want, 0)
+      compareWithRun(want.result, poisonOutputs(want.result, want), want, 0)
           .problem,
       "element 0 of 'out' is not written");
   EXPECT_EQ(compareWithReference(want.result, makeFloatReference({0, 0}, {0}),
