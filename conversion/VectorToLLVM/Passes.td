@@ -16,9 +16,11 @@ def LowerAccesses : Pass<"lower-accesses", "::mlir::ModuleOp"> {
 def LowerKernelAbi : Pass<"lower-kernel-abi", "::mlir::ModuleOp"> {
   let summary = "Give each kernel the entry point and the descriptor that the runtime expects";
   let description = [{
-    Follows runtime/KernelAbi.h. Arguments, program ids and scratch buffers come from the entry
-    point's three pointers, and prints and failed assertions call the runtime. So does each trip
-    of a loop that may wait for another program.
+    Implements the interface in runtime/KernelAbi.h. The entry point takes three
+    pointers, from which the kernel gets its arguments, its program id and its
+    scratch buffers. Prints and failed assertions become calls to the runtime. A
+    loop that may be waiting for another program calls the runtime in each
+    iteration, so that the other program gets a thread.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"];
 }

@@ -1,4 +1,4 @@
-// Runs an AMD GPU code object on the host. docs/design/emulator.md is the
+// Runs an AMD GPU code object on the host. docs/reference/emulator.md is the
 // manual.
 #pragma once
 

@@ -25,15 +25,15 @@ def AMDG_MfmaAttr : AMDG_MatrixLayout<"Mfma", "mfma",
                                       ["hasCooperativeRead", "getFetchLayout"]> {
   let summary = "The result of CDNA's MFMA instructions";
   let description = [{
-    `version` is the CDNA generation and `instrShape` the instruction's M, N and
-    K. An instruction spreads its result's columns over lanes, and its rows over
-    registers and groups of lanes. With `isTransposed` it computes the
-    transposed product, so that a lane's registers run along a row.
+    `version` is the CDNA generation, and `instrShape` gives the instruction's
+    M, N and K. An instruction spreads the columns of its result over lanes, and
+    the rows over registers and groups of lanes. With `isTransposed` it computes
+    the transposed product, so that a lane's registers run along a row.
 
-    Which row of the tensor an instruction's row stands for is free, as long as
-    the operand agrees. `runLength` uses that to give each lane so many
-    neighbours, for wide stores and for a following dot. 0 keeps the order of
-    the hardware.
+    The rows of the instruction may stand for the tensor's rows in any order, as
+    long as the operand uses the same order. `runLength` chooses an order in
+    which each lane holds that many neighbouring elements, which allows wide
+    stores and suits a following dot. 0 keeps the hardware's order.
   }];
   let parameters = (ins "unsigned":$version,
                         "::mlir::DenseI32ArrayAttr":$warpsPerCTA,

@@ -6,15 +6,15 @@ include "mlir/Pass/PassBase.td"
 def PlaceMatrixDots : Pass<"amdg-place-matrix-dots", "::mlir::ModuleOp"> {
   let summary = "Give dots the layouts of the chip's matrix instructions";
   let description = [{
-    Takes the deepest instruction that fits. Operands that have none in their
-    own type are widened exactly: fp8 to fp16, and 16-bit floats to fp32. A dot
-    that still has none is left for scalar multiply-adds.
+    Chooses, for each dot, the instruction with the longest K that fits it. If
+    no instruction takes the operands' type, they are widened without loss: fp8
+    to fp16, and 16-bit floats to fp32. A dot that still has no instruction is
+    left for scalar multiply-adds.
 
-    Warps split the result so that each reads as little as it can. In a chain of
-    dots they split only the rows, so that one dot's result is the next one's
-    operand in the same registers.
-
-    Layouts that came with the input are checked against the chip.
+    The result is divided among the warps so that each reads as little of the
+    operands as it can. If one dot feeds another, the warps divide only the
+    rows, so that the first result is already in the registers where the second
+    dot needs it. Layouts that came with the input are checked against the chip.
   }];
   let options = [
     Option<"chipName", "chip", "std::string", "\"gfx942\"", "The chip">,

@@ -18,9 +18,10 @@ def NVG_MmaAttr : AttrDef<NVG_Dialect, "Mma", [
   let mnemonic = "mma";
   let summary = "The 16x8 results of `mma.sync`";
   let description = [{
-    Four neighbouring lanes share a row, of which each holds two columns, and
-    the same two of the row 8 further down. In an operand they share a row of A
-    or a column of B, and each holds `kWidth` elements along K: one word, or two.
+    Four neighbouring lanes share a row of the result. Each of them holds two
+    columns of that row, and the same two columns of the row 8 further down. In
+    an operand, the four lanes share a row of A or a column of B, and each holds
+    `kWidth` elements along K, which fill one or two 32-bit words.
   }];
   let parameters = (ins "::mlir::DenseI32ArrayAttr":$warpsPerCTA);
   let assemblyFormat = "`<` `{` struct(params) `}` `>`";

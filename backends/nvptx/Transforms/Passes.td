@@ -19,10 +19,11 @@ def PlaceMmaDots : Pass<"nvg-place-matrix-dots", "::mlir::ModuleOp"> {
 def RequestOccupancy : Pass<"nvg-request-occupancy", "::mlir::ModuleOp"> {
   let summary = "Say how many programs should be resident together";
   let description = [{
-    The driver's assembler spends spare registers freely, and so can lose a
-    resident program for the sake of a few. A kernel with dots needs those
-    programs to hide its latency. If several fit by the estimate of its
-    registers and shared memory, this pass puts their number in the module's
+    The driver's assembler uses as many registers as it likes, and a few more
+    registers can mean that one program fewer fits on a multiprocessor. A kernel
+    with dots needs those programs to hide its latency. So this pass estimates
+    how many programs fit, from the kernel's registers and shared memory. If
+    that is more than one, it puts the number in the module's
     `nvg.resident_programs`, which becomes `.minnctapersm` in PTX.
   }];
   let options = [

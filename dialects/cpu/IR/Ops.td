@@ -80,14 +80,19 @@ def Cpu_LoadViewOp : Cpu_Op<"load_view", [
                    "::llvm::cast<::mlir::ShapedType>($_self).getElementType()">]> {
   let summary = "Load a strided tile";
   let description = [{
-    Element `(i, j)` is read from `base + i * strides[0] + j * strides[1]` if `i < sizes[0]`
-    and `j < sizes[1]`, and is `other` if not. No size exceeds the tensor's. With `starts`, the
-    elements below those indices are `other` too. The result is the content of memory *at this
-    operation*, though it is copied only if a store threatens it.
+    Element `(i, j)` is read from `base + i * strides[0] + j * strides[1]` if `i
+    < sizes[0]` and `j < sizes[1]`. Otherwise it is `other`. No size is larger
+    than the tensor's. With `starts`, the elements below those indices are
+    `other` too.
 
-    Strides and sizes cannot describe offsets or masks that wrap around inside the tile. If
-    `wraps` holds, the region `exact` takes the indices of each element within the sizes, and
-    gives its address and mask.
+    The result is what memory holds *at this operation*. The elements are
+    usually read later, where they are used, and are copied here only if a store
+    in between could change them.
+
+    Strides and sizes cannot describe offsets or masks that wrap around inside
+    the tile. If `wraps` is true, the region `exact` is used instead. It takes
+    the indices of each element within the sizes, and gives that element's
+    address and mask.
   }];
   let arguments = (ins Index:$base, Variadic<Index>:$strides, Variadic<Index>:$sizes,
                        Variadic<Index>:$starts, Cpu_Scalar:$other, Optional<I1>:$wraps);
@@ -101,8 +106,11 @@ def Cpu_LoadViewOp : Cpu_Op<"load_view", [
 }
 
 def Cpu_StoreViewOp : Cpu_Op<"store_view", [AttrSizedOperandSegments, MemoryEffects<[MemWrite]>]> {
-  let summary = "Store the part of a tile that lies below `sizes`, and not below `starts`";
-  let description = [{ `wraps` and `exact` are as in `cpu.load_view`. }];
+  let summary = "Store a strided tile";
+  let description = [{
+    Stores the elements whose indices are below `sizes` and not below `starts`.
+    The addresses, `wraps` and `exact` are as in `cpu.load_view`.
+  }];
   let arguments = (ins AnyStaticShapeTensor:$value, Index:$base, Variadic<Index>:$strides,
                        Variadic<Index>:$sizes, Variadic<Index>:$starts, Optional<I1>:$wraps);
   let regions = (region MaxSizedRegion<1>:$exact);
@@ -115,7 +123,7 @@ def Cpu_StoreViewOp : Cpu_Op<"store_view", [AttrSizedOperandSegments, MemoryEffe
 
 def Cpu_ElementOp : Cpu_Op<"element", [
     Pure, Terminator, ParentOneOf<["LoadViewOp", "StoreViewOp"]>]> {
-  let summary = "The address of one element of a view that wraps, and whether to access it";
+  let summary = "End the `exact` region of a view, with an address and a mask";
   let arguments = (ins Index:$address, I1:$mask);
   let assemblyFormat = "$address `if` $mask attr-dict";
 }
@@ -182,8 +190,8 @@ def Cpu_StoreOp : Cpu_Op<"store", [MemoryEffects<[MemWrite]>]> {
 def Cpu_AccumulateOp : Cpu_Op<"accumulate", [MemoryEffects<[MemRead, MemWrite]>]> {
   let summary = "Combine a value into the element at an address";
   let description = [{
-    Unlike with a load and a store, iterations of an `scf.parallel` may share the address, and
-    combine in any order.
+    Several iterations of an `scf.parallel` may accumulate into the same
+    address, in any order. That would be a race with a load and a store.
   }];
   let arguments = (ins AtomicRMWKindAttr:$kind, Cpu_Scalar:$value, Index:$address);
   let assemblyFormat = "$kind $value `into` $address attr-dict `:` type($value)";
@@ -199,7 +207,10 @@ def Cpu_PrintOp : Cpu_Op<"print", [MemoryEffects<[MemWrite]>]> {
 
 def Cpu_StripLengthOp : Cpu_Op<"strip_length", [Pure]> {
   let summary = "How many of the remaining elements the next vector should take";
-  let description = [{ All of them if they fit, and otherwise at least half a vector. }];
+  let description = [{
+    The result is all of the remaining elements if they fit in one vector.
+    Otherwise it is at least half a vector.
+  }];
   let arguments = (ins Index:$remaining, TypeAttrOf<Cpu_Vector>:$vectorType);
   let results = (outs Index:$result);
   let assemblyFormat = "$remaining `for` $vectorType attr-dict";

@@ -32,38 +32,51 @@ def LowerPointers : Pass<"cpu-lower-pointers", "::mlir::ModuleOp"> {
 def Fuse : CpuPass<"cpu-fuse"> {
   let summary = "Compute tiles inside the loop nests that use them";
   let description = [{
-    Index arithmetic and other cheap tiles are recomputed in each nest that needs them. An
-    expensive tile is computed once: inside its only consumer, or as an extra result of its first.
-    Memory accesses keep their places. `FusionPlan` has the rules.
+    Fusing a tile's computation into its user saves storing the tile. Index
+    arithmetic and other cheap tiles are computed again in each loop nest that
+    needs them. An expensive tile is computed only once: inside its user if it
+    has one, and otherwise as an extra result of its first user. Loads and
+    stores are not moved. `FusionPlan` has the rules.
   }];
 }
 
 def FindBounds : CpuPass<"cpu-find-bounds"> {
   let summary = "Turn bounds masks into valid sizes";
   let description = [{
-    In a fused `linalg.generic`, a signed comparison of `start + index` with a value that the
-    nest does not change becomes `cpu.inside index, size`. The size is computed before the nest.
+    A mask such as `start + index < n` only says where the valid part of a row
+    ends. In a fused `linalg.generic`, this pass finds each signed comparison of
+    `start + index` with a value that is the same throughout the loop nest. It
+    computes the valid size before the nest, and replaces the comparison with
+    `cpu.inside index, size`.
 
-    That needs a proof that `start + index` does not wrap around. Without one, the mask of an access
-    is checked at run time: if it wraps, the size excludes nothing and the comparison decides.
+    That is only right if `start + index` does not wrap around. Where the pass
+    cannot prove it, the code tests for a wrap at run time. If there is one, the
+    size becomes the whole row, and the original comparison decides.
   }];
 }
 
 def FormViews : CpuPass<"cpu-form-views"> {
   let summary = "Turn affine accesses with bounds masks into strided views";
   let description = [{
-    Expects `cpu-fuse` and `cpu-find-bounds` to have run. Any other access stays a scalar
-    operation in its `linalg.generic`, and may still prove contiguous along each row. A view
-    whose offsets or mask may wrap around gets that condition, and its exact addresses.
+    Expects `cpu-fuse` and `cpu-find-bounds` to have run. Any other access stays
+    a scalar operation in its `linalg.generic`, where the vectorizer may still
+    find that it is contiguous along each row.
+
+    If the offsets or the mask of a view may wrap around, the view also gets a
+    run-time test for that, and a region that computes each address exactly.
   }];
 }
 
 def LegalizeArithmetic : CpuPass<"cpu-legalize-arithmetic"> {
   let summary = "Give scalar arithmetic the guarantees and freedoms that it has in Triton";
   let description = [{
-    Integer division by zero gives zero, a long shift is defined, and a loop ends even if its last
-    step overflows. Multiplications and additions may contract. Runs before math functions are
-    expanded, whose own steps must stay as they are written.
+    LLVM leaves some cases undefined that Triton kernels rely on. After this
+    pass, integer division by zero gives zero, a shift by the type's width or
+    more has a defined result, and a loop ends even if its last step overflows.
+    The pass also allows multiplications and additions to be fused.
+
+    It must run before math functions are expanded, because their steps must not
+    be fused.
   }];
   let options = [Option<"contract", "contract", "bool", "true",
                         "Let a multiplication and an addition round once">];
@@ -92,12 +105,17 @@ def PlanScratch : CpuPass<"cpu-plan-scratch"> {
 def SplitLoops : CpuPass<"cpu-split-loops"> {
   let summary = "Split each loop nest into rows for the vector unit, and each row at its valid size";
   let description = [{
-    Picks the dimension of each `scf.parallel` whose accesses are cheapest as vectors, and leaves
-    `scf.for` loops around `scf.parallel` loops over that dimension and, optionally, over the
-    rows. Both are split where bounds masks change, so that the main part has no masks. The last
-    part, in which they are all false, mostly folds away. Reductions that share an operand
-    between rows take four rows at a time. A nest that cannot be vectorized becomes `scf.for`
-    loops alone.
+    Chooses, for each `scf.parallel`, the dimension along which its accesses are
+    cheapest as vectors. That dimension becomes the *row*. The result is an
+    `scf.parallel` along the row, and optionally over the rows, inside `scf.for`
+    loops over the other dimensions.
+
+    Both dimensions of that loop are split where a bounds mask changes its
+    value. The main part then needs no masks. In the last part all masks are
+    false, so most of it folds away.
+
+    A reduction in which the rows share an operand handles four rows at a time.
+    A nest that cannot be vectorized becomes only `scf.for` loops.
   }];
   let options = [Option<"remarks", "remarks", "bool", "false", "Report loops that stay scalar">];
 }
@@ -105,9 +123,10 @@ def SplitLoops : CpuPass<"cpu-split-loops"> {
 def SplitWraps : CpuPass<"cpu-split-wraps"> {
   let summary = "Split rows where a modulo wraps, so that its accesses are contiguous";
   let description = [{
-    Expects the rows of `cpu-split-loops`. Between two multiples of `n`, `(start + i) / n` is
-    constant and `(start + i) % n` is linear. A row that has those, and would gather or scatter,
-    becomes a loop over such runs, which are found at run time.
+    Expects the rows that `cpu-split-loops` makes. Between two multiples of `n`,
+    `(start + i) / n` is constant and `(start + i) % n` rises by one. If a row
+    would need a gather or a scatter because of such an expression, it becomes a
+    loop over the pieces between those multiples, which are found at run time.
   }];
 }
 
@@ -124,10 +143,11 @@ def WidenOffsets : CpuPass<"cpu-widen-offsets"> {
 def PrefetchRuns : Pass<"cpu-prefetch-runs", "::mlir::ModuleOp"> {
   let summary = "Prefetch one page ahead of each loop that walks through contiguous memory";
   let description = [{
-    A one-dimensional tile is a run of memory that the next program most likely continues, and
-    hardware prefetchers stop at the end of a page. If several outermost loops walk the same run,
-    the one with the most work prefetches, since it best hides the wait. The rows of a
-    two-dimensional tile are not prefetched.
+    The next program most likely reads the memory that follows a one-dimensional
+    tile, but hardware prefetchers stop at the end of a page. So the loop over
+    such a tile prefetches one page ahead. If several outermost loops read the
+    same tile, the one that does the most work prefetches, because it hides the
+    wait best. The rows of a two-dimensional tile are not prefetched.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect"];
 }

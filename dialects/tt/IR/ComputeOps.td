@@ -66,7 +66,11 @@ class TT_CombinerReturnOp<string mnemonic, string parent>
 }
 
 def TT_ReduceOp : TT_CombiningOp<"reduce"> {
-  let summary = "Combines the elements along `axis`, in any order";
+  let summary = "Combines the elements along `axis` into one";
+  let description = [{
+    The elements may be grouped in any way, but they keep their order. So the
+    region must be associative, and need not be commutative.
+  }];
   let arguments = (ins Variadic<TT_Tensor>:$srcs, I32Attr:$axis);
   let builders = [OpBuilder<(ins "::mlir::ValueRange":$srcs, "unsigned":$axis)>];
 }
@@ -94,7 +98,11 @@ def TT_ScanReturnOp : TT_CombinerReturnOp<"scan.return", "ScanOp">;
 def TT_HistogramOp : TT_Op<"histogram", [Pure,
     OptionalTypesMatchWith<"the mask has the source's shape", "src", "mask",
                            "::tilewright::tt::getMaskType($_self)">]> {
-  let summary = "Counts each value from 0 up; others are ignored";
+  let summary = "Counts how often each value occurs";
+  let description = [{
+    Element `i` of the result is the number of elements that equal `i`. A value
+    with no element in the result is ignored.
+  }];
   let arguments = (ins TT_TensorOf<[TT_Int]>:$src, Optional<TT_BoolLike>:$mask);
   let results = (outs TT_TensorOf<[TT_Int]>:$result);
   let assemblyFormat = [{

@@ -19,12 +19,12 @@ class TT_BinaryOp<string mnemonic, Type type>
 
 def TT_IntToPtrOp
     : TT_CastOp<"int_to_ptr", TT_ScalarOrTensorOf<[I64]>, TT_PtrLike> {
-  let summary = "The pointer to an address";
+  let summary = "Converts an address to a pointer";
 }
 
 def TT_PtrToIntOp
     : TT_CastOp<"ptr_to_int", TT_PtrLike, TT_ScalarOrTensorOf<[I64]>> {
-  let summary = "The address of a pointer";
+  let summary = "Converts a pointer to its address";
 }
 
 def TT_BitcastOp : TT_CastOp<"bitcast", TT_Value, TT_Value> {

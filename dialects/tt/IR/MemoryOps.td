@@ -23,9 +23,11 @@ def TT_LoadOp : TT_Op<"load", [
     OptionalTypesMatchWith<"other has the pointee's type", "ptr", "other",
                            "::tilewright::tt::getPointeeType($_self)">,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
-  let summary = "Reads elements; a masked-off one is `other`, or else zero";
+  let summary = "Reads elements from global memory";
   let description = [{
-    `boundaryCheck` and `padding` apply to block pointers only.
+    Where `mask` is false, nothing is read, and the result is `other`, or zero
+    if there is no `other`. `boundaryCheck` and `padding` apply only to block
+    pointers.
   }];
   let arguments = (ins
     TT_AnyPtrLike:$ptr, Optional<TT_BoolLike>:$mask, Optional<TT_Value>:$other,

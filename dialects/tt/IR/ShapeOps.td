@@ -23,7 +23,7 @@ class TT_PairOp<string mnemonic>
 }
 
 def TT_MakeRangeOp : TT_Op<"make_range", [Pure]> {
-  let summary = "The integers from `start` up to, but without, `end`";
+  let summary = "The integers from `start` up to, but not including, `end`";
   let arguments = (ins I32Attr:$start, I32Attr:$end);
   let results = (outs TT_TensorOf<[I32]>:$result);
   let assemblyFormat = "attr-dict `:` type($result)";
@@ -74,7 +74,10 @@ def TT_ReshapeOp : TT_ShapeViewOp<"reshape"> {
 }
 
 def TT_TransOp : TT_ShapeViewOp<"trans"> {
-  let summary = "Makes dimension `order[i]` of the source dimension `i`";
+  let summary = "Permutes the dimensions of a tensor";
+  let description = [{
+    Dimension `i` of the result is dimension `order[i]` of the source.
+  }];
   let arguments = (ins TT_Tensor:$src, DenseI32ArrayAttr:$order);
   let builders = [
     OpBuilder<(ins "::mlir::Value":$src, "::llvm::ArrayRef<int32_t>":$order)>

@@ -70,10 +70,12 @@ def ExpandDerivedOps : TT_Pass<"tt-expand-derived-ops"> {
 def Combine : TT_Pass<"tt-combine"> {
   let summary = "Canonicalize, and do each computation on its smallest shape";
   let description = [{
-    Moves splats and broadcasts after the elementwise operations that use them,
-    folds an addition into a dot's accumulator, stops loops from carrying what
-    they never change, and turns branches in combining regions into selects.
-    Pointer additions are never merged, since their offsets could wrap.
+    Besides canonicalizing, this pass moves splats and broadcasts after the
+    elementwise operations that use them, so that those work on fewer elements.
+    It folds an addition into a dot's accumulator, removes loop-carried values
+    that never change, and turns branches in the regions of reductions and scans
+    into selects. It never merges pointer additions, since the sum of their
+    offsets could wrap around.
   }];
 }
 
@@ -92,13 +94,15 @@ def UnrollLoops : TT_Pass<"tt-unroll-loops"> {
 def GuardEndlessLoops : TT_Pass<"tt-guard-endless-loops"> {
   let summary = "Fail the launch rather than enter a loop that cannot end";
   let description = [{
-    Asserts that a `while` loop's condition is false, if it is the same on every
-    trip. Expects that loops no longer carry what they never change.
+    If the condition of a `while` loop is the same in every iteration, the loop
+    either never runs or never ends. This pass adds an assertion that the
+    condition is false. It expects `tt-combine` to have removed the loop-carried
+    values that never change.
   }];
 }
 
 def CheckKernel : TT_Pass<"tt-check-kernel"> {
-  let summary = "Refuse what is valid MLIR but no Triton kernel";
+  let summary = "Refuse input that is valid MLIR but is not a Triton kernel";
   let description = [{
     Checks signatures, types, tensor sizes, dialects and library calls once, so
     that every backend can rely on them.

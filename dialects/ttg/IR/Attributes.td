@@ -46,7 +46,8 @@ def TTG_BlockedAttr : TTG_StructLayout<"Blocked", "blocked"> {
 def TTG_SliceAttr : TTG_StructLayout<"Slice", "slice"> {
   let summary = "What is left of a layout when one dimension is reduced";
   let description = [{
-    The lanes and warps that `parent` spreads along `dim` hold copies.
+    The lanes and warps that `parent` spreads along `dim` all hold copies of the
+    same elements.
   }];
   let parameters = (ins "unsigned":$dim, "::mlir::Attribute":$parent);
 }
@@ -54,10 +55,13 @@ def TTG_SliceAttr : TTG_StructLayout<"Slice", "slice"> {
 def TTG_DotOperandAttr : TTG_StructLayout<"DotOperand", "dot_op"> {
   let summary = "The layout of a dot's operand, given that of its result";
   let description = [{
-    `opIdx` is 0 for A and 1 for B. Under a matrix layout, a lane holds runs of
-    `kWidth` neighbours along K; a sum does not care for order, so any width
-    works if A and B agree. Under any other layout the dot is done with scalar
-    multiply-adds, and a lane holds all of K for its rows or columns.
+    `opIdx` is 0 for A and 1 for B, and `parent` is the layout of the result.
+
+    If `parent` belongs to a matrix instruction, each lane holds runs of
+    `kWidth` neighbouring elements along K. The order of a sum's terms does not
+    matter, so any width works as long as A and B have the same one. With any
+    other `parent`, the dot uses scalar multiply-adds, and each lane holds all
+    of K for its rows or columns.
   }];
   let parameters = (ins "unsigned":$opIdx, "::mlir::Attribute":$parent,
                         DefaultValuedParameter<"unsigned", "1">:$kWidth);

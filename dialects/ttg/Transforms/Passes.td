@@ -189,12 +189,14 @@ def ExplainSlowPaths : TTG_Pass<"explain-slow-paths"> {
 }
 
 def WidenWrappedLoads : TTG_Pass<"widen-wrapped-loads"> {
-  let summary = "Load vectors through `(start + range) % n` of unknown sign";
+  let summary =
+      "Keep loads through `(start + range) % n` wide when the sign is unknown";
   let description = [{
-    A signed remainder breaks a contiguous run in one place only: at a negative
-    multiple of `n`, which gives 0 instead of `-n`. This pass addresses loads by
-    the unbroken run, and repairs those elements in a branch that is taken only
-    if some dividend is negative.
+    Remainders of consecutive dividends are consecutive too, except where a
+    signed dividend is a negative multiple of `n`. There the remainder is 0,
+    where the sequence would have `-n`. This pass makes the load use the
+    unbroken sequence, so that it can be wide. A branch then loads the right
+    value for those elements, and is taken only if some dividend is negative.
   }];
 }
 
