@@ -207,7 +207,9 @@ LinearAttr LinearAttr::get(MLIRContext *context, const LinearLayout &layout) {
 }
 
 unsigned LinearAttr::getRank() const {
-  return cast<ArrayAttr>(getLanes()[0]).size();
+  auto bases = llvm::concat<const Attribute>(
+      getRegisters().getValue(), getLanes().getValue(), getWarps().getValue());
+  return cast<ArrayAttr>(*bases.begin()).size();
 }
 
 LinearLayout LinearAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
@@ -228,8 +230,8 @@ LogicalResult LinearAttr::verify(EmitError emitError, ArrayAttr registers,
   SmallVector<Attribute> all;
   for (ArrayAttr bases : {registers, lanes, warps})
     llvm::append_range(all, bases);
-  if (lanes.empty())
-    return emitError() << "a layout in registers needs lanes";
+  if (all.empty())
+    return emitError() << "a linear layout needs a basis, to tell its rank";
   if (failed(verifyBases(emitError, all)))
     return failure();
   for (Attribute basis : all) {
