@@ -1,7 +1,6 @@
 // Copies from global to shared memory. A piece that the target cannot copy by
 // itself passes through a register, and so merely arrives early.
 
-#include "conversion/GPUToLLVM/Address.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
 #include "conversion/GPUToLLVM/SharedAccess.h"
 #include "dialects/ttg/Analysis/AsyncGroups.h"

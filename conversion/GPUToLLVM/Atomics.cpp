@@ -4,7 +4,6 @@
 // released, and all of them acquire. So the accesses themselves are relaxed,
 // and stand between a barrier and a fence on either side.
 
-#include "conversion/GPUToLLVM/Address.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
 #include "conversion/GPUToLLVM/SharedAccess.h"
 
@@ -16,41 +15,21 @@ using llvm::AtomicOrdering;
 
 static llvm::AtomicRMWInst::BinOp convertAtomicKind(tt::RMWOp kind) {
   using To = llvm::AtomicRMWInst;
-  switch (kind) {
-  case tt::RMWOp::AND:
-    return To::And;
-  case tt::RMWOp::OR:
-    return To::Or;
-  case tt::RMWOp::XOR:
-    return To::Xor;
-  case tt::RMWOp::ADD:
-    return To::Add;
-  case tt::RMWOp::FADD:
-    return To::FAdd;
-  case tt::RMWOp::MAX:
-    return To::Max;
-  case tt::RMWOp::MIN:
-    return To::Min;
-  case tt::RMWOp::UMAX:
-    return To::UMax;
-  case tt::RMWOp::UMIN:
-    return To::UMin;
-  case tt::RMWOp::XCHG:
-    return To::Xchg;
-  }
-  llvm_unreachable("unknown atomic");
+  // In the order of tt's enumeration, which starts at 1.
+  static constexpr std::array kKinds = {To::And,  To::Or,  To::Xor, To::Add,
+                                        To::FAdd, To::Max, To::Min, To::UMax,
+                                        To::UMin, To::Xchg};
+  return kKinds[static_cast<size_t>(kind) - 1];
 }
 
 /// Performs one access on the given registers, and returns their old values.
 using AtomicAccess =
     llvm::function_ref<Value *(const RegisterGroup &, llvm::SyncScope::ID)>;
 
-template <typename AtomicOp>
-static void emitAtomic(KernelEmitter &e, AtomicOp op, mlir::Value mask,
+static void emitAtomic(KernelEmitter &e, tt::AtomicOpInterface op,
                        ArrayRef<RegisterGroup> groups, AtomicAccess access) {
   Builder &b = e.b;
-  llvm::SyncScope::ID scope = b.getContext().getOrInsertSyncScopeID(
-      e.target.getScopeName(op.getScope()));
+  llvm::SyncScope::ID scope = e.target.getScope(b, op.getScope());
   tt::MemSemantic order = op.getSem();
   bool isBoth = order == tt::MemSemantic::ACQUIRE_RELEASE;
   if (isBoth || order == tt::MemSemantic::RELEASE) {
@@ -60,10 +39,10 @@ static void emitAtomic(KernelEmitter &e, AtomicOp op, mlir::Value mask,
 
   llvm::MapVector<Value *, SmallVector<RegisterGroup, 0>> groupsByMask;
   for (const RegisterGroup &group : groups)
-    groupsByMask[e.getMask(mask, group.front())].push_back(group);
+    groupsByMask[e.getMask(op.getMask(), group.front())].push_back(group);
 
-  const LinearLayout &layout = e.getLayout(op.getResult());
-  llvm::Type *type = e.getElementType(op.getType());
+  const LinearLayout &layout = e.getLayout(op.getPtr());
+  llvm::Type *type = e.getElementType(op->getResult(0).getType());
   llvm::Type *stored = b.getStorageType(type);
   Value *zero = llvm::Constant::getNullValue(
       b.getPackedType(stored, groups.front().size()));
@@ -87,7 +66,7 @@ static void emitAtomic(KernelEmitter &e, AtomicOp op, mlir::Value mask,
     e.target.emitBarrier(b, Fence::All);
   }
   if (!op->use_empty())
-    e.set(op.getResult(), b.fromStorage(shareWithCopies(e, op, olds), type));
+    e.set(op->getResult(0), b.fromStorage(shareWithCopies(e, op, olds), type));
 }
 
 void emit(KernelEmitter &e, tt::AtomicRMWOp op) {
@@ -106,8 +85,7 @@ void emit(KernelEmitter &e, tt::AtomicRMWOp op) {
   unsigned bits = b.getBitWidth(type);
   unsigned accessBits = isFloatAdd ? std::max(bits, kWordBits) : bits;
   ArrayRef<Value *> pointers = e.get(op.getPtr());
-  emitAtomic(e, op, op.getMask(),
-             groupAccesses(e, op.getPtr(), op.getMask(), accessBits),
+  emitAtomic(e, op, groupAccesses(e, op.getPtr(), op.getMask(), accessBits),
              [&](const RegisterGroup &group, llvm::SyncScope::ID) {
                return e.target.emitAtomicUpdate(
                    b, kind, pointers[group.front()],
@@ -123,7 +101,7 @@ void emit(KernelEmitter &e, tt::AtomicCASOp op) {
   Values desired = b.toStorage(e.get(op.getVal()));
   llvm::Type *bits = b.getIntNTy(b.getBitWidth(desired.front()->getType()));
   emitAtomic(
-      e, op, mlir::Value(),
+      e, op,
       groupRegisters(e.getLayout(op.getPtr()).getBases(Input::Register), {}),
       [&](const RegisterGroup &group, llvm::SyncScope::ID scope) {
         unsigned reg = group.front();

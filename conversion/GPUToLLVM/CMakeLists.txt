@@ -3,12 +3,10 @@ tilewright_tablegen(Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs)
 
 tilewright_library(TilewrightGPUToLLVM
   SOURCES
-    Address.cpp
     AsyncCopy.cpp
     Atomics.cpp
     Builder.cpp
     Casts.cpp
-    Combiners.cpp
     ControlFlow.cpp
     ConvertLayout.cpp
     Division.cpp

@@ -38,11 +38,6 @@ static llvm::Type *getAtomicPieceType(Builder &b, llvm::Type *whole) {
   return b.getIntNTy(std::min(b.getBitWidth(whole), kWidestAtomicBits));
 }
 
-static llvm::SyncScope::ID getScopeId(Builder &b, TargetHooks &target,
-                                      tt::MemSyncScope scope) {
-  return b.getContext().getOrInsertSyncScopeID(target.getScopeName(scope));
-}
-
 Value *loadGlobal(Builder &b, TargetHooks &target, llvm::Type *type,
                   Value *pointer, tt::CacheModifier cache, bool isVolatile) {
   std::optional<tt::MemSyncScope> scope = getCoherenceScope(cache);
@@ -60,7 +55,7 @@ Value *loadGlobal(Builder &b, TargetHooks &target, llvm::Type *type,
         b.CreateAlignedLoad(piece, b.CreateConstGEP1_32(piece, pointer, index),
                             getOwnAlignment(b, piece));
     load->setAtomic(llvm::AtomicOrdering::Monotonic,
-                    getScopeId(b, target, *scope));
+                    target.getScope(b, *scope));
     pieces.push_back(load);
   }
   return b.CreateBitCast(b.buildVector(pieces), type);
@@ -79,7 +74,7 @@ void storeGlobal(Builder &b, TargetHooks &target, Value *value, Value *pointer,
     b.CreateAlignedStore(bits, b.CreateConstGEP1_32(piece, pointer, index),
                          getOwnAlignment(b, piece))
         ->setAtomic(llvm::AtomicOrdering::Monotonic,
-                    getScopeId(b, target, *scope));
+                    target.getScope(b, *scope));
 }
 
 } // namespace tilewright::simt

@@ -12,8 +12,7 @@ void emit(KernelEmitter &e, tt::HistogramOp op) {
   storeShared(e, counters, bins, Values(bins.getNumRegisters(), b.getInt32(0)));
   e.emitBarrier();
 
-  llvm::SyncScope::ID scope = b.getContext().getOrInsertSyncScopeID(
-      e.target.getScopeName(tt::MemSyncScope::CTA));
+  llvm::SyncScope::ID scope = e.target.getScope(b, tt::MemSyncScope::CTA);
   Value *isOwner = e.isOwner(e.getLayout(op.getSrc()));
   for (auto [reg, value] : llvm::enumerate(e.get(op.getSrc()))) {
     Value *wide = b.CreateZExt(value, b.getInt64Ty());

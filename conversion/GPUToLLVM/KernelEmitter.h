@@ -7,7 +7,6 @@
 #pragma once
 
 #include "conversion/GPUToLLVM/Builder.h"
-#include "conversion/GPUToLLVM/GPUToLLVM.h"
 #include "conversion/GPUToLLVM/LoopEntry.h"
 #include "conversion/GPUToLLVM/MessageSites.h"
 #include "conversion/GPUToLLVM/Registers.h"
@@ -24,6 +23,21 @@ namespace tilewright::simt {
 class LineTable;
 using ttg::Input;
 using ttg::LinearLayout;
+
+struct LoweringOptions {
+  /// Whether a multiplication and an addition may become one rounding.
+  bool enableFpFusion = true;
+  /// The bytes that the banks of shared memory serve in one cycle.
+  unsigned sharedLineBytes = 128;
+  /// Whether source lines are mere directives in the assembly, with no DWARF.
+  bool hasOnlyLineDirectives = false;
+};
+
+/// Emits the kernel of `source` into `result`, whose data layout must be set.
+/// The passes of Passes.h must have placed shared memory and barriers.
+mlir::LogicalResult translateToLLVM(mlir::ModuleOp source, llvm::Module &result,
+                                    TargetHooks &target,
+                                    const LoweringOptions &options);
 
 class KernelEmitter {
 public:

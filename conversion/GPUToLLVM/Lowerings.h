@@ -24,6 +24,11 @@ void emit(KernelEmitter &e, mlir::scf::ForOp op);
 void emit(KernelEmitter &e, mlir::scf::WhileOp op);
 void emit(KernelEmitter &e, mlir::scf::IfOp op);
 
+/// Groups the registers of `pointers` into runs of at most `maxBits` that are
+/// contiguous, aligned, and under one value of `mask`.
+SmallVector<RegisterGroup> groupAccesses(KernelEmitter &e, mlir::Value pointers,
+                                         mlir::Value mask, unsigned maxBits);
+
 // LoadStore.cpp and Atomics.cpp
 void emit(KernelEmitter &e, tt::LoadOp op);
 void emit(KernelEmitter &e, tt::StoreOp op);

@@ -59,8 +59,7 @@ static void writeRecords(KernelEmitter &e, MessageSite site, Value *isActive,
     Value *first = b.CreateAtomicRMW(
         llvm::AtomicRMWInst::Add, log, b.getInt32(values.size()),
         llvm::MaybeAlign(), llvm::AtomicOrdering::Monotonic,
-        b.getContext().getOrInsertSyncScopeID(
-            e.target.getScopeName(tt::MemSyncScope::GPU)));
+        e.target.getScope(b, tt::MemSyncScope::GPU));
     for (size_t reg = 0; reg < values.size(); ++reg) {
       Value *slot = b.CreateAdd(first, b.getInt32(reg));
       b.runIf(b.CreateICmpULT(slot, capacity), [&] {

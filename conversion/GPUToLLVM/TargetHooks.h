@@ -165,15 +165,17 @@ public:
 
   /// LLVM's name for a scope of atomics.
   virtual llvm::StringRef getScopeName(tt::MemSyncScope scope) = 0;
+  llvm::SyncScope::ID getScope(Builder &b, tt::MemSyncScope scope) {
+    return b.getContext().getOrInsertSyncScopeID(getScopeName(scope));
+  }
 
   /// A relaxed update of global memory. Returns the old value.
   virtual Value *emitAtomicUpdate(Builder &b, llvm::AtomicRMWInst::BinOp kind,
                                   Value *pointer, Value *operand,
                                   tt::MemSyncScope scope) {
-    return b.CreateAtomicRMW(
-        kind, pointer, operand, llvm::MaybeAlign(),
-        llvm::AtomicOrdering::Monotonic,
-        b.getContext().getOrInsertSyncScopeID(getScopeName(scope)));
+    return b.CreateAtomicRMW(kind, pointer, operand, llvm::MaybeAlign(),
+                             llvm::AtomicOrdering::Monotonic,
+                             getScope(b, scope));
   }
 
   //===--- Arithmetic -----------------------------------------------------===//

@@ -1,7 +1,7 @@
 #include "backends/common/gpu/GpuTarget.h"
 
-#include "conversion/GPUToLLVM/GPUToLLVM.h"
 #include "conversion/GPUToLLVM/Interfaces.h"
+#include "conversion/GPUToLLVM/KernelEmitter.h"
 #include "conversion/TritonToGPU/Passes.h"
 #include "core/compile/codegen/CodeGen.h"
 #include "core/compile/driver/DiagnosticRecorder.h"

@@ -2,45 +2,47 @@
 
 #include "dialects/tt/IR/Dialect.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 
 namespace tilewright::tt {
 
-static SmallVector<Value> getArgumentSources(BlockArgument value) {
-  Operation *op = value.getOwner()->getParentOp();
-  unsigned index = value.getArgNumber();
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    return {loop.getTiedLoopResult(value)};
-  auto loop = dyn_cast<scf::WhileOp>(op);
-  if (!loop)
-    return {};
-  if (value.getOwner() == loop.getAfterBody())
-    return {loop.getResult(index)};
-  return {loop.getInits()[index], loop.getYieldOp().getOperand(index)};
-}
-
-/// The pointers that `value` is made from; nothing if they are not known.
-static SmallVector<Value> getPointerSources(Value value) {
-  if (auto argument = dyn_cast<BlockArgument>(value))
-    return getArgumentSources(argument);
-  Operation *op = value.getDefiningOp();
-  unsigned index = cast<OpResult>(value).getResultNumber();
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    return {loop.getInitArgs()[index], loop.getYieldedValues()[index]};
-  if (auto loop = dyn_cast<scf::WhileOp>(op))
-    return {loop.getConditionOp().getArgs()[index]};
+SmallVector<Value> getSourceValues(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  Operation *op =
+      argument ? argument.getOwner()->getParentOp() : value.getDefiningOp();
+  unsigned index = argument ? argument.getArgNumber()
+                            : cast<OpResult>(value).getResultNumber();
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return {branch.thenYield().getOperand(index),
             branch.elseYield().getOperand(index)};
-  if (auto select = dyn_cast<arith::SelectOp>(op))
-    return {select.getTrueValue(), select.getFalseValue()};
-  if (isa<AddPtrOp, RearrangeOpInterface, BitcastOp, CastOpInterface>(op))
-    return {op->getOperand(0)};
-  return {};
+  if (auto loop = dyn_cast<scf::ForOp>(op)) {
+    if (value == loop.getInductionVar())
+      return {loop.getLowerBound(), loop.getStep()};
+    index -= argument ? 1 : 0;
+    return {loop.getInitArgs()[index], loop.getYieldedValues()[index]};
+  }
+  if (auto loop = dyn_cast<scf::WhileOp>(op)) {
+    if (value.getParentBlock() == loop.getBeforeBody())
+      return {loop.getInits()[index], loop.getYieldOp().getOperand(index)};
+    return {loop.getConditionOp().getArgs()[index]};
+  }
+  return op->getOperands();
+}
+
+SmallVector<Value> getSourcePointers(Value value) {
+  return llvm::filter_to_vector(getSourceValues(value), [](Value source) {
+    return isa<PointerType>(getElementTypeOrSelf(source));
+  });
+}
+
+/// Whether the buffer of `pointers` is that of their sources.
+static bool keepsBuffer(Value pointers) {
+  Operation *op = pointers.getDefiningOp();
+  return isa<scf::ForOp, scf::WhileOp, scf::IfOp, arith::SelectOp, AddPtrOp,
+             RearrangeOpInterface, BitcastOp, CastOpInterface>(
+      op ? op : pointers.getParentBlock()->getParentOp());
 }
 
 static bool hasPointerRange(Value value) {
@@ -51,7 +53,7 @@ static bool hasPointerRange(Value value) {
   if (!kernel)
     return false;
   auto range = kernel.getArgAttrOfType<IntegerAttr>(argument.getArgNumber(),
-                                                    "tt.pointer_range");
+                                                    kPointerRangeAttr);
   return range && range.getInt() <= 32;
 }
 
@@ -60,14 +62,15 @@ Value findSmallBufferArgument(Value pointers) {
   llvm::SetVector<Value> reached;
   reached.insert(pointers);
   for (size_t next = 0; next < reached.size(); ++next) {
-    SmallVector<Value> sources = getPointerSources(reached[next]);
-    if (sources.empty()) {
-      // Two small buffers may be any distance apart.
-      if (argument || !hasPointerRange(reached[next]))
-        return {};
-      argument = reached[next];
+    Value value = reached[next];
+    if (keepsBuffer(value)) {
+      reached.insert_range(getSourcePointers(value));
+      continue;
     }
-    reached.insert_range(sources);
+    // Two small buffers may be any distance apart.
+    if (argument || !hasPointerRange(value))
+      return {};
+    argument = value;
   }
   return argument;
 }

@@ -1,5 +1,6 @@
 #include "dialects/ttg/Analysis/AccessOrder.h"
 
+#include "dialects/tt/Analysis/PointerRange.h"
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/IR/Dialect.h"
 
@@ -33,34 +34,6 @@ bool onlyReads(Operation *op) {
   return access && access.onlyReads();
 }
 
-/// The values that `value` is made from, or is one of.
-static SmallVector<Value> getSourceValues(Value value) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  Operation *op =
-      argument ? argument.getOwner()->getParentOp() : value.getDefiningOp();
-  unsigned index = argument ? argument.getArgNumber()
-                            : cast<OpResult>(value).getResultNumber();
-  if (auto branch = dyn_cast<scf::IfOp>(op))
-    return {branch.thenYield().getOperand(index),
-            branch.elseYield().getOperand(index)};
-  if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    if (value == loop.getInductionVar())
-      return {loop.getLowerBound(), loop.getStep()};
-    index -= argument ? 1 : 0;
-    return {loop.getInitArgs()[index], loop.getYieldedValues()[index]};
-  }
-  if (auto loop = dyn_cast<scf::WhileOp>(op)) {
-    if (value.getParentBlock() == loop.getBeforeBody())
-      return {loop.getInits()[index], loop.getYieldOp().getOperand(index)};
-    return {loop.getConditionOp().getArgs()[index]};
-  }
-  return op->getOperands();
-}
-
-static bool holdsPointers(Value value) {
-  return isa<tt::PointerType>(getElementTypeOrSelf(value));
-}
-
 static SmallVector<Value, 1> findPointerArguments(Value pointers) {
   SmallVector<Value, 1> arguments;
   SetVector<Value> reached;
@@ -71,8 +44,7 @@ static SmallVector<Value, 1> findPointerArguments(Value pointers) {
       arguments.push_back(value);
       continue;
     }
-    SmallVector<Value> sources =
-        llvm::filter_to_vector(getSourceValues(value), holdsPointers);
+    SmallVector<Value> sources = tt::getSourcePointers(value);
     if (sources.empty() ||
         isa_and_present<tt::LoadOp, tt::ElementwiseInlineAsmOp,
                         tt::ExternElementwiseOp>(value.getDefiningOp()))
@@ -103,7 +75,7 @@ bool AccessOrder::mayShareArgument(Operation *first, Operation *second) {
 /// Adds all that `values` are made from.
 static void addAllSources(SetVector<Value> &values) {
   for (size_t next = 0; next < values.size(); ++next)
-    values.insert_range(getSourceValues(values[next]));
+    values.insert_range(tt::getSourceValues(values[next]));
 }
 
 bool AccessOrder::isCombinedInto(Operation *load, Operation *write) {
