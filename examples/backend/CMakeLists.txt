@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(Bf16Dots LANGUAGES C CXX)
+project(Toy LANGUAGES C CXX)
 
 find_package(Tilewright 0.1 REQUIRED COMPONENTS Backend)
 
-add_library(bf16-dots MODULE Bf16Dots.cpp)
-target_link_libraries(bf16-dots PRIVATE Tilewright::Backend)
+# Generates C++ from Toy.td, as the target MLIRToyIncGen.
+include_directories(SYSTEM ${Tilewright_INCLUDE_DIRS} "${PROJECT_BINARY_DIR}")
+add_mlir_dialect(Toy toy)
+
+add_library(toy MODULE Device.cpp PrefixSum.cpp Target.cpp)
+add_dependencies(toy MLIRToyIncGen)
+target_link_libraries(toy PRIVATE Tilewright::Backend)
