@@ -58,3 +58,15 @@ def run(tool, target, tmp_path):
 def interpret(tool, tmp_path):
     """Like `run`, but always on the interpreter."""
     return Launcher(tool, "interpreter", tmp_path)
+
+
+@pytest.fixture
+def transform(tool):
+    """Gives the text of a module after the passes of `tilewright-opt` that the flags name."""
+
+    def run_passes(text, *flags):
+        done = subprocess.run([f"{tool}-opt", *flags], input=text, capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run_passes

@@ -5,6 +5,7 @@ tilewright_library(TilewrightTTGTransforms
     AllocateSharedMemory.cpp
     DotChains.cpp
     EraseDeadCarries.cpp
+    ExpandSchedules.cpp
     ExplainSlowPaths.cpp
     FitTiles.cpp
     InsertBarriers.cpp
@@ -15,6 +16,8 @@ tilewright_library(TilewrightTTGTransforms
     PrefetchOperands.cpp
     ResolveWaits.cpp
     Rewriting.cpp
+    Schedule.cpp
+    ScheduleExpander.cpp
     SetWorkgroup.cpp
     SplitReduction.cpp
     SplitRoots.cpp
@@ -22,5 +25,6 @@ tilewright_library(TilewrightTTGTransforms
     StageDotOperands.cpp
     SubtileEmitter.cpp
     SubtilePlan.cpp
+    ValueVersions.cpp
     WidenWrappedLoads.cpp
   LINK TilewrightTTGAnalysis TilewrightTTTransforms)

@@ -47,6 +47,24 @@ def StageDotOperands : TTG_Pass<"stage-dot-operands"> {
   ];
 }
 
+def ExpandSchedules : TTG_Pass<"expand-schedules"> {
+  let summary = "Pipeline loops by schedules that are given as attributes";
+  let description = [{
+    Runs the expander that all pipelining passes share, so that a schedule can
+    be tried without writing a pass. It takes each `scf.for` that has
+    `ttg.stages`, with or without layouts.
+
+    | attribute | on | meaning | default |
+    | --- | --- | --- | --- |
+    | `ttg.stages` | the loop | The number of stages. | |
+    | `ttg.unroll` | the loop | The steps in one trip of the main loop. | 1 |
+    | `ttg.epilogue` | the loop | The steps that follow the main loop. | 0 |
+    | `ttg.stage` | an operation | Its stage. | 0 |
+    | `ttg.order` | an operation | Its place in a step. Equal ones keep their order. | 0 |
+    | `ttg.branch` | an operation | A branch predicates it, instead of masks. | |
+  }];
+}
+
 def PipelineLoads : TTG_Pass<"pipeline-loads"> {
   let summary = "Load a later iteration's tiles during this iteration's dot";
   let description = [{
@@ -58,38 +76,45 @@ def PipelineLoads : TTG_Pass<"pipeline-loads"> {
     No load runs that the loop would not have run.
   }];
   let options = [
-    Option<"numStages", "num-stages", "unsigned", "2", "The default for loops">,
-    Option<"maxStages", "max-stages", "unsigned", "4", "A cap on all loops">,
+    Option<"numStages", "num-stages", "unsigned", "2",
+           "The stages of a loop that does not state its own">,
+    Option<"maxStages", "max-stages", "unsigned", "4",
+           "The most stages that any loop gets">,
   ];
 }
 
 def PipelineCopies : TTG_Pass<"pipeline-copies"> {
   let summary = "Copy later iterations' tiles straight into shared memory";
   let description = [{
-    For targets with asynchronous copies. With N stages, a buffer that a loop
-    fills from a load becomes a ring of N slots, and the copy runs N - 1
-    iterations ahead at the cost of one barrier an iteration and no registers.
+    This schedule is for targets with asynchronous copies. With N stages, a
+    buffer that a loop fills from a load becomes a ring of N slots, and the copy
+    runs N - 1 iterations ahead. That takes one barrier in each iteration, and no
+    registers for the tiles.
 
     The load must pad with zero, and move whole words that stay together in the
     buffer. Other loads are left for `ttg-pipeline-loads`.
   }];
   let options = [
-    Option<"numStages", "num-stages", "unsigned", "2", "The default for loops">,
-    Option<"maxStages", "max-stages", "unsigned", "4", "A cap on all loops">,
+    Option<"numStages", "num-stages", "unsigned", "2",
+           "The stages of a loop that does not state its own">,
+    Option<"maxStages", "max-stages", "unsigned", "4",
+           "The most stages that any loop gets">,
   ];
 }
 
 def PrefetchOperands : TTG_Pass<"prefetch-operands"> {
-  let summary = "Keep one warp's matrix instructions busy all around its loop";
+  let summary = "Read a dot's operands from shared memory one slice of K early";
   let description = [{
-    For kernels with too few resident warps to fill each other's pauses. In a
-    pipelined loop with one dot, the dot is cut along K, each slice is read from
-    shared memory one slice early, and the next tile is stored during the last
-    slices. It takes the place of `ttg-pipeline-loads` for that loop, and costs
-    registers for up to three slices.
+    This schedule is for kernels with too few resident warps to hide each other's
+    waits. In a pipelined loop with one dot, the dot is divided into slices along
+    K. Each slice is read from shared memory during the product of the one
+    before, and the next tiles are stored during the last products. It takes the
+    place of `ttg-pipeline-loads` for that loop, and needs registers for up to
+    three slices.
   }];
   let options = [
-    Option<"numStages", "num-stages", "unsigned", "2", "The default for loops">,
+    Option<"numStages", "num-stages", "unsigned", "2",
+           "The stages of a loop that does not state its own">,
   ];
 }
 
