@@ -23,7 +23,7 @@ namespace {
 /// A load or copy whose address is the remainder plus terms that do not involve
 /// it.
 struct WrappedLoad {
-  Operation *access = nullptr;
+  tt::AccessOpInterface access = nullptr;
   /// The views that take the remainder to the load's shape.
   SmallVector<Operation *> views;
   unsigned dim = 0;
@@ -31,12 +31,6 @@ struct WrappedLoad {
   /// of the views come before that.
   OpOperand *narrowIndex = nullptr;
   size_t narrowViews = 0;
-
-  Value getPointers() const { return access->getOperand(0); }
-  Value getMask() const {
-    auto load = dyn_cast<tt::LoadOp>(access);
-    return load ? load.getMask() : cast<AsyncCopyOp>(access).getMask();
-  }
 };
 
 /// Where the elements are that a wide access gets wrong.
@@ -49,7 +43,7 @@ struct Correction {
 class RemainderRewriter {
 public:
   explicit RemainderRewriter(arith::RemSIOp remainder)
-      : remainder(remainder), builder(remainder), loc(remainder.getLoc()) {}
+      : remainder(remainder), builder(remainder.getLoc(), remainder) {}
 
   void rewrite(const tt::AxisInfoAnalysis &known);
 
@@ -61,18 +55,15 @@ private:
   Value createUnbroken(const tt::AxisInfo &hoped);
   Value markRunStarts(int64_t run);
   Value applyViews(ArrayRef<Operation *> views, Value tensor);
-  Value measureCorrection(const WrappedLoad &wrapped, Value period);
-  Value makeMask(const WrappedLoad &wrapped, Value flags);
-  Correction locateWrongElements(const WrappedLoad &wrapped, Value unbroken,
+  Value measureCorrection(WrappedLoad &wrapped, Value period);
+  Value makeMask(WrappedLoad &wrapped, Value flags);
+  Correction locateWrongElements(WrappedLoad &wrapped, Value unbroken,
                                  int64_t run);
-  void repairLoad(const WrappedLoad &wrapped, Value unbroken,
-                  Value mayBeNegative, int64_t run);
-  void repairCopy(const WrappedLoad &wrapped, Value unbroken,
-                  Value mayBeNegative, int64_t run);
+  void repair(WrappedLoad &wrapped, Value unbroken, Value mayBeNegative,
+              int64_t run);
 
   arith::RemSIOp remainder;
-  OpBuilder builder;
-  Location loc;
+  ImplicitLocOpBuilder builder;
   SmallVector<WrappedLoad> loads;
 };
 
@@ -87,7 +78,7 @@ bool RemainderRewriter::collectLoads(Value value, WrappedLoad path,
     Operation *user = use.getOwner();
     WrappedLoad next = path;
     if (isa<tt::LoadOp, AsyncCopyOp>(user)) {
-      next.access = user;
+      next.access = cast<tt::AccessOpInterface>(user);
       loads.push_back(next);
       auto load = dyn_cast<tt::LoadOp>(user);
       return use.getOperandNumber() == 0 && !(load && load.getIsVolatile());
@@ -122,14 +113,15 @@ Value RemainderRewriter::getScalar(Value splat) {
   SplatElementsAttr constant;
   if (!matchPattern(splat, m_Constant(&constant)))
     return {};
-  return arith::ConstantOp::create(builder, loc,
+  return arith::ConstantOp::create(builder,
                                    constant.getSplatValue<TypedAttr>());
 }
 
 /// Null unless `run` is a sum of splats and ranges.
 Value RemainderRewriter::getFirstElement(Value run) {
   if (auto range = run.getDefiningOp<tt::MakeRangeOp>())
-    return createIndex(builder, loc, range.getStartAttr().getInt());
+    return createIndex(builder, builder.getLoc(),
+                       range.getStartAttr().getInt());
   if (auto expand = run.getDefiningOp<tt::ExpandDimsOp>())
     return getFirstElement(expand.getSrc());
   if (auto widened = run.getDefiningOp<arith::ExtSIOp>();
@@ -141,27 +133,25 @@ Value RemainderRewriter::getFirstElement(Value run) {
     return getScalar(run);
   Value lhs = getFirstElement(sum.getLhs());
   Value rhs = getFirstElement(sum.getRhs());
-  return lhs && rhs ? builder.createOrFold<arith::AddIOp>(loc, lhs, rhs)
-                    : Value();
+  return lhs && rhs ? builder.createOrFold<arith::AddIOp>(lhs, rhs) : Value();
 }
 
 Value RemainderRewriter::splatLike(Value tensor, Value scalar) {
   return tt::SplatOp::create(
-      builder, loc, tt::withElementType(tensor.getType(), scalar.getType()),
-      scalar);
+      builder, tt::withElementType(tensor.getType(), scalar.getType()), scalar);
 }
 
 Value RemainderRewriter::createUnbroken(const tt::AxisInfo &hoped) {
   Value dividend = remainder.getLhs();
   Type element = getElementTypeOrSelf(dividend);
   Value signBit = arith::ConstantIntOp::create(
-      builder, loc, element, element.getIntOrFloatBitWidth() - 1);
-  Value sign = arith::ShRSIOp::create(builder, loc, dividend,
-                                      splatLike(dividend, signBit));
+      builder, element, element.getIntOrFloatBitWidth() - 1);
+  Value sign =
+      arith::ShRSIOp::create(builder, dividend, splatLike(dividend, signBit));
   Value shifted = arith::RemSIOp::create(
-      builder, loc, arith::SubIOp::create(builder, loc, dividend, sign),
+      builder, arith::SubIOp::create(builder, dividend, sign),
       remainder.getRhs());
-  auto unbroken = arith::AddIOp::create(builder, loc, shifted, sign);
+  auto unbroken = arith::AddIOp::create(builder, shifted, sign);
   auto promise = [&](StringRef name, int64_t tt::Axis::*fact) {
     SmallVector<int32_t> values;
     for (const tt::Axis &axis : hoped.axes)
@@ -181,14 +171,14 @@ Value RemainderRewriter::markRunStarts(int64_t run) {
   auto flat = RankedTensorType::get(
       {length}, builder.getI32Type(),
       getEncoding(type.getContext(), getLinearLayout(type).reshape({length})));
-  Value range = tt::MakeRangeOp::create(builder, loc, flat, 0, length);
+  Value range = tt::MakeRangeOp::create(builder, flat, 0, length);
   Value intoRun = arith::AndIOp::create(
-      builder, loc, range,
-      splatLike(range, createIndex(builder, loc, run - 1)));
-  Value starts =
-      arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq, intoRun,
-                            splatLike(range, createIndex(builder, loc, 0)));
-  return tt::ReshapeOp::create(builder, loc, tt::getMaskType(type), starts);
+      builder, range,
+      splatLike(range, createIndex(builder, builder.getLoc(), run - 1)));
+  Value starts = arith::CmpIOp::create(
+      builder, arith::CmpIPredicate::eq, intoRun,
+      splatLike(range, createIndex(builder, builder.getLoc(), 0)));
+  return tt::ReshapeOp::create(builder, tt::getMaskType(type), starts);
 }
 
 Value RemainderRewriter::applyViews(ArrayRef<Operation *> views, Value tensor) {
@@ -205,50 +195,45 @@ Value RemainderRewriter::applyViews(ArrayRef<Operation *> views, Value tensor) {
 /// How many elements further the pointers are if the remainder is `period`
 /// larger. A 32-bit index may wrap around on the way, but not between two
 /// elements of a small buffer.
-Value RemainderRewriter::measureCorrection(const WrappedLoad &wrapped,
-                                           Value period) {
-  Value pointers = wrapped.getPointers();
+Value RemainderRewriter::measureCorrection(WrappedLoad &wrapped, Value period) {
+  Value pointers = wrapped.access.getPtr();
   if (!wrapped.narrowIndex || tt::findSmallBufferArgument(pointers))
     return splatLike(pointers, period);
   Value wrong = wrapped.narrowIndex->get();
-  Value right =
-      arith::AddIOp::create(builder, loc, wrong, splatLike(wrong, period));
+  Value right = arith::AddIOp::create(builder, wrong, splatLike(wrong, period));
   Type wide = tt::withElementType(wrong.getType(), builder.getI64Type());
-  right = arith::ExtSIOp::create(builder, loc, wide, right);
-  wrong = arith::ExtSIOp::create(builder, loc, wide, wrong);
+  right = arith::ExtSIOp::create(builder, wide, right);
+  wrong = arith::ExtSIOp::create(builder, wide, wrong);
   return applyViews(ArrayRef(wrapped.views).drop_front(wrapped.narrowViews),
-                    arith::SubIOp::create(builder, loc, right, wrong));
+                    arith::SubIOp::create(builder, right, wrong));
 }
 
 /// Flags on the remainder's elements as a mask for the load.
-Value RemainderRewriter::makeMask(const WrappedLoad &wrapped, Value flags) {
+Value RemainderRewriter::makeMask(WrappedLoad &wrapped, Value flags) {
   flags = applyViews(wrapped.views, flags);
-  Value mask = wrapped.getMask();
-  return mask ? arith::AndIOp::create(builder, loc, flags, mask) : flags;
+  Value mask = wrapped.access.getMask();
+  return mask ? arith::AndIOp::create(builder, flags, mask) : flags;
 }
 
-Correction RemainderRewriter::locateWrongElements(const WrappedLoad &wrapped,
+Correction RemainderRewriter::locateWrongElements(WrappedLoad &wrapped,
                                                   Value unbroken, int64_t run) {
-  Value period =
-      math::AbsIOp::create(builder, loc, getScalar(remainder.getRhs()));
+  Value period = math::AbsIOp::create(builder, getScalar(remainder.getRhs()));
   Value bound = arith::SubIOp::create(
-      builder, loc,
-      arith::ConstantIntOp::create(builder, loc, period.getType(), run),
+      builder, arith::ConstantIntOp::create(builder, period.getType(), run),
       period);
-  Value inBrokenRun =
-      arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::slt, unbroken,
-                            splatLike(unbroken, bound));
-  Value pointers = wrapped.getPointers();
-  return {tt::AddPtrOp::create(builder, loc, pointers.getType(), pointers,
+  Value inBrokenRun = arith::CmpIOp::create(
+      builder, arith::CmpIPredicate::slt, unbroken, splatLike(unbroken, bound));
+  Value pointers = wrapped.access.getPtr();
+  return {tt::AddPtrOp::create(builder, pointers.getType(), pointers,
                                measureCorrection(wrapped, period)),
           makeMask(wrapped, inBrokenRun),
-          makeMask(wrapped, arith::AndIOp::create(builder, loc, inBrokenRun,
+          makeMask(wrapped, arith::AndIOp::create(builder, inBrokenRun,
                                                   markRunStarts(run)))};
 }
 
 /// A prefetched tile is repaired just before the tiles are stored, so that the
 /// branch does not come between the load and the dots that hide it.
-static Operation *findPlaceForRepair(tt::LoadOp load) {
+static Operation *findPlaceForRepair(Operation *load) {
   Operation *place = load->getNextNode();
   if (!load->hasOneUse() || !isa<LocalStoreOp>(*load->user_begin()))
     return place;
@@ -258,47 +243,36 @@ static Operation *findPlaceForRepair(tt::LoadOp load) {
   return place;
 }
 
-void RemainderRewriter::repairLoad(const WrappedLoad &wrapped, Value unbroken,
-                                   Value mayBeNegative, int64_t run) {
-  auto load = cast<tt::LoadOp>(wrapped.access);
-  builder.setInsertionPoint(findPlaceForRepair(load));
-  auto branch = scf::IfOp::create(builder, loc, load.getType(), mayBeNegative,
+void RemainderRewriter::repair(WrappedLoad &wrapped, Value unbroken,
+                               Value mayBeNegative, int64_t run) {
+  Operation *access = wrapped.access;
+  Value result = access->getResult(0);
+  builder.setInsertionPoint(findPlaceForRepair(access));
+  auto branch = scf::IfOp::create(builder, result.getType(), mayBeNegative,
                                   /*withElseRegion=*/true);
-  load.replaceAllUsesWith(branch.getResult(0));
+  result.replaceAllUsesWith(branch.getResult(0));
   builder.setInsertionPointToEnd(branch.elseBlock());
-  scf::YieldOp::create(builder, loc, load.getResult());
+  scf::YieldOp::create(builder, result);
 
   builder.setInsertionPointToEnd(branch.thenBlock());
-  Correction correction = locateWrongElements(wrapped, unbroken, run);
-  auto right = tt::LoadOp::create(builder, loc, correction.pointers,
-                                  correction.inBrokenRun);
-  right.setCache(load.getCache());
-  Value repaired =
-      arith::SelectOp::create(builder, loc, correction.isWrong, right, load);
-  scf::YieldOp::create(builder, loc, repaired);
-}
-
-/// A copy is mended once it has arrived. The further group of copies only makes
-/// later waits stricter.
-void RemainderRewriter::repairCopy(const WrappedLoad &wrapped, Value unbroken,
-                                   Value mayBeNegative, int64_t run) {
-  auto copy = cast<AsyncCopyOp>(wrapped.access);
-  builder.setInsertionPointAfter(copy);
-  auto branch = scf::IfOp::create(builder, loc, copy.getType(), mayBeNegative,
-                                  /*withElseRegion=*/true);
-  copy.replaceAllUsesWith(branch.getResult(0));
-  builder.setInsertionPointToEnd(branch.elseBlock());
-  scf::YieldOp::create(builder, loc, copy.getToken());
-
-  builder.setInsertionPointToEnd(branch.thenBlock());
-  Value group =
-      AsyncCommitOp::create(builder, loc, ValueRange(copy.getToken()));
-  AsyncWaitOp::create(builder, loc, ValueRange(group));
-  Correction correction = locateWrongElements(wrapped, unbroken, run);
-  Value repair = AsyncCopyOp::create(builder, loc, correction.pointers,
-                                     copy.getDst(), correction.isWrong,
-                                     /*keepsMasked=*/true);
-  scf::YieldOp::create(builder, loc, repair);
+  // A copy is mended once it has arrived. The further group of copies only
+  // makes later waits stricter.
+  auto copy = dyn_cast<AsyncCopyOp>(access);
+  if (copy) {
+    Value group = AsyncCommitOp::create(builder, ValueRange(result));
+    AsyncWaitOp::create(builder, ValueRange(group));
+  }
+  auto [pointers, inBrokenRun, isWrong] =
+      locateWrongElements(wrapped, unbroken, run);
+  if (copy) {
+    result = AsyncCopyOp::create(builder, pointers, copy.getDst(), isWrong,
+                                 /*keepsMasked=*/true);
+  } else {
+    auto right = tt::LoadOp::create(builder, pointers, inBrokenRun);
+    right.setCache(cast<tt::LoadOp>(access).getCache());
+    result = arith::SelectOp::create(builder, isWrong, right, result);
+  }
+  scf::YieldOp::create(builder, result);
 }
 
 void RemainderRewriter::rewrite(const tt::AxisInfoAnalysis &known) {
@@ -314,13 +288,13 @@ void RemainderRewriter::rewrite(const tt::AxisInfoAnalysis &known) {
     return;
   // The repair stays within the vectors that the loads touch anyway.
   int64_t run = hoped.lookup(remainder).getAlignedRun(dim);
-  for (const WrappedLoad &wrapped : loads) {
-    Value pointers = wrapped.getPointers();
+  for (WrappedLoad &wrapped : loads) {
+    Value pointers = wrapped.access.getPtr();
     int64_t bytes =
         tt::getElementByteWidth(tt::getPointeeType(pointers.getType()));
-    run = std::min(
-        {run, 16 / bytes,
-         hoped.getAccessWidth(pointers, wrapped.getMask(), wrapped.dim)});
+    run = std::min({run, 16 / bytes,
+                    hoped.getAccessWidth(pointers, wrapped.access.getMask(),
+                                         wrapped.dim)});
   }
   Value first = getFirstElement(remainder.getLhs());
   if (run < 2 || !first || !getScalar(remainder.getRhs()))
@@ -329,19 +303,15 @@ void RemainderRewriter::rewrite(const tt::AxisInfoAnalysis &known) {
   // As an unsigned number, this also catches a run that overflows.
   unsigned width = first.getType().getIntOrFloatBitWidth();
   Value lastStart = arith::ConstantIntOp::create(
-      builder, loc, first.getType(),
+      builder, first.getType(),
       APInt::getSignedMaxValue(width) -
           (tt::getElementCount(remainder.getType()) - 1));
   Value mayBeNegative = arith::CmpIOp::create(
-      builder, loc, arith::CmpIPredicate::ugt, first, lastStart);
+      builder, arith::CmpIPredicate::ugt, first, lastStart);
   Value unbroken = createUnbroken(hoped.lookup(remainder));
   remainder.replaceAllUsesWith(unbroken);
-  for (const WrappedLoad &wrapped : loads) {
-    if (isa<tt::LoadOp>(wrapped.access))
-      repairLoad(wrapped, unbroken, mayBeNegative, run);
-    else
-      repairCopy(wrapped, unbroken, mayBeNegative, run);
-  }
+  for (WrappedLoad &wrapped : loads)
+    repair(wrapped, unbroken, mayBeNegative, run);
 }
 
 namespace {
