@@ -9,7 +9,6 @@ tilewright_library(TilewrightTTGTransforms
     ExplainSlowPaths.cpp
     FitTiles.cpp
     InsertBarriers.cpp
-    Lookahead.cpp
     PipelineCopies.cpp
     PipelineLoads.cpp
     PlaceScalarDots.cpp
@@ -22,6 +21,7 @@ tilewright_library(TilewrightTTGTransforms
     SplitReduction.cpp
     SplitRoots.cpp
     SplitTiles.cpp
+    StageBuilder.cpp
     StageDotOperands.cpp
     SubtileEmitter.cpp
     SubtilePlan.cpp

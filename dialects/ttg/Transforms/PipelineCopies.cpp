@@ -1,21 +1,21 @@
-// With N stages, `for i: dot(read(buffer(load(p(i)))))` becomes
+// A schedule that copies tiles straight into shared memory. With N stages, each
+// buffer becomes a ring of N slots, and iteration i has slot i % N:
 //
-//   copy p(0), ..., p(N - 2) into the slots of a ring
-//   for i:
-//     wait for p(i), and for every warp to be done with p(i - 1)
-//     copy p(i + N - 1) into the slot of p(i - 1)
-//     dot(read(the slot of p(i)))
+//   stage 0, for iteration i + N - 1     stage N - 1, for iteration i
+//                                        wait for the copies
+//   start the copies, masked
+//                                        read the slots; dot
 //
-// Copies for iterations that do not exist are masked off. With one stage, an
-// iteration starts its own copies, and each dot waits only for its operands.
+// The wait is a barrier too, so every warp is done with iteration i - 1 before
+// its slots are overwritten. With one stage, an iteration starts its own
+// copies, and each dot waits only for its operands.
 
 #include "dialects/tt/Analysis/AxisInfo.h"
-#include "dialects/tt/Transforms/LoopBounds.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/IR/Swizzle.h"
-#include "dialects/ttg/Transforms/Lookahead.h"
 #include "dialects/ttg/Transforms/Passes.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
+#include "dialects/ttg/Transforms/StageBuilder.h"
 
 #include "mlir/IR/Matchers.h"
 
@@ -27,8 +27,8 @@ namespace tilewright::ttg {
 #include "dialects/ttg/Transforms/Passes.h.inc"
 
 /// What hardware copies at a time.
-constexpr unsigned kLeastCopyBits = 32;
-constexpr unsigned kMostCopyBits = 128;
+constexpr unsigned kMinCopyBits = 32;
+constexpr unsigned kMaxCopyBits = 128;
 
 namespace {
 
@@ -41,37 +41,6 @@ struct Copy {
   /// Where the iteration first needs the buffer.
   Operation *consumer = nullptr;
   Value ring;
-
-  SmallVector<Value, 2> getAddress() {
-    SmallVector<Value, 2> address = {load.getPtr()};
-    if (load.getMask())
-      address.push_back(load.getMask());
-    return address;
-  }
-};
-
-class CopyPipeliner {
-public:
-  CopyPipeliner(scf::ForOp loop, unsigned slots)
-      : loop(loop), slots(slots), lookahead(loop), builder(loop),
-        loc(loop.getLoc()) {}
-
-  void collectCopies(const tt::AxisInfoAnalysis &axes);
-  void rewrite();
-
-private:
-  Value startCopy(Copy &copy, IRMapping &iteration, Value exists, Value slot);
-  Value startAllCopies(Value index, ValueRange state, Value exists, Value slot);
-  void readFromRings(Value slot);
-  void copyInOwnIteration();
-  void copyAhead();
-
-  scf::ForOp loop;
-  unsigned slots;
-  Lookahead lookahead;
-  OpBuilder builder;
-  Location loc;
-  SmallVector<Copy> copies;
 };
 
 } // namespace
@@ -98,12 +67,12 @@ static bool keepsVectors(tt::LoadOp load, const LinearLayout &shared,
     return std::min<uint32_t>(
         {static_cast<uint32_t>(
              axes.getAccessWidth(load.getPtr(), load.getMask(), dim)),
-         writer.getRunLength(dim), kMostCopyBits / bitWidth});
+         writer.getRunLength(dim), kMaxCopyBits / bitWidth});
   };
   unsigned dim = std::ranges::max(llvm::to_vector(llvm::seq(writer.getRank())),
                                   {}, getLength);
   uint32_t length = getLength(dim);
-  return length * bitWidth >= kLeastCopyBits &&
+  return length * bitWidth >= kMinCopyBits &&
          getSharedVectorLength(writer.locateIn(shared), bitWidth) >= length &&
          llvm::all_of(llvm::seq(length), [&](uint32_t offset) {
            return shared.apply(Input::Offset, offset) ==
@@ -148,10 +117,13 @@ static Operation *findConsumer(LocalAllocOp buffer) {
   return getFirstOperandRead(first);
 }
 
-void CopyPipeliner::collectCopies(const tt::AxisInfoAnalysis &axes) {
+/// In the order of their consumers.
+static SmallVector<Copy> collectCopies(scf::ForOp loop,
+                                       const tt::AxisInfoAnalysis &axes) {
+  SmallVector<Copy> copies;
   for (LocalAllocOp buffer : loop.getBody()->getOps<LocalAllocOp>()) {
     std::optional<Copy> copy = matchCopy(buffer, axes);
-    if (!copy || !lookahead.admit(copy->getAddress()))
+    if (!copy || !canComputeEarly(loop, copy->load->getOperands()))
       continue;
     copy->consumer = findConsumer(buffer);
     auto *later = llvm::find_if(copies, [&](const Copy &other) {
@@ -160,126 +132,100 @@ void CopyPipeliner::collectCopies(const tt::AxisInfoAnalysis &axes) {
     });
     copies.insert(later, *copy);
   }
+  return copies;
 }
 
-Value CopyPipeliner::startCopy(Copy &copy, IRMapping &iteration, Value exists,
-                               Value slot) {
-  SmallVector<Value> address =
-      lookahead.compute(builder, copy.getAddress(), iteration, exists);
-  Value mask = restrictMask(builder, address[0],
-                            address.size() > 1 ? address[1] : Value(), exists);
-  Value to = MemDescIndexOp::create(builder, loc, copy.ring, slot);
-  for (ArrayRef<int32_t> order : copy.orders)
-    to = MemDescTransOp::create(builder, loc, to, order);
-  return AsyncCopyOp::create(builder, copy.load.getLoc(), address[0], to, mask);
-}
+/// The last stage counts the slots as it reads them. Each slot that it has read
+/// joins a queue of free ones, from which stage 0 takes the next to write.
+/// Returns an iteration's slot as the last stage and as stage 0 know it.
+static std::pair<Value, Value> createRingSlots(Schedule &schedule) {
+  Location loc = schedule.getLoop().getLoc();
+  unsigned numSlots = schedule.getShape().numStages;
+  OpBuilder builder(schedule.getLoop());
+  SmallVector<Value> numbers;
+  for (unsigned number = 0; number < numSlots; ++number)
+    numbers.push_back(createIndex(builder, loc, number));
+  if (numSlots == 1)
+    return {numbers[0], numbers[0]};
 
-Value CopyPipeliner::startAllCopies(Value index, ValueRange state, Value exists,
-                                    Value slot) {
-  IRMapping iteration = lookahead.enter(index, state);
-  SmallVector<Value> tokens;
-  for (Copy &copy : copies)
-    tokens.push_back(startCopy(copy, iteration, exists, slot));
-  return AsyncCommitOp::create(builder, loc, tokens);
-}
-
-void CopyPipeliner::readFromRings(Value slot) {
-  for (Copy &copy : copies) {
-    builder.setInsertionPoint(copy.buffer);
-    copy.buffer.replaceAllUsesWith(
-        Value(MemDescIndexOp::create(builder, loc, copy.ring, slot)));
-    // The transposes and the load go too.
-    Operation *unused = copy.buffer;
-    while (unused != copy.load) {
-      Operation *source = unused->getOperand(0).getDefiningOp();
-      std::exchange(unused, source)->erase();
-    }
-    copy.load.erase();
-  }
-}
-
-void CopyPipeliner::copyInOwnIteration() {
-  Value slot = createIndex(builder, loc, 0);
-  Value always = arith::ConstantIntOp::create(builder, loc, 1, 1);
-  SmallVector<Value> tokens;
-  IRMapping iteration;
-  builder.setInsertionPointToStart(loop.getBody());
-  for (auto [index, copy] : llvm::enumerate(copies)) {
-    tokens.push_back(startCopy(copy, iteration, always, slot));
-    if (index + 1 < copies.size() &&
-        copies[index + 1].consumer == copy.consumer)
-      continue;
-    Value group =
-        AsyncCommitOp::create(builder, loc, std::exchange(tokens, {}));
-    OpBuilder waiter(copy.consumer);
-    AsyncWaitOp::create(waiter, loc, ValueRange(group));
-  }
-  readFromRings(slot);
-}
-
-void CopyPipeliner::copyAhead() {
-  unsigned distance = slots - 1;
-  tt::makeRoomForSteps(loop, distance);
-  SmallVector<Value> state = lookahead.getInitialState();
-  Value first = loop.getLowerBound();
-  Value runs = lookahead.isInLoop(builder, first, 0);
-  SmallVector<Value> groups;
-  for (unsigned slot = 0; slot < distance; ++slot) {
-    Value index = lookahead.stepFrom(builder, first, slot);
-    Value exists = arith::AndIOp::create(
-        builder, loc, runs, lookahead.isInLoop(builder, first, slot));
-    groups.push_back(
-        startAllCopies(index, state, exists, createIndex(builder, loc, slot)));
-    lookahead.advance(builder, index, state);
-  }
-  Value zero = createIndex(builder, loc, 0);
-  Value lastSlot = createIndex(builder, loc, distance);
-  SmallVector<Value> carriedState = addCarriedValues(loop, state);
-  SmallVector<Value> places = addCarriedValues(loop, {zero, lastSlot});
-  groups = addCarriedValues(loop, groups);
-  Value readSlot = places[0];
-  Value freeSlot = places[1];
-
-  builder.setInsertionPointToStart(loop.getBody());
-  AsyncWaitOp::create(builder, loc, ValueRange(groups.front()));
-  Value index = loop.getInductionVar();
-  Value later = lookahead.stepFrom(builder, index, distance);
-  state = carriedState;
-  SmallVector<Value> nextGroups(llvm::drop_begin(groups));
-  nextGroups.push_back(startAllCopies(
-      later, state, lookahead.isInLoop(builder, index, distance), freeSlot));
-  yieldCarriedValues(groups, nextGroups);
-  lookahead.advance(builder, later, state);
-  yieldCarriedValues(carriedState, state);
-
+  BlockArgument read = schedule.addCarriedValue(numbers[0]);
+  builder.setInsertionPointToStart(read.getOwner());
   Value wraps = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq,
-                                      readSlot, lastSlot);
-  Value following = arith::AddIOp::create(builder, loc, readSlot,
-                                          createIndex(builder, loc, 1));
-  Value next = arith::SelectOp::create(builder, loc, wraps, zero, following);
-  yieldCarriedValues(places, {next, readSlot});
-  readFromRings(readSlot);
-
-  // Masked-off copies still write their zeros.
-  builder.setInsertionPointAfter(loop);
-  AsyncWaitOp::create(builder, loc, ValueRange());
-  completeLoop(loop);
+                                      read, numbers.back());
+  Value following = arith::AddIOp::create(builder, loc, read, numbers[1]);
+  schedule.setNextValue(read, arith::SelectOp::create(builder, loc, wraps,
+                                                      numbers[0], following));
+  Value queue = read;
+  for (Value number : llvm::reverse(numbers)) {
+    BlockArgument ahead = schedule.addCarriedValue(number);
+    schedule.setNextValue(ahead, std::exchange(queue, ahead));
+  }
+  return {read, queue};
 }
 
-void CopyPipeliner::rewrite() {
-  if (copies.empty())
-    return;
+static Value startCopy(StageBuilder &early, Copy &copy, Value slot,
+                       IRMapping &clones) {
+  early.cloneSlice(copy.load->getOperands(), clones);
+  Value to = MemDescIndexOp::create(early, slot.getLoc(), copy.ring, slot);
+  for (ArrayRef<int32_t> order : copy.orders)
+    to = MemDescTransOp::create(early, slot.getLoc(), to, order);
+  Value mask = copy.load.getMask();
+  return AsyncCopyOp::create(early, copy.load.getLoc(),
+                             clones.lookupOrDefault(copy.load.getPtr()), to,
+                             clones.lookupOrDefault(mask));
+}
+
+/// Replaces the buffer, the load that fills it and the transposes in between.
+static void readFromRing(Copy &copy, Value slot) {
+  OpBuilder builder(copy.buffer);
+  copy.buffer.replaceAllUsesWith(
+      Value(MemDescIndexOp::create(builder, slot.getLoc(), copy.ring, slot)));
+  Operation *unused = copy.buffer;
+  while (unused != copy.load) {
+    Operation *source = unused->getOperand(0).getDefiningOp();
+    std::exchange(unused, source)->erase();
+  }
+  copy.load.erase();
+}
+
+static LogicalResult pipelineCopies(scf::ForOp loop, unsigned stages,
+                                    MutableArrayRef<Copy> copies) {
+  Location loc = loop.getLoc();
+  Block *body = loop.getBody();
+  OpBuilder builder(loop);
   for (Copy &copy : copies)
-    copy.ring =
-        LocalAllocOp::create(builder, copy.buffer.getLoc(),
-                             copy.buffer.getType().getRingType(slots), Value());
-  if (slots == 1)
-    copyInOwnIteration();
-  else
-    copyAhead();
+    copy.ring = LocalAllocOp::create(builder, copy.buffer.getLoc(),
+                                     copy.buffer.getType().getRingType(stages),
+                                     Value());
+  // The last copies are masked off, but still write their zeros.
+  bool runsAhead = stages > 1;
+  builder.setInsertionPointAfter(loop);
+  if (runsAhead)
+    AsyncWaitOp::create(builder, loc, ValueRange());
+
+  Schedule schedule(loop, {.numStages = stages});
+  auto [readSlot, writtenSlot] = createRingSlots(schedule);
+  StageBuilder early(schedule, {.stage = 0});
+  IRMapping clones;
+  SmallVector<Value> tokens;
+  for (auto [index, copy] : llvm::enumerate(copies)) {
+    tokens.push_back(startCopy(early, copy, writtenSlot, clones));
+    // Copies that are needed at the same point make one group.
+    if (index + 1 < copies.size() &&
+        (runsAhead || copies[index + 1].consumer == copy.consumer))
+      continue;
+    Value group = AsyncCommitOp::create(early, loc, std::exchange(tokens, {}));
+    builder.setInsertionPoint(runsAhead ? &body->front() : copy.consumer);
+    AsyncWaitOp::create(builder, loc, ValueRange(group));
+  }
+  early.cloneUpdates();
+  for (Copy &copy : copies)
+    readFromRing(copy, readSlot);
+  return expandSchedule(schedule);
 }
 
-/// Groups of copies are waited for by counting, which others would upset.
+/// Groups of copies finish in order, so an inner loop's waits would end an
+/// outer loop's copies too.
 static bool startsCopies(Operation *op) {
   return op->walk([](AsyncCopyOp) { return WalkResult::interrupt(); })
       .wasInterrupted();
@@ -291,19 +237,21 @@ struct PipelineCopiesPass : impl::PipelineCopiesBase<PipelineCopiesPass> {
   using Base::Base;
 
   void runOnOperation() override {
+    // Pipelining a loop outdates the analysis, so all are matched first.
+    SmallVector<std::pair<scf::ForOp, SmallVector<Copy>>> candidates;
     for (auto function : getOperation().getOps<tt::FuncOp>()) {
       // Wrapped loads are widened later.
       tt::AxisInfoAnalysis axes(function, tt::kUsualCase);
       function.walk([&](scf::ForOp loop) {
-        if (mayWriteGlobalMemory(loop) || startsCopies(loop))
-          return;
-        CopyPipeliner pipeliner(
-            loop,
-            std::max<int64_t>(getNumStages(loop, numStages, maxStages), 1));
-        pipeliner.collectCopies(axes);
-        pipeliner.rewrite();
+        if (!mayWriteGlobalMemory(loop))
+          candidates.emplace_back(loop, collectCopies(loop, axes));
       });
     }
+    for (auto &[loop, copies] : candidates)
+      if (!copies.empty() && !startsCopies(loop) &&
+          failed(pipelineCopies(loop, getNumStages(loop, numStages, maxStages),
+                                copies)))
+        return signalPassFailure();
   }
 };
 

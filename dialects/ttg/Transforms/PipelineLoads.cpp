@@ -1,19 +1,16 @@
-// With two stages, `for i: use(load(p(i)))` becomes
+// A schedule that loads tiles into registers ahead of their use. With N stages:
 //
-//   if the loop runs:
-//     tile = load(p(first))
-//     for i:
-//       store tile to shared memory
-//       if i is not the last: tile = load(p(i + 1))
-//       dot
+//   stage 0, for iteration i + N - 1     stage N - 1, for iteration i
+//                                        store the tiles to shared memory
+//   load the tiles, in a branch
+//                                        dot
 //
-// With more, a queue of tiles is carried. Moving a tile along the queue would
-// wait for its load, so the body is repeated once for each place in the queue.
+// Moving a tile from one register to another would wait for its load, so the
+// main loop is unrolled once for each tile in flight.
 
-#include "dialects/tt/Transforms/LoopBounds.h"
-#include "dialects/ttg/Transforms/Lookahead.h"
 #include "dialects/ttg/Transforms/Passes.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
+#include "dialects/ttg/Transforms/StageBuilder.h"
 
 using namespace mlir;
 
@@ -24,88 +21,36 @@ namespace tilewright::ttg {
 
 namespace {
 
-/// Loads that are issued together, once `consumer` is about to use the tiles
-/// that came before them.
-struct LoadGroup {
-  Operation *consumer;
-  SmallVector<Value> tiles;
-  BodySlice slice;
-};
-
-class LoopPipeliner {
+/// Finds the loads of a loop that should run ahead.
+class LoadCollector {
 public:
-  LoopPipeliner(scf::ForOp loop, unsigned distance)
-      : loop(loop), distance(distance), lookahead(loop) {}
+  /// Takes those that feed dots, or all if the loop states its stages.
+  explicit LoadCollector(scf::ForOp loop);
 
-  void collectLoads(bool onlyForDots);
-  void rewrite();
+  /// Tiles that are loaded together, by the operation before which that
+  /// happens.
+  llvm::MapVector<Operation *, SmallVector<Value>> groups;
 
 private:
-  /// What the pipelined loop carries.
-  struct State {
-    SmallVector<Value> carried;
-    /// The state of the lookahead, `distance` iterations later.
-    SmallVector<Value> ahead;
-    /// For each place in the queue, the tiles of all groups.
-    SmallVector<SmallVector<Value>> queue;
-
-    SmallVector<Value> flatten() const;
-    State withValues(ValueRange values) const;
-  };
-
   void addLoad(tt::LoadOp load, Operation *consumer);
   void addLoadsBehind(Value value, Operation *consumer);
 
-  SmallVector<Value> emitLoads(OpBuilder &builder, const LoadGroup &group,
-                               Value index, const State &state);
-  State emitPrologue(OpBuilder &builder);
-  void emitIteration(OpBuilder &builder, Value index, unsigned place,
-                     State &state);
-  State emitLoop(OpBuilder &builder, const State &initial);
-
   scf::ForOp loop;
-  unsigned distance;
-  Lookahead lookahead;
-  SmallVector<LoadGroup> groups;
+  /// What the groups' tiles depend on.
+  BodySlice slice;
 };
 
 } // namespace
 
-SmallVector<Value> LoopPipeliner::State::flatten() const {
-  SmallVector<Value> values(carried);
-  llvm::append_range(values, ahead);
-  for (const SmallVector<Value> &tiles : queue)
-    llvm::append_range(values, tiles);
-  return values;
-}
-
-LoopPipeliner::State LoopPipeliner::State::withValues(ValueRange values) const {
-  auto take = [&](size_t count) {
-    SmallVector<Value> taken(values.take_front(count));
-    values = values.drop_front(count);
-    return taken;
-  };
-  State state{take(carried.size()), take(ahead.size()), {}};
-  for (const SmallVector<Value> &tiles : queue)
-    state.queue.push_back(take(tiles.size()));
-  return state;
-}
-
-/// Takes `load` if its address can be known ahead without the loop's real work.
-void LoopPipeliner::addLoad(tt::LoadOp load, Operation *consumer) {
-  if (llvm::any_of(groups,
-                   [&](const LoadGroup &group) {
-                     return group.slice.operations.contains(load);
-                   }) ||
-      !lookahead.admit(load.getResult()))
+void LoadCollector::addLoad(tt::LoadOp load, Operation *consumer) {
+  if (slice.operations.contains(load) ||
+      !canComputeEarly(loop, load.getResult()))
     return;
-  if (groups.empty() || groups.back().consumer != consumer)
-    groups.push_back({consumer, {}, {}});
-  groups.back().tiles.push_back(load);
-  groups.back().slice.add(loop, load.getResult());
+  groups[consumer].push_back(load);
+  slice.add(loop, load.getResult());
 }
 
-void LoopPipeliner::addLoadsBehind(Value value, Operation *consumer) {
+void LoadCollector::addLoadsBehind(Value value, Operation *consumer) {
   SetVector<Value> sources;
   sources.insert(value);
   for (size_t index = 0; index < sources.size(); ++index) {
@@ -124,154 +69,50 @@ void LoopPipeliner::addLoadsBehind(Value value, Operation *consumer) {
   }
 }
 
-void LoopPipeliner::collectLoads(bool onlyForDots) {
+LoadCollector::LoadCollector(scf::ForOp loop) : loop(loop) {
   for (Operation &op : *loop.getBody()) {
     // A load that is issued there overlaps all of the dot.
     Operation *consumer = getFirstOperandRead(&op);
-    op.walk([&](Operation *dot) {
-      if (!isa<tt::DotOpInterface>(dot))
-        return;
+    op.walk([&](tt::DotOpInterface dot) {
       for (OpOperand &operand : dot->getOpOperands()) {
         auto read = operand.get().getDefiningOp<LocalLoadOp>();
-        if (operand.getOperandNumber() != 2)
+        if (!dot.isAccumulator(operand))
           addLoadsBehind(read ? Value(read.getSrc()) : operand.get(), consumer);
       }
     });
   }
-  if (onlyForDots)
+  if (!loop->hasAttr(tt::kNumStagesAttr))
     return;
   for (auto load : loop.getBody()->getOps<tt::LoadOp>())
     if (isa<RankedTensorType>(load.getType()))
       addLoad(load, load->getNextNode());
 }
 
-/// What `update` makes of `values` if `condition` holds, and else `values`.
-static SmallVector<Value>
-updateIf(OpBuilder &builder, Value condition, ValueRange values,
-         function_ref<SmallVector<Value>(OpBuilder &)> update) {
-  auto branch = scf::IfOp::create(
-      builder, condition.getLoc(), condition,
-      [&](OpBuilder &inner, Location loc) {
-        scf::YieldOp::create(inner, loc, update(inner));
-      },
-      [&](OpBuilder &inner, Location loc) {
-        scf::YieldOp::create(inner, loc, values);
-      });
-  return branch.getResults();
-}
-
-SmallVector<Value> LoopPipeliner::emitLoads(OpBuilder &builder,
-                                            const LoadGroup &group, Value index,
-                                            const State &state) {
-  IRMapping iteration = lookahead.enter(index, state.ahead);
-  return lookahead.compute(builder, group.tiles, iteration);
-}
-
-LoopPipeliner::State LoopPipeliner::emitPrologue(OpBuilder &builder) {
-  State state;
-  state.carried = loop.getInitArgs();
-  state.ahead = lookahead.getInitialState();
-  for (unsigned place = 0; place < distance; ++place) {
-    Value index = lookahead.stepFrom(builder, loop.getLowerBound(), place);
-    auto loadAll = [&](OpBuilder &inner) {
-      SmallVector<Value> tiles;
-      for (const LoadGroup &group : groups)
-        llvm::append_range(tiles, emitLoads(inner, group, index, state));
-      return tiles;
-    };
-    state.queue.push_back(
-        place == 0
-            ? loadAll(builder)
-            : updateIf(builder,
-                       lookahead.isInLoop(builder, loop.getLowerBound(), place),
-                       state.queue[0], loadAll));
-    lookahead.advance(builder, index, state.ahead);
+static LogicalResult pipelineLoads(scf::ForOp loop, unsigned stages) {
+  if (stages < 2 || mayWriteGlobalMemory(loop))
+    return success();
+  LoadCollector loads(loop);
+  if (loads.groups.empty())
+    return success();
+  loop->removeAttr(tt::kNumStagesAttr);
+  Schedule schedule(loop, {.numStages = stages, .unrollFactor = stages - 1});
+  StageBuilder early(schedule, {0, Predication::Branch});
+  SmallVector<std::pair<Value, Value>> replacements;
+  for (const auto &[consumer, tiles] : loads.groups) {
+    early.setInsertionPoint(consumer);
+    IRMapping clones;
+    early.cloneSlice(tiles, clones);
+    for (Value tile : tiles)
+      replacements.emplace_back(tile, clones.lookup(tile));
   }
-  return state;
-}
-
-/// Runs the body on the tiles at `place`, and refills that place.
-void LoopPipeliner::emitIteration(OpBuilder &builder, Value index,
-                                  unsigned place, State &state) {
-  IRMapping mapping;
-  mapping.map(loop.getInductionVar(), index);
-  mapping.map(loop.getRegionIterArgs(), state.carried);
-  SmallVector<MutableArrayRef<Value>> slots;
-  MutableArrayRef<Value> rest = state.queue[place];
-  for (const LoadGroup &group : groups) {
-    slots.push_back(rest.take_front(group.tiles.size()));
-    rest = rest.drop_front(group.tiles.size());
-    mapping.map(group.tiles, slots.back());
+  // One tile may be part of another's address, so all are cloned first.
+  for (auto [tile, clone] : replacements) {
+    tile.replaceAllUsesWith(clone);
+    tile.getDefiningOp()->erase();
   }
-
-  Value later = lookahead.stepFrom(builder, index, distance);
-  for (Operation &op : *loop.getBody()) {
-    for (auto [group, slot] : llvm::zip_equal(groups, slots)) {
-      if (group.consumer != &op)
-        continue;
-      SmallVector<Value> refilled =
-          updateIf(builder, lookahead.isInLoop(builder, index, distance), slot,
-                   [&](OpBuilder &inner) {
-                     return emitLoads(inner, group, later, state);
-                   });
-      llvm::copy(refilled, slot.begin());
-    }
-    bool isPrefetched =
-        isa<tt::LoadOp>(op) && mapping.contains(op.getResult(0));
-    if (!isPrefetched && !isa<scf::YieldOp>(op))
-      builder.clone(op, mapping);
-  }
-  lookahead.advance(builder, later, state.ahead);
-  for (auto [value, next] :
-       llvm::zip_equal(state.carried, loop.getYieldedValues()))
-    value = mapping.lookupOrDefault(next);
-}
-
-LoopPipeliner::State LoopPipeliner::emitLoop(OpBuilder &builder,
-                                             const State &initial) {
-  auto emitBody = [&](OpBuilder &body, Location loc, Value first,
-                      ValueRange values) {
-    State state = initial.withValues(values);
-    emitIteration(body, first, 0, state);
-    for (unsigned place = 1; place < distance; ++place) {
-      Value index = lookahead.stepFrom(body, first, place);
-      // Addresses advance outside the branch, where they stay easy to analyze.
-      State inBranch = state;
-      inBranch.ahead.clear();
-      inBranch = inBranch.withValues(
-          updateIf(body, lookahead.isInLoop(body, first, place),
-                   inBranch.flatten(), [&](OpBuilder &inner) {
-                     State next = state;
-                     emitIteration(inner, index, place, next);
-                     next.ahead.clear();
-                     return next.flatten();
-                   }));
-      state.carried = inBranch.carried;
-      state.queue = inBranch.queue;
-      lookahead.advance(body, lookahead.stepFrom(body, index, distance),
-                        state.ahead);
-    }
-    scf::YieldOp::create(body, loc, state.flatten());
-  };
-  auto pipelined = scf::ForOp::create(
-      builder, loop.getLoc(), loop.getLowerBound(), loop.getUpperBound(),
-      lookahead.stepFrom(builder, loop.getStep(), distance - 1),
-      initial.flatten(), emitBody);
-  pipelined.setUnsignedCmp(loop.getUnsignedCmp());
-  return initial.withValues(pipelined.getResults());
-}
-
-void LoopPipeliner::rewrite() {
-  if (groups.empty())
-    return;
-  tt::makeRoomForSteps(loop, distance);
-  OpBuilder builder(loop);
-  loop.replaceAllUsesWith(
-      updateIf(builder, lookahead.isInLoop(builder, loop.getLowerBound(), 0),
-               loop.getInitArgs(), [&](OpBuilder &inner) {
-                 return emitLoop(inner, emitPrologue(inner)).carried;
-               }));
-  loop.erase();
+  early.setInsertionPoint(schedule.getLoop().getBody()->getTerminator());
+  early.cloneUpdates();
+  return expandSchedule(schedule);
 }
 
 namespace {
@@ -281,13 +122,8 @@ struct PipelineLoadsPass : impl::PipelineLoadsBase<PipelineLoadsPass> {
 
   void runOnOperation() override {
     getOperation().walk([&](scf::ForOp loop) {
-      int64_t stages = getNumStages(loop, numStages, maxStages);
-      if (stages < 2 || mayWriteGlobalMemory(loop))
-        return;
-      LoopPipeliner pipeliner(loop, stages - 1);
-      pipeliner.collectLoads(
-          /*onlyForDots=*/!loop->hasAttr(tt::kNumStagesAttr));
-      pipeliner.rewrite();
+      if (failed(pipelineLoads(loop, getNumStages(loop, numStages, maxStages))))
+        signalPassFailure();
     });
   }
 };

@@ -1,20 +1,20 @@
-// Cuts a loop's dot into slices along K, and turns the loop so that each slice
+// A schedule that divides a loop's dot into slices along K, so that each slice
 // has memory accesses beside it that it does not wait for:
 //
-//   store tile 0 to shared memory; read its slice 0
-//   for i:
-//     load tile i + 1
-//     read slice 1;                        multiply slice 0
-//     read slice 2;                        multiply slice 1
-//     read slice 3;                        multiply slice 2
-//     store tile i + 1; read its slice 0;  multiply slice 3
+//   stage 0, for iteration i + 1       stage 1, for iteration i
+//   load the tiles
+//                                      read slice 1; multiply slice 0
+//                                      read slice 2; multiply slice 1
+//                                      read slice 3; multiply slice 2
+//   store the tiles; read slice 0
+//                                      multiply slice 3
 //
 // The slices that follow the store are the *tail*. They hide both barriers.
 
 #include "dialects/ttg/IR/Layouts.h"
-#include "dialects/ttg/Transforms/Lookahead.h"
 #include "dialects/ttg/Transforms/Passes.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
+#include "dialects/ttg/Transforms/StageBuilder.h"
 
 using namespace mlir;
 
@@ -23,7 +23,7 @@ namespace tilewright::ttg {
 #define GEN_PASS_DEF_PREFETCHOPERANDS
 #include "dialects/ttg/Transforms/Passes.h.inc"
 
-constexpr int64_t kMostSlices = 4;
+constexpr int64_t kMaxSlices = 4;
 /// A slice of at most so many bits in a lane is too short a tail by itself.
 constexpr int64_t kShortSliceBits = 16 * 32;
 
@@ -31,26 +31,17 @@ namespace {
 
 class OperandPrefetcher {
 public:
-  explicit OperandPrefetcher(tt::DotOp dot)
-      : dot(dot), loop(cast<scf::ForOp>(dot->getParentOp())), lookahead(loop),
-        builder(loop), loc(dot.getLoc()) {}
-
-  bool match();
-  void rewrite();
+  bool match(scf::ForOp loop);
+  LogicalResult pipeline(scf::ForOp loop);
 
 private:
-  bool collectLoads();
+  bool collectLoads(scf::ForOp loop);
   RankedTensorType getSliceType(unsigned opIdx);
   int64_t countTailSlices();
-  SmallVector<Value> readSlice(int64_t slice);
-  void storeTiles(IRMapping &iteration, Value exists);
-  Value multiply(ValueRange operands, Value accumulator);
+  SmallVector<Value> readSlice(OpBuilder &builder, int64_t slice);
+  Value multiplySlices(ValueRange firstSlice, Operation *refill);
 
   tt::DotOp dot;
-  scf::ForOp loop;
-  Lookahead lookahead;
-  OpBuilder builder;
-  Location loc;
   int64_t slices = 0;
   /// For A and for B.
   SmallVector<LocalLoadOp, 2> reads;
@@ -73,7 +64,7 @@ static int64_t getLeastDepth(RankedTensorType a) {
 }
 
 /// Fails if the loop has other uses for them, which would load them twice.
-bool OperandPrefetcher::collectLoads() {
+bool OperandPrefetcher::collectLoads(scf::ForOp loop) {
   BodySlice slice;
   slice.add(loop, tiles);
   SetVector<Operation *> loaded;
@@ -92,8 +83,12 @@ bool OperandPrefetcher::collectLoads() {
   });
 }
 
-bool OperandPrefetcher::match() {
-  if (!isa<MatrixLayoutAttr>(dot.getType().getEncoding()))
+bool OperandPrefetcher::match(scf::ForOp loop) {
+  SmallVector<Operation *> dots;
+  loop.walk([&](tt::DotOpInterface any) { dots.push_back(any); });
+  dot = dots.size() == 1 ? dyn_cast<tt::DotOp>(dots[0]) : nullptr;
+  if (!dot || dot->getParentOp() != loop ||
+      !isa<MatrixLayoutAttr>(dot.getType().getEncoding()))
     return false;
   for (Value operand : {dot.getA(), dot.getB()}) {
     auto read = operand.getDefiningOp<LocalLoadOp>();
@@ -108,8 +103,8 @@ bool OperandPrefetcher::match() {
     tiles.push_back(buffer.getSrc());
   }
   RankedTensorType a = dot.getA().getType();
-  slices = std::min(a.getShape().back() / getLeastDepth(a), kMostSlices);
-  return slices > 1 && collectLoads() && lookahead.admit(tiles);
+  slices = std::min(a.getShape().back() / getLeastDepth(a), kMaxSlices);
+  return slices > 1 && collectLoads(loop) && canComputeEarly(loop, tiles);
 }
 
 RankedTensorType OperandPrefetcher::getSliceType(unsigned opIdx) {
@@ -124,10 +119,12 @@ int64_t OperandPrefetcher::countTailSlices() {
   for (RankedTensorType type : {getSliceType(0), getSliceType(1)})
     bits += getLinearLayout(type).getNumRegisters() *
             getStorageBitWidth(type.getElementType());
-  return slices == kMostSlices && bits <= kShortSliceBits ? 2 : 1;
+  return slices == kMaxSlices && bits <= kShortSliceBits ? 2 : 1;
 }
 
-SmallVector<Value> OperandPrefetcher::readSlice(int64_t slice) {
+SmallVector<Value> OperandPrefetcher::readSlice(OpBuilder &builder,
+                                                int64_t slice) {
+  Location loc = dot.getLoc();
   SmallVector<Value> operands;
   for (auto [opIdx, read] : llvm::enumerate(reads)) {
     RankedTensorType type = getSliceType(opIdx);
@@ -141,72 +138,54 @@ SmallVector<Value> OperandPrefetcher::readSlice(int64_t slice) {
   return operands;
 }
 
-void OperandPrefetcher::storeTiles(IRMapping &iteration, Value exists) {
-  for (auto [tile, buffer] : llvm::zip_equal(
-           lookahead.compute(builder, tiles, iteration, exists), buffers))
-    LocalStoreOp::create(builder, buffer.getLoc(), tile, buffer);
-}
-
-Value OperandPrefetcher::multiply(ValueRange operands, Value accumulator) {
-  Operation *part = builder.clone(*dot);
-  part->setOperands({operands[0], operands[1], accumulator});
-  part->setAttr(kPrefetchedAttr, builder.getUnitAttr());
-  return part->getResult(0);
-}
-
-void OperandPrefetcher::rewrite() {
-  for (LocalAllocOp buffer : buffers) {
-    buffer.getSrcMutable().clear();
-    buffer->moveBefore(loop);
-  }
-  Value first = loop.getLowerBound();
-  SmallVector<Value> state = lookahead.getInitialState();
-  IRMapping iteration = lookahead.enter(first, state);
-  storeTiles(iteration, lookahead.isInLoop(builder, first, 0));
-  lookahead.advance(builder, first, state);
-  SmallVector<Value> carriedState = addCarriedValues(loop, state);
-  SmallVector<SmallVector<Value>> operands = {
-      addCarriedValues(loop, readSlice(0))};
-
-  builder.setInsertionPointToStart(loop.getBody());
-  Value next = lookahead.stepFrom(builder, loop.getInductionVar(), 1);
-  Value hasNext = lookahead.isInLoop(builder, loop.getInductionVar(), 1);
-  iteration = lookahead.enter(next, carriedState);
-  lookahead.compute(builder, loads, iteration, hasNext);
-
-  builder.setInsertionPoint(dot);
+/// Builds the last stage around stage 0's operations from `refill` to the dot.
+Value OperandPrefetcher::multiplySlices(ValueRange firstSlice,
+                                        Operation *refill) {
+  OpBuilder builder(refill);
+  SmallVector<SmallVector<Value>> operands = {firstSlice};
   int64_t head = slices - countTailSlices();
   Value accumulator = dot.getC();
   for (int64_t slice = 0; slice < slices; ++slice) {
     // The tail must be in registers before the store overwrites it.
     int64_t needed = slice + 1 < head ? slice + 2 : slices;
     while (std::cmp_less(operands.size(), needed))
-      operands.push_back(readSlice(operands.size()));
-    if (slice == head) {
-      storeTiles(iteration, hasNext);
-      yieldCarriedValues(operands[0], readSlice(0));
-    }
-    accumulator = multiply(operands[slice], accumulator);
+      operands.push_back(readSlice(builder, operands.size()));
+    if (slice == head)
+      builder.setInsertionPoint(dot);
+    Operation *product = builder.clone(*dot);
+    product->setOperands({operands[slice][0], operands[slice][1], accumulator});
+    product->setAttr(kPrefetchedAttr, builder.getUnitAttr());
+    accumulator = product->getResult(0);
   }
-  state = carriedState;
-  lookahead.advance(builder, next, state);
-  yieldCarriedValues(carriedState, state);
+  return accumulator;
+}
 
-  dot.replaceAllUsesWith(accumulator);
+LogicalResult OperandPrefetcher::pipeline(scf::ForOp loop) {
+  loop->removeAttr(tt::kNumStagesAttr);
+  for (LocalAllocOp buffer : buffers) {
+    buffer.getSrcMutable().clear();
+    buffer->moveBefore(loop);
+  }
+  Schedule schedule(loop, {.numStages = 2});
+  StageBuilder early(schedule, {.stage = 0});
+  IRMapping clones;
+  early.cloneSlice(loads, clones);
+
+  Operation *beforeRefill = dot->getPrevNode();
+  early.setInsertionPoint(dot);
+  early.cloneSlice(tiles, clones);
+  for (auto [tile, buffer] : llvm::zip_equal(tiles, buffers))
+    LocalStoreOp::create(early, buffer.getLoc(), clones.lookupOrDefault(tile),
+                         buffer);
+  early.cloneUpdates();
+  SmallVector<Value> firstSlice = readSlice(early, 0);
+  dot.replaceAllUsesWith(
+      multiplySlices(firstSlice, beforeRefill->getNextNode()));
+
   dot.erase();
   for (LocalLoadOp read : reads)
     read.erase();
-  loop->removeAttr(tt::kNumStagesAttr);
-  completeLoop(loop);
-}
-
-/// Null if the loop has other dots, or has it in a branch or an inner loop.
-static tt::DotOp findOnlyDot(scf::ForOp loop) {
-  SmallVector<Operation *> dots;
-  loop.walk([&](tt::DotOpInterface dot) { dots.push_back(dot); });
-  return dots.size() == 1 && dots[0]->getParentOp() == loop
-             ? dyn_cast<tt::DotOp>(dots[0])
-             : nullptr;
+  return expandSchedule(schedule);
 }
 
 namespace {
@@ -216,12 +195,11 @@ struct PrefetchOperandsPass : impl::PrefetchOperandsBase<PrefetchOperandsPass> {
 
   void runOnOperation() override {
     getOperation().walk([&](scf::ForOp loop) {
-      tt::DotOp dot = findOnlyDot(loop);
-      if (!dot || getNumStages(loop, numStages, 2) < 2 ||
-          mayWriteGlobalMemory(loop))
-        return;
-      if (OperandPrefetcher prefetcher(dot); prefetcher.match())
-        prefetcher.rewrite();
+      OperandPrefetcher prefetcher;
+      if (getNumStages(loop, numStages, 2) == 2 &&
+          !mayWriteGlobalMemory(loop) && prefetcher.match(loop) &&
+          failed(prefetcher.pipeline(loop)))
+        signalPassFailure();
     });
   }
 };

@@ -89,24 +89,10 @@ bool mayWriteGlobalMemory(Operation *op) {
   return walk.wasInterrupted();
 }
 
-SmallVector<Value> addCarriedValues(scf::ForOp loop, ValueRange initial) {
-  SmallVector<Value> carried;
-  for (Value value : initial)
-    carried.push_back(
-        loop.getBody()->addArgument(value.getType(), value.getLoc()));
-  loop->insertOperands(loop->getNumOperands(), initial);
-  Operation *yield = loop.getBody()->getTerminator();
-  yield->insertOperands(yield->getNumOperands(), carried);
-  return carried;
-}
-
-void yieldCarriedValues(ValueRange carried, ValueRange next) {
-  for (auto [value, nextValue] : llvm::zip_equal(carried, next)) {
-    auto argument = cast<BlockArgument>(value);
-    cast<scf::ForOp>(argument.getOwner()->getParentOp())
-        .getTiedLoopYieldedValue(argument)
-        ->set(nextValue);
-  }
+Operation *getFirstOperandRead(Operation *op) {
+  while (isa_and_present<LocalLoadOp, MemDescSubsliceOp>(op->getPrevNode()))
+    op = op->getPrevNode();
+  return op;
 }
 
 void completeLoop(scf::ForOp loop) {

@@ -30,13 +30,8 @@ void setTensorType(mlir::Value value, mlir::RankedTensorType type);
 /// Whether `op`, or anything in it, writes global memory or orders accesses.
 bool mayWriteGlobalMemory(mlir::Operation *op);
 
-/// Makes `loop` carry more values, each for now unchanged. It is then short of
-/// results, until `completeLoop`.
-llvm::SmallVector<mlir::Value> addCarriedValues(mlir::scf::ForOp loop,
-                                                mlir::ValueRange initial);
-
-/// Sets what the next iteration gets for each of `carried`.
-void yieldCarriedValues(mlir::ValueRange carried, mlir::ValueRange next);
+/// The first of the reads of shared memory that lead up to `op`, or else `op`.
+mlir::Operation *getFirstOperandRead(mlir::Operation *op);
 
 /// Replaces `loop` with one that has a result for each value that it carries.
 void completeLoop(mlir::scf::ForOp loop);

@@ -44,4 +44,10 @@ void Schedule::setNextValue(BlockArgument carried, Value next) {
   getLoop().getTiedLoopYieldedValue(carried)->set(next);
 }
 
+unsigned getNumStages(scf::ForOp loop, unsigned usual, unsigned most) {
+  auto request = loop->getAttrOfType<IntegerAttr>(tt::kNumStagesAttr);
+  int64_t stages = std::min<int64_t>(request ? request.getInt() : usual, most);
+  return std::max<int64_t>(stages, 1);
+}
+
 } // namespace tilewright::ttg

@@ -81,4 +81,7 @@ private:
 /// checked: the schedule must respect them.
 mlir::LogicalResult expandSchedule(const Schedule &schedule);
 
+/// The stages that a loop asks for, or else `usual`, from 1 up to `most`.
+unsigned getNumStages(mlir::scf::ForOp loop, unsigned usual, unsigned most);
+
 } // namespace tilewright::ttg
