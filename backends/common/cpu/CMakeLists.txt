@@ -4,9 +4,6 @@ tilewright_library(TilewrightCpuTarget
   SOURCES CpuTarget.cpp
   LINK
     TilewrightCpuTransforms
-    TilewrightLinalgToLoops
-    TilewrightLoopsToVector
+    TilewrightCpuConversion
     TilewrightCpuExecution
-    TilewrightTTTransforms
-    TilewrightTritonToLinalg
-    TilewrightVectorToLLVM)
+    TilewrightTTTransforms)

@@ -1,22 +1,13 @@
 #include "backends/common/cpu/CpuTarget.h"
 
-#include "conversion/LinalgToLoops/Passes.h"
-#include "conversion/LoopsToVector/Passes.h"
-#include "conversion/TritonToLinalg/Passes.h"
-#include "conversion/VectorToLLVM/Passes.h"
+#include "conversion/CPU/Passes.h"
 #include "core/support/Error.h"
 #include "dialects/cpu/IR/Dialect.h"
 #include "dialects/cpu/Transforms/Passes.h"
 #include "dialects/tt/Transforms/Passes.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/IR/OptBisect.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -212,11 +203,8 @@ CpuTarget::describeSubtarget(const MachineDescription &machine) {
 
 void registerCpuPasses() {
   LLVM::registerDIScopeForLLVMFuncOpPass();
-  cpu::registerTritonToLinalgPasses();
+  cpu::registerCpuConversionPasses();
   cpu::registerCpuTransformsPasses();
-  cpu::registerLinalgToLoopsPasses();
-  cpu::registerLoopsToVectorPasses();
-  cpu::registerVectorToLLVMPasses();
 }
 
 } // namespace tilewright

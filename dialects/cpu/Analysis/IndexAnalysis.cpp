@@ -187,7 +187,7 @@ Value IndexAnalysis::buildStride(Builder &builder, Value value, unsigned dim,
 Value IndexAnalysis::buildStride(Builder &builder, Value value, unsigned dim,
                                  IRMapping &known, IRMapping &strides) {
   if (std::optional<int64_t> stride = getConstantStride(value, dim))
-    return builder.constant(builder.getIntegerAttr(value.getType(), *stride));
+    return builder.integer(value.getType(), *stride);
   if (strides.contains(value))
     return strides.lookup(value);
 

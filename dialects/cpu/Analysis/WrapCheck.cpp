@@ -83,8 +83,8 @@ Value WrapCheck::buildForCounter(Value value, unsigned dim) {
   if (hasRoom(first, /*isSigned=*/true, 0, reach))
     return wraps;
   Type type = first.getType();
-  Value limit = builder.constant(builder.getIntegerAttr(
-      type, llvm::maxIntN(getElementBits(type)) - reach));
+  Value limit =
+      builder.integer(type, llvm::maxIntN(getElementBits(type)) - reach);
   return builder.either(wraps, builder.less(limit, first));
 }
 

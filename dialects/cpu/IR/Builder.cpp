@@ -21,8 +21,9 @@ Builder::Values Builder::indices(ArrayRef<int64_t> values) {
                              [&](int64_t value) { return index(value); });
 }
 
-Value Builder::boolean(bool value) {
-  return constant(getIntegerAttr(getI1Type(), value));
+Value Builder::integer(Type type, int64_t value) {
+  APInt bits(64, value, /*isSigned=*/true);
+  return constant(getIntegerAttr(type, bits.trunc(getElementBits(type))));
 }
 
 Value Builder::add(Value lhs, Value rhs) {
@@ -194,12 +195,16 @@ Builder::Values Builder::branch(Value condition, function_ref<Values()> ifTrue,
       .getResults();
 }
 
-void Builder::when(Value condition, function_ref<void()> body) {
-  auto ifTrue = [&] {
-    body();
-    return Values();
+void Builder::when(Value condition, function_ref<void()> body,
+                   function_ref<void()> otherwise) {
+  auto yieldNothing = [](function_ref<void()> side) {
+    return [side] {
+      if (side)
+        side();
+      return Values();
+    };
   };
-  branch(condition, ifTrue, [] { return Values(); });
+  branch(condition, yieldNothing(body), yieldNothing(otherwise));
 }
 
 bool isTrue(Value value) { return matchPattern(value, m_One()); }

@@ -21,7 +21,9 @@ public:
   Value constant(mlir::TypedAttr value);
   Value index(int64_t value) { return constant(getIndexAttr(value)); }
   Values indices(llvm::ArrayRef<int64_t> values);
-  Value boolean(bool value);
+  /// Keeps the low bits of `value`.
+  Value integer(mlir::Type type, int64_t value);
+  Value boolean(bool value) { return integer(getI1Type(), value); }
   Value zero(mlir::Type type) { return constant(getZeroAttr(type)); }
 
   Value add(Value lhs, Value rhs);
@@ -84,7 +86,8 @@ public:
   /// An `scf.if`, or just one branch if the condition is a constant.
   Values branch(Value condition, llvm::function_ref<Values()> ifTrue,
                 llvm::function_ref<Values()> ifFalse);
-  void when(Value condition, llvm::function_ref<void()> body);
+  void when(Value condition, llvm::function_ref<void()> body,
+            llvm::function_ref<void()> otherwise = nullptr);
 };
 
 /// Whether `value` is that constant.

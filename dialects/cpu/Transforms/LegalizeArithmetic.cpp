@@ -15,11 +15,6 @@ namespace tilewright::cpu {
 
 namespace {
 
-Value integer(Builder &builder, Type type, int64_t value) {
-  return builder.constant(builder.getIntegerAttr(
-      type, APInt(64, value, /*isSigned=*/true).trunc(getElementBits(type))));
-}
-
 Value isAtMost(Builder &builder, Value lhs, Value rhs) {
   return arith::CmpIOp::create(builder, arith::CmpIPredicate::ule, lhs, rhs);
 }
@@ -42,7 +37,7 @@ void guardDivision(Operation *op) {
     return;
 
   Builder builder(op);
-  Value one = integer(builder, divisor.getType(), 1);
+  Value one = builder.integer(divisor.getType(), 1);
   bool isSigned = isa<arith::DivSIOp, arith::RemSIOp>(op);
   Value isUnsafe =
       isAtMost(builder, isSigned ? builder.add(divisor, one) : divisor, one);
@@ -65,7 +60,7 @@ void guardShift(Operation *op) {
     return;
 
   Builder builder(op);
-  Value limit = integer(builder, type, most);
+  Value limit = builder.integer(type, most);
   if (isa<arith::ShRSIOp>(op))
     return op->setOperand(1, arith::MinUIOp::create(builder, amount, limit));
   Value isInRange = isAtMost(builder, amount, limit);

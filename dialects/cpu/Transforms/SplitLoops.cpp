@@ -279,7 +279,7 @@ Value NestSplitter::areOuterIndicesInside() {
   return result;
 }
 
-/// Only the rows that are inside their bounds are worth cutting.
+/// Only the rows that are inside their bounds are worth splitting.
 void NestSplitter::buildParts(Span rows) {
   if (rows.part != Part::Inside)
     return buildPart({builder.index(0), extents[laneDim], Part::Edge}, rows);

@@ -91,9 +91,8 @@ Value WrapSplitter::measureRun(Value start, Value isIrregular,
     Value dividend = atStart.lookupOrDefault(wrap->getOperand(0));
     Value divisor = atStart.lookupOrDefault(wrap->getOperand(1));
     Type type = divisor.getType();
-    Value largest = builder.constant(
-        builder.getIntegerAttr(type, llvm::maxIntN(getElementBits(type))));
-    Value one = builder.constant(builder.getIntegerAttr(type, 1));
+    Value largest = builder.integer(type, llvm::maxIntN(getElementBits(type)));
+    Value one = builder.integer(type, 1);
     Value remainder = arith::RemSIOp::create(builder, dividend, divisor);
     Value beforeWrap = builder.sub(builder.sub(divisor, one), remainder);
     Value beforeOverflow = builder.sub(largest, dividend);

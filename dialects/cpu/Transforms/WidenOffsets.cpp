@@ -117,18 +117,12 @@ void OffsetWidener::buildScalarLoops(unsigned count, IRMapping &mapping) {
 void OffsetWidener::run() {
   if (extensions.empty())
     return;
-  auto scalar = [&] {
-    IRMapping mapping;
-    buildScalarLoops(loop.getNumLoops(), mapping);
-    return Builder::Values();
-  };
-  auto wide = [&] {
-    buildWideLoop();
-    return Builder::Values();
-  };
+  IRMapping mapping;
+  auto scalar = [&] { buildScalarLoops(loop.getNumLoops(), mapping); };
   // The check may load, which an empty loop must not.
   builder.when(buildIsNotEmpty(builder, loop), [&] {
-    builder.branch(builder.unlikely(buildCheck()), scalar, wide);
+    builder.when(builder.unlikely(buildCheck()), scalar,
+                 [&] { buildWideLoop(); });
   });
   loop.erase();
 }

@@ -97,8 +97,8 @@ unsigned getElementByteWidth(Type type) {
 }
 
 Type withElementType(Type type, Type elementType) {
-  if (auto tensor = dyn_cast<RankedTensorType>(type))
-    return tensor.clone(elementType);
+  if (isa<RankedTensorType, VectorType>(type))
+    return cast<ShapedType>(type).clone(elementType);
   return elementType;
 }
 

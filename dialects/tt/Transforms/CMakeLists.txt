@@ -8,7 +8,6 @@ tilewright_library(TilewrightTTTransforms
     CarryOffsets.cpp
     CheckKernel.cpp
     Combine.cpp
-    DerivedMath.cpp
     ExpandBlockAccesses.cpp
     ExpandDerivedOps.cpp
     ExpandDotScaled.cpp

@@ -3,8 +3,6 @@
 #include "dialects/tt/Transforms/InlineMath/MathFunctions.h"
 #include "dialects/tt/Transforms/Passes.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -25,96 +23,65 @@ bool isMachineOperation(Operation *op) {
              math::FmaOp, math::SqrtOp>(op);
 }
 
-/// Builds the replacement of one operation, just before it.
-class Expander {
-public:
-  Expander(Operation *op, bool avoidTruncation)
-      : op(op), builder(op), loc(op->getLoc()),
-        avoidTruncation(avoidTruncation) {}
-
-  /// A null value if the operation stays.
-  FailureOr<Value> expand();
-
-private:
-  /// An operand, extended to f32 if it is a narrower float.
-  Expr getOperand(unsigned index);
-
-  Value expandFunction(MathFunction function);
-  FailureOr<Value> expandExtern(ExternElementwiseOp call);
-  Value expandClamp(ClampFOp clamp);
-  Value expandMultiplyHigh(MulhiUIOp multiply);
-
-  Operation *op;
-  OpBuilder builder;
-  Location loc;
-  bool avoidTruncation;
-};
-
-Expr Expander::getOperand(unsigned index) {
-  Expr operand(builder, loc, op->getOperand(index));
+/// An operand, extended to f32 if it is a narrower float.
+Expr getWideOperand(ImplicitLocOpBuilder &builder, Value value) {
+  Expr operand(builder, builder.getLoc(), value);
   bool isNarrowFloat = operand.isFloat() && operand.getWidth() < 32;
   return isNarrowFloat ? toFloat(operand, 32) : operand;
 }
 
-Value Expander::expandFunction(MathFunction function) {
-  Value result;
+Value expandFunction(ImplicitLocOpBuilder &builder, Operation *op,
+                     MathFunction function) {
+  SmallVector<Value> operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(getWideOperand(builder, operand).getValue());
   // As on a GPU, `tl.exp` is the quick one and `libdevice.exp` the exact one.
-  if (function == MathFunction::Exp) {
-    result = buildFastExp(getOperand(0)).getValue();
-  } else {
-    SmallVector<Value> operands;
-    for (unsigned index : llvm::seq(op->getNumOperands()))
-      operands.push_back(getOperand(index).getValue());
-    result = buildMathFunction(builder, loc, function, operands);
-  }
+  Value result =
+      function == MathFunction::Exp
+          ? buildFastExp(Expr(builder, op->getLoc(), operands[0])).getValue()
+          : buildMathFunction(builder, op->getLoc(), function, operands);
   Type type = op->getResult(0).getType();
   if (result.getType() == type)
     return result;
-  return arith::TruncFOp::create(builder, loc, type, result);
+  return arith::TruncFOp::create(builder, type, result);
 }
 
-FailureOr<Value> Expander::expandExtern(ExternElementwiseOp call) {
-  FailureOr<MathSymbol> symbol = resolveMathCall(call);
-  if (failed(symbol))
-    return failure();
-  return buildMathFunction(builder, loc, *symbol, call.getSrcs());
-}
-
-Value Expander::expandClamp(ClampFOp clamp) {
+Value expandClamp(ImplicitLocOpBuilder &builder, ClampFOp clamp) {
   if (clamp.getPropagateNan() == PropagateNan::ALL) {
     Value raised =
-        arith::MaximumFOp::create(builder, loc, clamp.getX(), clamp.getMin());
-    return arith::MinimumFOp::create(builder, loc, raised, clamp.getMax());
+        arith::MaximumFOp::create(builder, clamp.getX(), clamp.getMin());
+    return arith::MinimumFOp::create(builder, raised, clamp.getMax());
   }
   Value raised =
-      arith::MaxNumFOp::create(builder, loc, clamp.getX(), clamp.getMin());
-  return arith::MinNumFOp::create(builder, loc, raised, clamp.getMax());
+      arith::MaxNumFOp::create(builder, clamp.getX(), clamp.getMin());
+  return arith::MinNumFOp::create(builder, raised, clamp.getMax());
 }
 
-Value Expander::expandMultiplyHigh(MulhiUIOp multiply) {
-  return arith::MulUIExtendedOp::create(builder, loc, multiply.getX(),
-                                        multiply.getY())
-      .getHigh();
-}
-
-FailureOr<Value> Expander::expand() {
+/// Builds the replacement of `op` just before it; null if `op` stays.
+FailureOr<Value> expandMath(Operation *op, bool avoidTruncation) {
   if (isMachineOperation(op))
     return Value();
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
   if (std::optional<MathFunction> function = getMathFunction(op))
-    return expandFunction(*function);
-  if (isa<arith::FPToSIOp, arith::FPToUIOp>(op)) {
-    inlinemath::IntegerConversion conversion = {
-        .width = getElementTypeOrSelf(op->getResult(0)).getIntOrFloatBitWidth(),
-        .isSigned = isa<arith::FPToSIOp>(op),
-        .avoidInstruction = avoidTruncation};
-    return buildToInteger(getOperand(0), conversion).getValue();
+    return expandFunction(builder, op, *function);
+  if (isa<arith::FPToSIOp, arith::FPToUIOp>(op))
+    return buildToInteger(getWideOperand(builder, op->getOperand(0)),
+                          {.width = getElementTypeOrSelf(op->getResult(0))
+                                        .getIntOrFloatBitWidth(),
+                           .isSigned = isa<arith::FPToSIOp>(op),
+                           .avoidInstruction = avoidTruncation})
+        .getValue();
+  if (auto call = dyn_cast<ExternElementwiseOp>(op)) {
+    FailureOr<MathSymbol> symbol = resolveMathCall(call);
+    if (failed(symbol))
+      return failure();
+    return buildMathFunction(builder, op->getLoc(), *symbol, call.getSrcs());
   }
-  if (auto call = dyn_cast<ExternElementwiseOp>(op))
-    return expandExtern(call);
   if (auto clamp = dyn_cast<ClampFOp>(op))
-    return expandClamp(clamp);
-  if (auto multiply = dyn_cast<MulhiUIOp>(op))
-    return expandMultiplyHigh(multiply);
+    return expandClamp(builder, clamp);
+  if (auto high = dyn_cast<MulhiUIOp>(op))
+    return arith::MulUIExtendedOp::create(builder, high.getX(), high.getY())
+        .getHigh();
   if (isa_and_nonnull<math::MathDialect>(op->getDialect()))
     return op->emitOpError("is not supported on this target");
   return Value();
@@ -136,7 +103,7 @@ struct ExpandMathPass : impl::ExpandMathBase<ExpandMathPass> {
 
   WalkResult expandInPlace(Operation *op) const {
     Operation *before = op->getBlock() ? op->getPrevNode() : nullptr;
-    FailureOr<Value> replacement = Expander(op, avoidTruncation).expand();
+    FailureOr<Value> replacement = expandMath(op, avoidTruncation);
     if (failed(replacement))
       return WalkResult::interrupt();
     if (!*replacement)

@@ -17,7 +17,7 @@ for layer in ("dialects", "conversion", "backends"):
         folder = generated.parent.relative_to(build)
         if not (source / folder / "Passes.td").exists():
             continue
-        tests = {test.stem for test in (source / "test" / folder).glob("*")}
+        tests = {test.stem for test in (source / "test" / folder).rglob("*")}
         for name in re.findall(r'getArgument\(\) const override \{ return "(.*?)"', generated.read_text()):
             count += 1
             if name not in listed:

@@ -1,7 +1,7 @@
 #include "dialects/tt/Transforms/InlineMath/Expr.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "dialects/tt/IR/Dialect.h"
+
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -80,9 +80,7 @@ int Expr::getBias() const {
 }
 
 Type Expr::getTypeWith(Type element) const {
-  if (auto shaped = dyn_cast<ShapedType>(value.getType()))
-    return shaped.clone(element);
-  return element;
+  return tt::withElementType(value.getType(), element);
 }
 
 Expr Expr::like(const Expr &other) const {

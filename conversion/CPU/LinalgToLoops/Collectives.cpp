@@ -1,0 +1,257 @@
+#include "conversion/CPU/LinalgToLoops/Collectives.h"
+
+#include "dialects/tt/Analysis/Commutativity.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+
+namespace tilewright::cpu {
+namespace {
+
+/// Writes what the combining region `body` makes of `arguments` to `out`.
+void combineInto(Builder &builder, Block &body, ValueRange arguments,
+                 const Tiles &out, ValueRange indices) {
+  IRMapping scalars;
+  scalars.map(body.getArguments(), arguments);
+  for (Operation &op : body.without_terminator())
+    builder.clone(op, scalars);
+  for (auto [tile, result] :
+       llvm::zip_equal(out, body.getTerminator()->getOperands()))
+    tile.write(builder, indices, scalars.lookupOrDefault(result));
+}
+
+/// The buffers that `round` reads and writes, when rounds alternate between
+/// `tiles` and `spares`.
+std::pair<Tiles, Tiles> alternateBuffers(Builder &builder, Value round,
+                                         const Tiles &tiles,
+                                         const Tiles &spares) {
+  Value isOdd = builder.castInteger(round, builder.getI1Type());
+  Tiles from = tiles;
+  Tiles to = tiles;
+  for (auto [source, target, spare] : llvm::zip(from, to, spares)) {
+    source.base = builder.select(isOdd, spare.base, source.base);
+    target.base = builder.select(isOdd, target.base, spare.base);
+  }
+  return {from, to};
+}
+
+/// Applies a combining region to slices of tiles along one axis.
+class SliceCombiner {
+public:
+  SliceCombiner(Builder &builder, Operation *op, unsigned axis)
+      : builder(builder), body(op->getRegion(0).front()), axis(axis) {}
+
+  Tiles shift(const Tiles &tiles, Value count) {
+    return llvm::map_to_vector<2>(tiles, [&](const Tile &tile) {
+      return tile.shifted(builder, axis, count);
+    });
+  }
+
+  /// out = combine(lhs, rhs) on the first `count` slices.
+  void combine(const Tiles &lhs, const Tiles &rhs, const Tiles &out,
+               Value count) {
+    buildNest(builder, getExtents(out, count), [&](ValueRange indices) {
+      Builder::Values arguments;
+      for (const Tile &tile : llvm::concat<const Tile>(lhs, rhs))
+        arguments.push_back(tile.read(builder, indices));
+      combineInto(builder, body, arguments, out, indices);
+    });
+  }
+
+  void copy(const Tiles &from, const Tiles &to, Value count) {
+    for (auto [source, target] : llvm::zip_equal(from, to))
+      copyTile(builder, source, target, getExtents(to, count));
+  }
+
+private:
+  Builder::Values getExtents(const Tiles &tiles, Value count) {
+    Builder::Values extents = tiles.front().getExtents(builder);
+    extents[axis] = count;
+    return extents;
+  }
+
+  Builder &builder;
+  Block &body;
+  unsigned axis;
+};
+
+/// Each slice in turn takes in the one before it. The other dimensions supply
+/// the vector lanes.
+Tiles scanBySlices(Builder &builder, tt::ScanOp op, const Tiles &tiles) {
+  SliceCombiner combiner(builder, op, op.getAxis());
+  int64_t size = tiles.front().type.getDimSize(op.getAxis());
+  Value one = builder.index(1);
+  builder.loop(one, builder.index(size), one, [&](Value step) {
+    Value position =
+        op.getReverse() ? builder.sub(builder.index(size - 1), step) : step;
+    Tiles current = combiner.shift(tiles, position);
+    Tiles previous =
+        combiner.shift(current, builder.index(op.getReverse() ? 1 : -1));
+    combiner.combine(previous, current, current, one);
+  });
+  return tiles;
+}
+
+/// In round r each element takes in the one 2^r before it, which vectorizes
+/// along the axis itself. The rounds alternate between two buffers.
+Tiles scanByDoubling(Builder &builder, tt::ScanOp op, const Tiles &tiles) {
+  SliceCombiner combiner(builder, op, op.getAxis());
+  int64_t size = tiles.front().type.getDimSize(op.getAxis());
+  int64_t rounds = llvm::Log2_64_Ceil(size);
+  Tiles spares = llvm::map_to_vector<2>(tiles, [&](const Tile &tile) {
+    return Tile::allocate(builder, tile.type);
+  });
+
+  Value zero = builder.index(0);
+  Value one = builder.index(1);
+  builder.loop(zero, builder.index(rounds), one, [&](Value round) {
+    auto [from, to] = alternateBuffers(builder, round, tiles, spares);
+    Value distance = arith::ShLIOp::create(builder, one, round);
+    Value rest = builder.sub(builder.index(size), distance);
+    Tiles later = combiner.shift(from, distance);
+    if (op.getReverse()) {
+      combiner.combine(later, from, to, rest);
+      Tiles finished = combiner.shift(from, rest);
+      combiner.copy(finished, combiner.shift(to, rest), distance);
+    } else {
+      combiner.combine(from, later, combiner.shift(to, distance), rest);
+      combiner.copy(from, to, distance);
+    }
+  });
+  return rounds % 2 == 0 ? tiles : spares;
+}
+
+/// The elements of rows `2 * indices[0]` and the next of a dense matrix.
+std::pair<Value, Value> readNeighbours(Builder &builder, const Tile &matrix,
+                                       Builder::Values indices) {
+  indices[0] = builder.mul(indices[0], 2);
+  int64_t bits = 8 * getElementBytes(matrix.type);
+  if (matrix.type.getDimSize(1) > 1 || bits == 64) {
+    Value first = matrix.read(builder, indices);
+    return {
+        first,
+        matrix.shifted(builder, 0, builder.index(1)).read(builder, indices)};
+  }
+
+  // One little-endian integer holds both, which saves two strided loads.
+  Type element = matrix.type.getElementType();
+  auto toElement = [&](Value wide) {
+    Value narrow = builder.castInteger(
+        wide, builder.getIntegerType(getElementBits(element)));
+    return builder.createOrFold<arith::BitcastOp>(element, narrow);
+  };
+  Type pairType = builder.getIntegerType(2 * bits);
+  Value pair = builder.load(pairType, matrix.getAddress(builder, indices));
+  Value first = toElement(pair);
+  Value shift = builder.constant(builder.getIntegerAttr(pairType, bits));
+  return {first, toElement(arith::ShRUIOp::create(builder, pair, shift))};
+}
+
+/// Each round combines neighbours along the axis. That keeps their order, so
+/// the combining function need not commute.
+Tiles reduceInOrder(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
+  RankedTensorType type = operands.front().type;
+  int64_t rounds = llvm::Log2_64(type.getDimSize(op.getAxis()));
+  // The dimensions up to the axis become the rows of a matrix.
+  int64_t columns = computeStrides(type.getShape())[op.getAxis()];
+  int64_t rows = type.getNumElements() / columns;
+  Tiles matrices;
+  Tiles spares;
+  for (const Tile &tile : operands) {
+    matrices.push_back(
+        Tile::rowMajor(builder, tile.type.clone({rows, columns}), tile.base));
+    spares.push_back(
+        Tile::allocate(builder, tile.type.clone({(rows + 1) / 2, columns})));
+  }
+
+  auto buildRound = [&](Value round) {
+    auto [from, to] = alternateBuffers(builder, round, matrices, spares);
+    Builder::Values extents{
+        arith::ShRUIOp::create(builder, builder.index(rows / 2), round)};
+    if (columns > 1)
+      extents.push_back(builder.index(columns));
+    buildNest(builder, extents, [&](ValueRange indices) {
+      Builder::Values arguments(2 * from.size());
+      for (auto [number, matrix] : llvm::enumerate(from))
+        std::tie(arguments[number], arguments[from.size() + number]) =
+            readNeighbours(builder, matrix, indices);
+      combineInto(builder, op.getCombineOp().front(), arguments, to, indices);
+    });
+  };
+  Value zero = builder.index(0);
+  builder.loop(zero, builder.index(rounds), builder.index(1), buildRound);
+
+  Tiles results;
+  for (const Tile &tile : rounds % 2 == 0 ? matrices : spares) {
+    RankedTensorType reduced =
+        RankedTensorType::Builder(type).dropDim(op.getAxis());
+    results.push_back(Tile::rowMajor(
+        builder, reduced.clone(tile.type.getElementType()), tile.base));
+  }
+  return results;
+}
+
+/// Each round folds the upper half onto the lower, in place.
+Tiles reduceByHalves(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
+  unsigned axis = op.getAxis();
+  SliceCombiner combiner(builder, op, axis);
+  int64_t size = operands.front().type.getDimSize(axis);
+  Value one = builder.index(1);
+  Value end = builder.index(llvm::Log2_64(size) + 1);
+  builder.loop(one, end, one, [&](Value round) {
+    Value half = arith::ShRUIOp::create(builder, builder.index(size), round);
+    combiner.combine(operands, combiner.shift(operands, half), operands, half);
+  });
+
+  Tiles results = operands;
+  for (Tile &result : results) {
+    result.type = RankedTensorType::Builder(result.type).dropDim(axis);
+    result.strides.erase(result.strides.begin() + axis);
+  }
+  return results;
+}
+
+} // namespace
+
+Tiles lowerReduce(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
+  Block &combiner = op.getCombineOp().front();
+  // With no second tile to break the tie, order decides between 0.0 and -0.0.
+  bool commutes = operands.size() == 1 ? tt::isPlainlyCommutative(combiner)
+                                       : tt::isCommutative(combiner);
+  return commutes ? reduceByHalves(builder, op, operands)
+                  : reduceInOrder(builder, op, operands);
+}
+
+Tiles lowerScan(Builder &builder, tt::ScanOp op, const Tiles &operands) {
+  constexpr int64_t kEnoughLanes = 8;
+  RankedTensorType type = operands.front().type;
+  int64_t sliceElements = type.getNumElements() / type.getDimSize(op.getAxis());
+  return sliceElements >= kEnoughLanes ? scanBySlices(builder, op, operands)
+                                       : scanByDoubling(builder, op, operands);
+}
+
+Tile lowerHistogram(Builder &builder, tt::HistogramOp op,
+                    const Tiles &operands) {
+  auto type = cast<RankedTensorType>(op.getType());
+  Type count = type.getElementType();
+  Tile bins = copyToScratch(builder, Tile::uniform(type, builder.zero(count)));
+  buildNest(builder, operands[0].getExtents(builder), [&](ValueRange indices) {
+    Value bin = arith::IndexCastUIOp::create(
+        builder, builder.getIndexType(), operands[0].read(builder, indices));
+    Value counts =
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::ult, bin,
+                              builder.index(type.getDimSize(0)));
+    if (operands.size() > 1)
+      counts = builder.both(counts, operands[1].read(builder, indices));
+    bin = builder.select(counts, bin, builder.index(0));
+    Value address = bins.getAddress(builder, bin);
+    AccumulateOp::create(builder, arith::AtomicRMWKind::addi,
+                         arith::ExtUIOp::create(builder, count, counts),
+                         address);
+  });
+  return bins;
+}
+
+} // namespace tilewright::cpu

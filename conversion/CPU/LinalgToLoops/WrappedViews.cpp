@@ -1,0 +1,91 @@
+#include "conversion/CPU/LinalgToLoops/WrappedViews.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+
+namespace tilewright::cpu {
+namespace {
+
+/// Moves one element between `address`, if `mask` is set, and `slot` in
+/// scratch.
+using ElementMover = function_ref<void(Value address, Value mask, Value slot)>;
+
+/// A stride of zero does not mean that wrapped elements repeat.
+Tile allocateForWrapped(Builder &builder, const Tile &view, Region &exact) {
+  return allocateLike(builder, view, [&](unsigned dim) {
+    return exact.getArgument(dim).use_empty();
+  });
+}
+
+/// One flat loop, in which LLVM finds nothing to hoist into the hot path.
+void moveElements(Builder &builder, const Tile &buffer, Region &exact,
+                  ElementMover move) {
+  ArrayRef<int64_t> shape = buffer.type.getShape();
+  auto moveOne = [&](Value number) {
+    Builder::Values indices;
+    for (auto [size, stride] : llvm::zip_equal(shape, computeStrides(shape))) {
+      Value count =
+          builder.createOrFold<arith::DivUIOp>(number, builder.index(stride));
+      indices.push_back(
+          builder.createOrFold<arith::RemUIOp>(count, builder.index(size)));
+    }
+    builder.when(buffer.contains(builder, indices), [&] {
+      IRMapping scalars;
+      scalars.map(exact.getArguments(), indices);
+      for (Operation &op : exact.front().without_terminator())
+        builder.clone(op, scalars);
+      auto element = cast<ElementOp>(exact.front().getTerminator());
+      move(scalars.lookupOrDefault(element.getAddress()),
+           scalars.lookupOrDefault(element.getMask()),
+           buffer.getAddress(builder, indices));
+    });
+  };
+  Value count = builder.index(buffer.type.getNumElements());
+  builder.loop(builder.index(0), count, builder.index(1), moveOne);
+}
+
+} // namespace
+
+Tile getLoadedTile(Builder &builder, LoadViewOp op) {
+  Tile view{op.getType(),  op.getBase(),  op.getStrides(),
+            op.getSizes(), op.getOther(), op.getStarts()};
+  if (!op.getWraps())
+    return view;
+  Tile buffer = allocateForWrapped(builder, view, op.getExact());
+  auto gather = [&](Value address, Value mask, Value slot) {
+    builder.store(LoadOp::create(builder, view.other.getType(), address, mask,
+                                 view.other),
+                  slot);
+  };
+  builder.when(builder.unlikely(op.getWraps()),
+               [&] { moveElements(builder, buffer, op.getExact(), gather); });
+  return selectTile(builder, op.getWraps(), buffer, view);
+}
+
+Tile getStoredView(StoreViewOp op) {
+  return {op.getValue().getType(), op.getBase(),      op.getStrides(),
+          op.getSizes(),           /*other=*/Value(), op.getStarts()};
+}
+
+StoreDestination::StoreDestination(Builder &builder, StoreViewOp op)
+    : op(op), tile(getStoredView(op)) {
+  if (!op.getWraps())
+    return;
+  buffer = allocateForWrapped(builder, tile, op.getExact());
+  tile = selectTile(builder, op.getWraps(), buffer, tile);
+}
+
+void StoreDestination::finish(Builder &builder) {
+  if (!op.getWraps())
+    return;
+  auto scatter = [&](Value address, Value mask, Value slot) {
+    StoreOp::create(builder, builder.load(tile.type.getElementType(), slot),
+                    address, mask);
+  };
+  builder.when(builder.unlikely(op.getWraps()),
+               [&] { moveElements(builder, buffer, op.getExact(), scatter); });
+}
+
+} // namespace tilewright::cpu

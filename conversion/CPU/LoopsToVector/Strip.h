@@ -1,0 +1,33 @@
+// The vector code for one strip of a row.
+
+#pragma once
+
+#include "conversion/CPU/LoopsToVector/VectorBody.h"
+
+namespace tilewright::cpu {
+
+/// What all the strips of a row share.
+struct Row {
+  Row(VectorBody &body, mlir::VectorType shape) : body(body), shape(shape) {}
+
+  VectorBody &body;
+  /// The number of lanes, in the form of any vector that has them.
+  mlir::VectorType shape;
+  /// Values at index zero, and so the uniform ones, as computed before the
+  /// loop.
+  mlir::IRMapping scalars;
+  /// The stride of each linear address.
+  mlir::IRMapping strides;
+
+  /// Computes the above at `builder`.
+  void prepare(Builder &builder);
+};
+
+/// Runs the row's operations on the elements from `start`: a whole vector of
+/// them if `length` is null. `totals` are the partial results of the
+/// reductions, as scalars, as vectors or null, and their next values are
+/// returned.
+Builder::Values buildStrip(Builder &builder, Row &row, mlir::Value start,
+                           mlir::Value length, mlir::ValueRange totals);
+
+} // namespace tilewright::cpu
