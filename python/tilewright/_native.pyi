@@ -11,7 +11,15 @@ class Kernel:
     def stage_output(self, stage: str, /) -> bytes: ...
     def describe_arguments(self, names: list[str], types: list[str], /) -> None: ...
     def launch(
-        self, x: int, y: int, z: int, values: list[object], options: tuple[str, ...], checked: bool, cooperative: bool, /
+        self,
+        x: int,
+        y: int,
+        z: int,
+        values: list[object],
+        options: tuple[str, ...],
+        checked: bool,
+        cooperative: bool,
+        /,
     ) -> None: ...
 
 def version() -> str: ...

@@ -87,7 +87,8 @@ class Driver(DriverBase):  # type: ignore[misc]
 
     def get_current_device(self) -> int:
         chosen = settings.current()
-        return _devices.setdefault((chosen.target, chosen.compile_options), len(_devices))
+        options = settings.select_options(chosen, chosen.target, for_running=False)
+        return _devices.setdefault((chosen.target, options), len(_devices))
 
     def get_current_stream(self, device: int | None = None) -> int:
         return 0

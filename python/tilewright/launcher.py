@@ -69,6 +69,7 @@ class Launcher:
 
         if enter_hook is not None:
             enter_hook(launch_metadata)
-        kernel.launch(x, y, z, values, chosen.run_options, chosen.checked, bool(self.metadata.launch_cooperative_grid))
+        options = settings.select_options(chosen, self.metadata.arch, for_running=True)
+        kernel.launch(x, y, z, values, options, chosen.checked, bool(self.metadata.launch_cooperative_grid))
         if exit_hook is not None:
             exit_hook(launch_metadata)

@@ -92,7 +92,7 @@ def parse(arch: str, given: dict[str, Any]) -> Options:
     values["num_stages"] = min(values["num_stages"], declared["num_stages"].maximum)
 
     chosen = settings.current()
-    machine_options = chosen.compile_options if chosen.target == arch else ()
+    machine_options = settings.select_options(chosen, arch, for_running=False) if chosen.target == arch else ()
     # Triton refuses a keyword that is not an attribute.
     values |= dict.fromkeys(list_foreign_options(arch))
     return Options(arch=arch, warp_size=properties["warp_size"], machine_options=machine_options, **values)

@@ -10,26 +10,20 @@ from pathlib import Path
 from . import declarations
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Settings:
     target: str
     # The options that describe the machine. Those that are left out have their defaults.
     options: dict[str, int | str]
     checked: bool
 
-    def select(self, *, for_running: bool) -> tuple[str, ...]:
-        """Those that the target has, as the C API takes them."""
-        own = declarations.options(self.target)
-        names = [name for name in own if name in self.options and own[name].is_for_running == for_running]
-        return tuple(f"{name}={self.options[name]}" for name in names)
 
-    @functools.cached_property
-    def compile_options(self) -> tuple[str, ...]:
-        return self.select(for_running=False)
-
-    @functools.cached_property
-    def run_options(self) -> tuple[str, ...]:
-        return self.select(for_running=True)
+@functools.lru_cache
+def select_options(chosen: Settings, target: str, *, for_running: bool) -> tuple[str, ...]:
+    """Those that `target` has, as the C API takes them. A compiled kernel keeps its target when the choice changes."""
+    own = declarations.options(target)
+    names = [name for name in own if name in chosen.options and own[name].is_for_running == for_running]
+    return tuple(f"{name}={chosen.options[name]}" for name in names)
 
 
 save_folder = Path(folder) if (folder := os.environ.get("TILEWRIGHT_SAVE_LAUNCHES")) else None

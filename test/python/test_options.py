@@ -92,6 +92,15 @@ def test_keywords_are_evaluated_last(host):
     assert out.tolist() == [11, 0]
 
 
+def test_a_compiled_kernel_ignores_the_options_of_a_later_target():
+    counter, out = np.zeros(1, np.int32), np.zeros(2, np.int32)
+    tilewright.use("interpreter")
+    kernel = store_in_order.warmup(counter, out, grid=(1,))
+    tilewright.use("host", threads=1)
+    kernel[(1, 1, 1)](counter, out)
+    assert (out.tolist(), tilewright.last_device()) == ([11, 0], "the interpreter")
+
+
 def test_use_checks_its_options():
     with pytest.warns(UserWarning, match="'cpu' has no effect: it is not an option of gfx942"):
         tilewright.use("gfx942", cpu="nonsense")
