@@ -7,12 +7,16 @@ line table. The wrappers here change only kernels that are being built for Tilew
 import ast
 import copy
 import functools
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
 from triton.compiler.code_generator import CodeGenerator
 
 from .semantics import Deferred, is_for_tilewright
+
+# Triton visits a kernel recursively, and the wrappers nearly double the frames. This is twice Python's default limit.
+RECURSION_LIMIT = 2000
 
 
 def wrap(method: str, wrapper: Callable[..., Any]) -> None:
@@ -85,7 +89,7 @@ def locate_in_user_code(visit_module: Callable[..., Any], generator: Any, node: 
     """Counts columns from 1. Triton's own functions get no positions, so their code belongs to the calling line."""
     builder, function = generator.builder, generator.jit_fn
     create_loc = builder.create_loc
-    if function.__module__.startswith("triton.language"):
+    if (function.__module__ or "").startswith("triton.language"):
         builder.create_loc = lambda file, line, column: builder.create_name_loc(function.__name__, None)
     elif not hasattr(generator, "begin_col"):
         indent = len(function.raw_src[0]) - len(function.raw_src[0].lstrip())
@@ -95,6 +99,7 @@ def locate_in_user_code(visit_module: Callable[..., Any], generator: Any, node: 
 
 @functools.cache
 def install() -> None:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     wrap("visit_Call", evaluate_keywords_last)
     wrap("_find_carries", order_loop_values)
     wrap("visit_then_else_blocks", order_branch_results)
