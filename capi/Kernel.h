@@ -9,7 +9,7 @@
 
 #include "llvm/ADT/BitVector.h"
 
-#include <mutex>
+#include <atomic>
 
 struct TilewrightError {
   std::string message;
@@ -33,15 +33,19 @@ struct TilewrightKernel {
   /// The target's options that a launch may set.
   tilewright::OptionTable runOptions;
 
+  ~TilewrightKernel() {
+    delete forDeviceMemory.load();
+    delete forHostMemory.load();
+  }
+
   /// Has the device load the kernel, the first time for each kind of memory.
   llvm::Expected<const tilewright::LoadedKernel &>
   getLoaded(tilewright::MemoryKind memory) const;
 
 private:
-  mutable std::mutex mutex;
-  mutable std::map<tilewright::MemoryKind,
-                   std::unique_ptr<tilewright::LoadedKernel>>
-      loaded;
+  /// Owned. There is no lock, which a fork could leave held for ever.
+  mutable std::atomic<tilewright::LoadedKernel *> forDeviceMemory = nullptr;
+  mutable std::atomic<tilewright::LoadedKernel *> forHostMemory = nullptr;
 };
 
 namespace tilewright::capi {

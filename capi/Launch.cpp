@@ -9,13 +9,17 @@ using namespace llvm;
 
 Expected<const tilewright::LoadedKernel &>
 TilewrightKernel::getLoaded(tilewright::MemoryKind memory) const {
-  std::scoped_lock lock(mutex);
-  std::unique_ptr<tilewright::LoadedKernel> &kernel = loaded[memory];
-  if (!kernel)
-    if (Error error = target->getDevice()
-                          .load({executable, name, parameters}, memory)
-                          .moveInto(kernel))
-      return error;
+  auto &loaded =
+      memory == tilewright::MemoryKind::Host ? forHostMemory : forDeviceMemory;
+  tilewright::LoadedKernel *kernel = loaded;
+  if (kernel)
+    return *kernel;
+  auto fresh = target->getDevice().load({executable, name, parameters}, memory);
+  if (!fresh)
+    return fresh.takeError();
+  // Another thread may have been quicker.
+  if (loaded.compare_exchange_strong(kernel, fresh->get()))
+    kernel = fresh->release();
   return *kernel;
 }
 

@@ -7,7 +7,8 @@ namespace tilewright {
 /// A kernel as this runtime loads it: its code, and what a backend has read
 /// from that code, so that the runtime needs no parser for it.
 struct KernelImage {
-  /// The folder of the runtime that loads it: "cpu", "cuda" or "hip".
+  /// The folder of the runtime that loads it: "cpu", "cuda" or "hip". It is
+  /// empty if only the compiler can run the kernel.
   std::string loader;
   /// What it was compiled for: "x86_64", "sm_90" or "gfx942".
   std::string architecture;

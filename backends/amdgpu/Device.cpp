@@ -107,7 +107,7 @@ matchParameters(const emulator::Kernel &kernel,
 }
 
 llvm::Expected<KernelImage>
-AMDGPUDevice::readImage(const Executable &executable) const {
+AMDGPUDevice::buildImage(const Executable &executable) const {
   KernelImage image{.loader = std::string(kHipLoader),
                     .architecture = chip.name.str(),
                     .code = executable.getBinary().str(),
@@ -132,7 +132,7 @@ AMDGPUDevice::readImage(const Executable &executable) const {
 
 llvm::Expected<std::unique_ptr<LoadedKernel>>
 AMDGPUDevice::load(const Executable &executable, MemoryKind memory) const {
-  llvm::Expected<KernelImage> image = readImage(executable);
+  llvm::Expected<KernelImage> image = buildImage(executable);
   if (!image)
     return image.takeError();
   GpuDriver &driver = getHipDriver();

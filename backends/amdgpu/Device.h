@@ -20,13 +20,10 @@ public:
                                   const Launch &launch,
                                   const RunOptions &options) const override;
 
-  llvm::Expected<std::optional<KernelImage>>
-  buildImage(const Executable &executable) const override {
-    return readImage(executable);
-  }
+  llvm::Expected<KernelImage>
+  buildImage(const Executable &executable) const override;
 
 private:
-  llvm::Expected<KernelImage> readImage(const Executable &executable) const;
   std::string describeEmulator() const {
     return ("the " + chip.name + " emulator").str();
   }

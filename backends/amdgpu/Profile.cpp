@@ -89,7 +89,7 @@ static void addModelledFigures(Profile &profile, const ModelledTiming &timing) {
 llvm::Expected<Profile> AMDGPUDevice::profile(const Executable &executable,
                                               const Launch &launch,
                                               const RunOptions &options) const {
-  llvm::Expected<KernelImage> image = readImage(executable);
+  llvm::Expected<KernelImage> image = buildImage(executable);
   if (!image)
     return image.takeError();
   llvm::Expected<CodeSummary> code = summarizeCode(image->code, image->entry);

@@ -11,7 +11,7 @@ namespace tilewright::nvptx {
 constexpr size_t kMostTrailingPointers = 2;
 
 llvm::Expected<KernelImage>
-NVPTXDevice::readImage(const Executable &executable) const {
+NVPTXDevice::buildImage(const Executable &executable) const {
   llvm::Expected<PtxKernel> kernel = describePtx(executable.getBinary());
   if (!kernel)
     return kernel.takeError();
@@ -42,7 +42,7 @@ NVPTXDevice::load(const Executable &executable, MemoryKind memory) const {
     return makeError("cannot run {0} code: {1}; `compile --bundle` packs the "
                      "launch for another machine",
                      chip.name, reason);
-  llvm::Expected<KernelImage> image = readImage(executable);
+  llvm::Expected<KernelImage> image = buildImage(executable);
   if (!image)
     return image.takeError();
   return loadOnGpu(getCudaDriver(), std::move(*image), memory);

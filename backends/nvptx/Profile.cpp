@@ -52,7 +52,7 @@ llvm::Expected<Profile> NVPTXDevice::profile(const Executable &executable,
   if (!findReasonNotToRun().empty())
     return profile;
 
-  llvm::Expected<KernelImage> image = readImage(executable);
+  llvm::Expected<KernelImage> image = buildImage(executable);
   if (!image)
     return image.takeError();
   auto kernel = loadGpuKernel(getCudaDriver(), std::move(*image));

@@ -81,11 +81,11 @@ public:
                                           const Launch &launch,
                                           const RunOptions &options) const;
 
-  /// The kernel in a form that the runtime can load with no compiler; nothing
-  /// if there is no such form.
-  virtual llvm::Expected<std::optional<KernelImage>>
+  /// The kernel in a form that the runtime can load with no compiler. It
+  /// names no loader if there is no such form.
+  virtual llvm::Expected<KernelImage>
   buildImage(const Executable &executable) const {
-    return std::nullopt;
+    return KernelImage();
   }
 
   /// Loads a kernel for one launch on host memory.

@@ -14,8 +14,8 @@ struct Bundle {
   std::string code;
   /// Whether that is the text of IR, and not a binary.
   bool isIR = false;
-  /// The same kernel for this runtime, if it can load the target's code.
-  std::optional<KernelImage> image;
+  /// The same kernel for this runtime.
+  KernelImage image;
   KernelCall call;
   std::vector<ExpectedResult> results;
 };
@@ -24,6 +24,7 @@ std::string serializeBundle(const Bundle &bundle);
 
 /// Reads every version of the format.
 OrFailure<Bundle> parseBundle(std::string_view file);
+OrFailure<Bundle> readBundle(const std::string &path);
 
 struct BundleReport {
   /// What ran it, to follow "ran on".

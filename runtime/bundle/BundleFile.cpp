@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <filesystem>
+#include <fstream>
 #include <sstream>
 
 namespace tilewright {
@@ -56,9 +58,6 @@ void visitFields(auto &io, Is<Bundle> auto &bundle) {
 template <typename Field>
 concept List = requires(Field list) { list.resize(0); };
 
-template <typename Field>
-concept Optional = requires(Field optional) { optional.has_value(); };
-
 struct FieldWriter {
   std::string file;
 
@@ -70,10 +69,6 @@ struct FieldWriter {
       file.append(reinterpret_cast<const char *>(&field), sizeof field);
     } else if constexpr (std::same_as<Field, ScalarType>) {
       write(std::string(getName(field)));
-    } else if constexpr (Optional<Field>) {
-      write(field.has_value());
-      if (field)
-        write(*field);
     } else if constexpr (List<Field>) {
       write(uint64_t{field.size()});
       if constexpr (sizeof field[0] == 1)
@@ -112,11 +107,6 @@ struct FieldReader {
       read(name);
       hasUnknownType |= !findScalarType(name);
       field = findScalarType(name).value_or(ScalarType::U8);
-    } else if constexpr (Optional<Field>) {
-      bool isPresent = false;
-      read(isPresent);
-      if (isPresent)
-        read(field.emplace());
     } else if constexpr (List<Field>) {
       uint64_t count = 0;
       read(count);
@@ -163,7 +153,7 @@ static void readVersion1Buffer(FieldReader &read, Bundle &bundle) {
 static void readVersion1(FieldReader &read, Bundle &bundle) {
   constexpr uint32_t kTrailingPointers = 2;
   KernelCall &call = bundle.call;
-  KernelImage image{.loader = std::string(kCudaLoader)};
+  KernelImage &image = bundle.image;
   uint32_t capability = 0;
   uint64_t count = 0;
   read(bundle.target, capability, call.kernel, bundle.code, image.entry,
@@ -177,10 +167,10 @@ static void readVersion1(FieldReader &read, Bundle &bundle) {
     if (argument.isPointer)
       read(argument.buffer);
   }
+  image.loader = kCudaLoader;
   image.architecture = bundle.target;
   image.code = bundle.code;
   image.parameterCount = call.arguments.size() + kTrailingPointers;
-  bundle.image = std::move(image);
 }
 
 static bool isSound(const Bundle &bundle) {
@@ -204,15 +194,16 @@ static bool isSound(const Bundle &bundle) {
          std::ranges::all_of(bundle.call.arguments, pointsIntoBuffer) &&
          std::ranges::all_of(bundle.results, matchesBuffer) &&
          std::ranges::max(bundle.call.grid) <= INT32_MAX &&
-         (!bundle.image || bundle.image->parameterCount <= kMaxParameters);
+         bundle.image.parameterCount <= kMaxParameters;
+}
+
+static LaunchFailure refuseBundle(const std::string &reason) {
+  return {"cannot read the bundle: " + reason};
 }
 
 OrFailure<Bundle> parseBundle(std::string_view file) {
-  auto refuse = [](const std::string &reason) {
-    return LaunchFailure{"cannot read the bundle: " + reason};
-  };
   if (!file.starts_with(kBundleMagic))
-    return refuse("it is not a bundle");
+    return refuseBundle("it is not a bundle");
   FieldReader reader{file.substr(kBundleMagic.size())};
   uint32_t version = 0;
   reader(version);
@@ -222,14 +213,26 @@ OrFailure<Bundle> parseBundle(std::string_view file) {
   else if (version == kBundleVersion)
     reader(bundle);
   else if (!reader.isCutShort)
-    return refuse("its format is version " + std::to_string(version) +
-                  ", but this release reads up to version " +
-                  std::to_string(kBundleVersion));
+    return refuseBundle("its format is version " + std::to_string(version) +
+                        ", but this release reads up to version " +
+                        std::to_string(kBundleVersion));
   if (reader.isCutShort)
-    return refuse("it is cut short");
+    return refuseBundle("it is cut short");
   if (!reader.rest.empty() || reader.hasUnknownType || !isSound(bundle))
-    return refuse("it is damaged");
+    return refuseBundle("it is damaged");
   return bundle;
+}
+
+OrFailure<Bundle> readBundle(const std::string &path) {
+  std::error_code error;
+  uintmax_t size = std::filesystem::file_size(path, error);
+  if (error)
+    return refuseBundle(error.message());
+  std::string file(size, '\0');
+  if (!std::ifstream(path, std::ios::binary)
+           .read(file.data(), std::ssize(file)))
+    return refuseBundle(std::generic_category().message(errno));
+  return parseBundle(file);
 }
 
 } // namespace tilewright

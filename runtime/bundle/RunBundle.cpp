@@ -54,14 +54,13 @@ OrFailure<BundleReport> runBundle(Bundle &bundle, bool isTimed,
                                   const Printer &print) {
   Launch launch = makeLaunch(bundle.call);
   launch.print = print;
-  if (const std::optional<KernelImage> &image = bundle.image) {
-    if (image->loader == kCpuLoader)
-      return runOnCpu(*image, launch, isTimed);
-    if (image->loader == kCudaLoader)
-      return runOnGpu(getCudaDriver(), *image, launch, isTimed);
-    if (image->loader == kHipLoader)
-      return runOnGpu(getHipDriver(), *image, launch, isTimed);
-  }
+  const KernelImage &image = bundle.image;
+  if (image.loader == kCpuLoader)
+    return runOnCpu(image, launch, isTimed);
+  if (image.loader == kCudaLoader)
+    return runOnGpu(getCudaDriver(), image, launch, isTimed);
+  if (image.loader == kHipLoader)
+    return runOnGpu(getHipDriver(), image, launch, isTimed);
   return LaunchFailure{"a bundle for " + bundle.target +
                        " needs the compiler; give it to `tilewright run`"};
 }

@@ -49,18 +49,6 @@ std::optional<Flags> parseFlags(std::span<char *> words) {
   return flags;
 }
 
-OrFailure<Bundle> readBundle(const std::string &path) {
-  std::error_code error;
-  uintmax_t size = std::filesystem::file_size(path, error);
-  std::string file(error ? 0 : size, '\0');
-  if (!error && !std::ifstream(path, std::ios::binary)
-                     .read(file.data(), std::ssize(file)))
-    error.assign(errno, std::generic_category());
-  if (error)
-    return LaunchFailure{"cannot read the bundle: " + error.message()};
-  return parseBundle(file);
-}
-
 MaybeFailure writeBuffer(const Buffer &buffer,
                          const std::filesystem::path &folder,
                          const std::string &bundlePath) {

@@ -137,16 +137,6 @@ ExitStatus runCommand(const Flags &flags, const Target &target) {
   return Success;
 }
 
-static Expected<Bundle> readBundle(const std::string &path) {
-  Expected<std::unique_ptr<MemoryBuffer>> file = readFile(path, UINT64_MAX);
-  if (!file)
-    return file.takeError();
-  OrFailure<Bundle> bundle = parseBundle((*file)->getBuffer());
-  if (auto *failure = std::get_if<LaunchFailure>(&bundle))
-    failure->file = path;
-  return toExpected(std::move(bundle));
-}
-
 /// IR goes through the compiler again, which checks it as it does any input.
 static std::optional<Artifact> readBundledCode(mlir::MLIRContext &context,
                                                const Target &target,
@@ -164,9 +154,10 @@ static std::optional<Artifact> readBundledCode(mlir::MLIRContext &context,
 
 ExitStatus runBundleCommand(const Flags &flags,
                             const TargetRegistry &registry) {
-  Expected<Bundle> bundle = readBundle(flags.input);
+  Expected<Bundle> bundle = toExpected(readBundle(flags.input));
   if (!bundle)
-    return fail(bundle.takeError());
+    return fail(
+        makeErrorAt({flags.input}, "{0}", toString(bundle.takeError())));
   if (!flags.targets.empty() &&
       flags.targets.front()->getName() != bundle->target)
     return fail(makeError("the bundle is for {0}, not for {1}", bundle->target,

@@ -7,7 +7,7 @@ namespace {
 
 Bundle makeBundle() {
   return {.target = "sm_90",
-          .image = {{.sites = {{.text = "x", .line = 4, .shape = {2, 8}}}}},
+          .image = {.sites = {{.text = "x", .line = 4, .shape = {2, 8}}}},
           .call = {.kernel = "k",
                    .grid = {3, 2, 1},
                    .buffers = {{.name = "y",
@@ -27,7 +27,7 @@ TEST(BundleTest, SurvivesARoundTrip) {
   std::string file = serializeBundle(makeBundle());
   Bundle read = std::get<Bundle>(parseBundle(file));
   EXPECT_EQ(serializeBundle(read), file);
-  EXPECT_EQ(read.image->sites[0].shape[1], 8);
+  EXPECT_EQ(read.image.sites[0].shape[1], 8);
   EXPECT_EQ(read.call.buffers[0].element, ScalarType::Fp16);
   EXPECT_EQ(read.results[0].absoluteTolerance, 0.25);
   EXPECT_FALSE(read.call.arguments[1].isPointer);

@@ -7,6 +7,5 @@ tilewright_library(TilewrightCpuExecution
     LaunchImage.cpp
     MemoryFile.cpp
     ObjectFigures.cpp
-    RunnerLog.cpp
     RunnerSession.cpp
   LINK TilewrightLaunch TilewrightExecute)

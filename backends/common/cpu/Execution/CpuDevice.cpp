@@ -15,7 +15,7 @@ Expected<std::string> linkSharedLibrary(const Executable &executable) {
   return linkElf({executable.getBinary()}, {"-shared"});
 }
 
-Expected<std::optional<KernelImage>>
+Expected<KernelImage>
 CpuDevice::buildImage(const Executable &executable) const {
   Expected<std::string> library = linkSharedLibrary(executable);
   if (!library)

@@ -11,7 +11,7 @@ public:
   explicit CpuDevice(std::string architecture)
       : architecture(std::move(architecture)) {}
 
-  llvm::Expected<std::optional<KernelImage>>
+  llvm::Expected<KernelImage>
   buildImage(const Executable &executable) const override;
 
 private:
