@@ -156,21 +156,18 @@ def TTG_AsyncCommitOp
 }
 
 def TTG_AsyncWaitOp : TTG_Op<"async_wait", [
+    // The parser would take the next line's result for a bare wait's operand.
+    PredOpTrait<"it has groups or a num", CPred<"!getGroups().empty() || getNum()">>,
     MemoryEffects<[MemWrite<CopyQueue>, MemWrite<SharedMemory>]>]> {
   let summary = "Wait until some groups of copies have finished, in every warp";
   let description = [{
     Waits for `groups`, and for all but the last `num` groups. Hardware takes
     only a number, so `ttg-resolve-waits` derives it if it is left out. With
-    neither, this waits for every group. It is also a barrier for shared memory.
+    `num = 0`, this waits for every group. It is also a barrier for shared memory.
   }];
   let arguments = (ins Variadic<TTG_AsyncTokenType>:$groups,
                        OptionalAttr<ConfinedAttr<I32Attr, [IntNonNegative]>>:$num);
   let results = (outs TTG_AsyncTokenType:$token);
-  let builders = [
-    OpBuilder<(ins "::mlir::ValueRange":$groups), [{
-      build($_builder, $_state, groups, ::mlir::IntegerAttr());
-    }]>
-  ];
   let assemblyFormat = "($groups^)? attr-dict";
 }
 

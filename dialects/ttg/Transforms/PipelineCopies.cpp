@@ -201,7 +201,8 @@ static LogicalResult pipelineCopies(scf::ForOp loop, unsigned stages,
   bool runsAhead = stages > 1;
   builder.setInsertionPointAfter(loop);
   if (runsAhead)
-    AsyncWaitOp::create(builder, loc, ValueRange());
+    AsyncWaitOp::create(builder, loc, ValueRange(),
+                        builder.getI32IntegerAttr(0));
 
   Schedule schedule(loop, {.numStages = stages});
   auto [readSlot, writtenSlot] = createRingSlots(schedule);

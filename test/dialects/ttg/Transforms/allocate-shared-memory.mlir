@@ -184,7 +184,7 @@ tt.func @a_copy_outlasts_its_trip(%p: tensor<2x!tt.ptr<f32>>, %n: i32) {
     ttg.async_copy_global_to_local %p, %new : tensor<2x!tt.ptr<f32>> -> !buffer
     ttg.async_commit_group
   }
-  ttg.async_wait
+  ttg.async_wait {num = 0 : i32}
   tt.return
 }
 

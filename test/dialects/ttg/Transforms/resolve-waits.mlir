@@ -16,7 +16,7 @@ tt.func @the_youngest_group_decides() {
   // CHECK-NEXT: num = 7
   ttg.async_wait {num = 7 : i32}
   // CHECK-NEXT: num = 0
-  ttg.async_wait
+  ttg.async_wait {num = 0 : i32}
   tt.return
 }
 
