@@ -11,7 +11,6 @@ tilewright_executable(tilewright
     tilewright/Messages.cpp
     tilewright/OptionFlags.cpp
     tilewright/RunCommand.cpp
-    tilewright/StageWatcher.cpp
     tilewright/TuneCommand.cpp)
 
 # A backend that --load-backend opens takes the compiler's symbols from the tool.

@@ -12,7 +12,8 @@ using namespace llvm;
 
 namespace tilewright {
 
-Error loadBackend(const std::string &path, TargetRegistry &registry) {
+/// The library stays loaded for good.
+static Error loadBackend(const std::string &path, TargetRegistry &registry) {
   // Without a slash, dlopen would search the system's folders and not this one.
   bool isHere = !StringRef(path).contains('/') && sys::fs::exists(path);
   void *library = dlopen((isHere ? "./" + path : path).c_str(), RTLD_NOW);

@@ -13,9 +13,6 @@ struct BackendPlugin {
   void (*registerTargets)(TargetRegistry &registry);
 };
 
-/// Adds the targets of the library at `path`, which stays loaded for good.
-llvm::Error loadBackend(const std::string &path, TargetRegistry &registry);
-
 /// Loads each library that --load-backend names. A backend brings flags of its
 /// own, so a tool calls this before it parses its command line.
 llvm::Error loadBackends(int argc, char **argv, TargetRegistry &registry);

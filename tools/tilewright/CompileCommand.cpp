@@ -3,19 +3,88 @@
 #include "core/execute/launchfile/LaunchData.h"
 #include "core/support/Error.h"
 #include "core/support/Files.h"
+#include "core/support/InputFiles.h"
 #include "core/support/OutputFiles.h"
 #include "core/support/Spelling.h"
 #include "runtime/bundle/Bundle.h"
 #include "tools/tilewright/Commands.h"
-#include "tools/tilewright/StageWatcher.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/SourceMgr.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace tilewright {
+
+/// A kernel's name comes from its file, so it must not choose the folder.
+static std::string getFileName(StringRef kernel, StringRef suffix) {
+  return join(split(kernel, '/'), "_") + "." + suffix.str();
+}
+
+static auto getPrinter(const Artifact &artifact, const Flags &flags) {
+  return [&](raw_ostream &os) {
+    printArtifact(artifact, os, flags.showLocations);
+  };
+}
+
+namespace {
+
+/// Serves --dump-dir and --print-pipelines.
+struct StageWatcher {
+  /// DIR/KERNEL.NUMBER-STAGE.EXTENSION.
+  std::string getPath(const Compilation &compilation, unsigned index,
+                      StringRef stage, StringRef extension) const {
+    std::string suffix = formatv("{0}-{1}.{2}", index, stage, extension);
+    return flags.dumpDir + "/" + getFileName(compilation.kernelName, suffix);
+  }
+
+  Error dump(StringRef path, function_ref<void(raw_ostream &)> print) const {
+    if (Error error = createDirectory(flags.dumpDir))
+      return error;
+    return writeFile(path, print);
+  }
+
+  Error showPipeline(const Stage &stage, const Compilation &compilation,
+                     StringRef pipeline) const {
+    if (flags.showPipelines)
+      errs() << stage.name << ": " << pipeline << '\n';
+    if (flags.dumpDir.empty())
+      return Error::success();
+    // A stage whose output will be refused should leave nothing else behind.
+    if (Error error = checkNotAnInput(
+            getPath(compilation, number, stage.name, stage.extension)))
+      return error;
+    if (number == 1)
+      if (Error error = dump(getPath(compilation, 0, "source", "mlir"),
+                             getPrinter(compilation.artifact, flags)))
+        return error;
+    return dump(getPath(compilation, number, stage.name, "pipeline"),
+                [&](raw_ostream &os) { os << pipeline << '\n'; });
+  }
+
+  Error dumpOutput(const Stage &stage, const Compilation &compilation) {
+    return dump(getPath(compilation, number++, stage.name, stage.extension),
+                getPrinter(compilation.artifact, flags));
+  }
+
+  const Flags &flags;
+  /// That of the stage that is running. The source has number 0.
+  unsigned number = 1;
+};
+
+} // namespace
+
+/// Without this, a misspelt pass would silently print nothing.
+static void warnOfUnseenPasses(const Flags &flags,
+                               const std::set<std::string> &seen) {
+  for (const std::string &pass : flags.printedPasses)
+    if (!seen.contains(pass))
+      printWarning(makeError("no pass named '{0}' ran{1}", pass,
+                             suggestName(pass, to_vector_of<StringRef>(seen))));
+}
 
 static void printTimes(ArrayRef<StageTime> times) {
   auto printRow = [](StringRef name, double seconds) {
@@ -48,10 +117,23 @@ std::optional<CompiledKernel> compileInput(mlir::MLIRContext &context,
     return success();
   });
   CompileRequest request = makeRequest(flags, launch, **source);
-  StageWatcher watcher(flags, request);
+  StageWatcher watcher{flags};
+  if (!flags.dumpDir.empty() || flags.showPipelines)
+    request.beforePasses =
+        std::bind_front(&StageWatcher::showPipeline, &watcher);
+  if (!flags.dumpDir.empty())
+    request.afterStage = std::bind_front(&StageWatcher::dumpOutput, &watcher);
+  std::set<std::string> seenPasses;
+  auto isPrinted = [&](StringRef pass) {
+    seenPasses.insert(pass.str());
+    return flags.printsEveryPass || is_contained(flags.printedPasses, pass);
+  };
+  if (flags.printsEveryPass || !flags.printedPasses.empty())
+    request.printing = {isPrinted, flags.showLocations};
+
   std::optional<CompiledKernel> kernel = compile(context, target, request);
   if (kernel)
-    watcher.warnOfUnseenPasses();
+    warnOfUnseenPasses(flags, seenPasses);
   if (kernel && flags.showTiming)
     printTimes(kernel->times);
   return kernel;
@@ -70,26 +152,6 @@ static ExitStatus verifyDiagnostics(mlir::MLIRContext &context,
   mlir::SourceMgrDiagnosticVerifierHandler verifier(sources, &context);
   compileInput(context, target, flags, launch);
   return succeeded(verifier.verify()) ? Success : Failure;
-}
-
-static Error checkStageName(const Stages &stages, StringRef name) {
-  SmallVector<StringRef> names;
-  for (const Stage &stage : stages)
-    names.push_back(stage.name);
-  if (name.empty() || is_contained(names, name))
-    return Error::success();
-  return makeError("this target has no stage '{0}'{1}", name,
-                   suggestName(name, names));
-}
-
-/// Text goes to standard output, and a binary to a file named after its kernel.
-static std::string getDefaultOutput(const CompiledKernel &kernel,
-                                    const Stages &stages, StringRef emit) {
-  if (!std::holds_alternative<Binary>(kernel.artifact))
-    return "-";
-  auto named = find_if(stages, [&](const Stage &s) { return s.name == emit; });
-  return getFileName(kernel.name,
-                     (emit.empty() ? stages.back() : *named).extension);
 }
 
 static Error addHeader(OutputFiles &files, const CompiledKernel &kernel,
@@ -125,7 +187,7 @@ static Error addBundle(OutputFiles &files, const Target &target,
 }
 
 static Error writeOutputs(const Flags &flags, const Target &target,
-                          const CompiledKernel &kernel,
+                          const Stage &last, const CompiledKernel &kernel,
                           const LaunchFile *launch) {
   OutputFiles files;
   if (!flags.headerFile.empty())
@@ -136,8 +198,12 @@ static Error writeOutputs(const Flags &flags, const Target &target,
             addBundle(files, target, kernel, *launch, flags.bundleFile))
       return error;
   std::string output = flags.output;
+  // Text goes to standard output, and a binary to a file named after its
+  // kernel.
   if (output.empty() && flags.bundleFile.empty())
-    output = getDefaultOutput(kernel, getAllStages(target), flags.emit);
+    output = std::holds_alternative<Binary>(kernel.artifact)
+                 ? getFileName(kernel.name, last.extension)
+                 : "-";
   if (!output.empty())
     if (Error error = files.add(output, getPrinter(kernel.artifact, flags)))
       return error;
@@ -146,8 +212,9 @@ static Error writeOutputs(const Flags &flags, const Target &target,
 
 ExitStatus compileCommand(const Flags &flags, const Target &target) {
   Stages stages = getAllStages(target);
-  if (Error error = checkStageName(stages, flags.emit))
-    return fail(std::move(error), BadUsage);
+  Expected<size_t> last = findLastStage(stages, flags.emit);
+  if (!last)
+    return fail(last.takeError(), BadUsage);
 
   if (!flags.headerFile.empty() &&
       !dynamic_cast<const CpuDevice *>(&target.getDevice()))
@@ -176,7 +243,7 @@ ExitStatus compileCommand(const Flags &flags, const Target &target) {
   if (!kernel)
     return Failure;
 
-  if (Error error = writeOutputs(flags, target, *kernel, launch))
+  if (Error error = writeOutputs(flags, target, stages[*last], *kernel, launch))
     return fail(std::move(error));
   return Success;
 }

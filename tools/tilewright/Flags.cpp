@@ -32,10 +32,15 @@ struct Parser {
                          "List the targets, their stages and options"};
   cl::SubCommandGroup compilers{&compile, &run, &compare, &tune};
   cl::SubCommandGroup runners{&run, &compare, &tune};
+  cl::SubCommandGroup cachers{&compile, &run, &tune};
+  cl::SubCommandGroup writers{&compile, &compare, &tune};
+  cl::SubCommandGroup watchers{&compile, &run};
   cl::OptionCategory category{"Tilewright options"};
 
   cl::cat ours{category};
   cl::sub compiling{compilers};
+  cl::sub caching{cachers};
+  cl::sub watching{watchers};
   cl::sub inCompile{compile};
   cl::sub inRun{run};
   cl::sub inCompare{compare};
@@ -74,28 +79,16 @@ struct Parser {
   Switch unoptimizedTtir{"unoptimized-ttir", compiling, ours,
                          cl::desc("Skip the ttir stage's optimizations")};
 
-  Text cacheDir{"cache-dir",
-                inCompile,
-                inRun,
-                inTune,
-                ours,
-                cl::value_desc("dir"),
+  Text cacheDir{"cache-dir", caching, ours, cl::value_desc("dir"),
                 cl::desc("Keep binaries and tuning results here")};
   cl::opt<unsigned> cacheSize{"cache-size",
-                              inCompile,
-                              inRun,
-                              inTune,
+                              caching,
                               ours,
                               cl::init(Cache::kDefaultMaxBytes >> 20),
                               cl::value_desc("MiB"),
                               cl::desc("The cache's limit (default 1024)")};
 
-  Text output{"o",
-              inCompile,
-              inCompare,
-              inTune,
-              ours,
-              cl::value_desc("file"),
+  Text output{"o", cl::sub(writers), ours, cl::value_desc("file"),
               cl::desc("The output file; '-' is standard output")};
   Text header{
       "header", inCompile, ours, cl::value_desc("file"),
@@ -104,29 +97,23 @@ struct Parser {
               cl::desc("Write the whole launch, for `run` or tilewright-run")};
   Text emit{"emit", inCompile, ours, cl::value_desc("stage"),
             cl::desc("Stop after this stage")};
-  Text dumpDir{"dump-dir",
-               inCompile,
-               inRun,
-               ours,
-               cl::value_desc("dir"),
+  Text dumpDir{"dump-dir", watching, ours, cl::value_desc("dir"),
                cl::desc("Write every stage's pipeline and output here")};
-  Switch printPipelines{"print-pipelines", inCompile, inRun, ours,
+  Switch printPipelines{"print-pipelines", watching, ours,
                         cl::desc("Print each stage's MLIR passes")};
   Texts printAfter{"print-ir-after",
                    cl::CommaSeparated,
-                   inCompile,
-                   inRun,
+                   watching,
                    ours,
                    cl::value_desc("pass,..."),
                    cl::desc("Print the IR after these passes")};
-  Switch printAfterAll{"print-ir-after-all", inCompile, inRun, ours,
+  Switch printAfterAll{"print-ir-after-all", watching, ours,
                        cl::desc("Print the IR after every pass")};
-  Switch locations{"locations", inCompile, inRun, ours,
+  Switch locations{"locations", watching, ours,
                    cl::desc("Show source locations in MLIR output")};
-  Switch remarks{"remarks", inCompile, inRun, ours,
+  Switch remarks{"remarks", watching, ours,
                  cl::desc("Report what could not be compiled well, and why")};
-  Switch timing{"timing", inCompile, inRun, ours,
-                cl::desc("Print each stage's time")};
+  Switch timing{"timing", watching, ours, cl::desc("Print each stage's time")};
   Switch verifyDiagnostics{
       "verify-diagnostics", inCompile, ours,
       cl::desc("Check messages against the source's expected-error comments")};

@@ -1,4 +1,5 @@
-// The command line, parsed into plain data.
+// The command line, parsed into plain data. LLVM's own option objects cannot
+// keep it, because linking with lld resets them.
 #pragma once
 
 #include "core/compile/Cache.h"

@@ -2,6 +2,7 @@
 
 #include "core/compile/driver/IRInput.h"
 #include "core/frontend/Frontend.h"
+#include "core/support/Error.h"
 #include "core/support/Spelling.h"
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/tt/Transforms/Passes.h"
@@ -163,28 +164,33 @@ CacheKey getCacheKey(StringRef kind, const Target &target,
       .add(text);
 }
 
-/// The stages that take `module` to `lastStage`.
-static FailureOr<ArrayRef<Stage>>
-selectStages(ArrayRef<Stage> stages, ModuleOp module, StringRef lastStage) {
-  size_t begin = 0;
-  size_t end = lastStage.empty() ? stages.size() : 0;
+llvm::Expected<size_t> findLastStage(ArrayRef<Stage> stages, StringRef name) {
   SmallVector<StringRef> names;
-  for (auto [index, stage] : llvm::enumerate(stages)) {
-    if (stage.isOutput && stage.isOutput(module))
-      begin = index + 1;
-    if (stage.name == lastStage)
-      end = index + 1;
+  for (const Stage &stage : stages) {
+    if (stage.name == name)
+      return names.size();
     names.push_back(stage.name);
   }
+  if (name.empty())
+    return stages.size() - 1;
+  return makeError("this target has no stage '{0}'{1}", name,
+                   suggestName(name, names));
+}
 
-  Location nowhere = UnknownLoc::get(module.getContext());
-  if (end == 0)
-    return emitError(nowhere) << "unknown stage '" << lastStage << "'"
-                              << suggestName(lastStage, names);
-  if (end < begin)
-    return emitError(nowhere) << "the input is " << names[begin - 1]
-                              << ", which comes after " << lastStage;
-  return stages.slice(begin, end - begin);
+/// The stages that take `module` to `lastStage`.
+static llvm::Expected<ArrayRef<Stage>>
+selectStages(ArrayRef<Stage> stages, ModuleOp module, StringRef lastStage) {
+  llvm::Expected<size_t> last = findLastStage(stages, lastStage);
+  if (!last)
+    return last.takeError();
+  size_t begin = 0;
+  for (auto [index, stage] : llvm::enumerate(stages))
+    if (stage.isOutput && stage.isOutput(module))
+      begin = index + 1;
+  if (*last + 1 < begin)
+    return makeError("the input is {0}, which comes after {1}",
+                     stages[begin - 1].name, lastStage);
+  return stages.slice(begin, *last + 1 - begin);
 }
 
 static void enablePrinting(PassManager &passes, const IRPrinting &printing) {
@@ -234,10 +240,11 @@ static LogicalResult runStages(const Target &target,
                                Compilation &compilation,
                                std::vector<StageTime> &times) {
   Stages allStages = getAllStages(target);
-  FailureOr<ArrayRef<Stage>> stages =
+  llvm::Expected<ArrayRef<Stage>> stages =
       selectStages(allStages, compilation.getMLIR(), request.lastStage);
-  if (failed(stages))
-    return failure();
+  if (!stages)
+    return emitError(UnknownLoc::get(&compilation.context))
+           << toString(stages.takeError());
   ScopedDiagnosticHandler dropRemarks(
       &compilation.context, [&](Diagnostic &diagnostic) {
         return success(!request.wantsRemarks &&

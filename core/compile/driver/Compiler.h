@@ -85,6 +85,10 @@ std::unique_ptr<mlir::MLIRContext> createContext(const Target &target);
 /// `ttir`, and then the target's own stages.
 Stages getAllStages(const Target &target);
 
+/// The index of the stage called `name`, or of the last one if that is empty.
+llvm::Expected<size_t> findLastStage(llvm::ArrayRef<Stage> stages,
+                                     llvm::StringRef name);
+
 /// The two halves of the `compile` below. A kernel may ask for its target, so
 /// a reference for `target` must also come from what was read for `target`.
 mlir::FailureOr<SourceKernel> readKernel(mlir::MLIRContext &context,
