@@ -6,7 +6,7 @@ add_subdirectory(Transforms)
 add_subdirectory(Lowering)
 
 tilewright_library(TilewrightAMDGPU
-  SOURCES Compile.cpp Device.cpp Profile.cpp Target.cpp
+  SOURCES Device.cpp Profile.cpp Target.cpp
   LINK
     TilewrightAMDGPUEmulator
     TilewrightAMDGPULowering

@@ -3,6 +3,7 @@
 #include "backends/amdgpu/Chip.h"
 #include "backends/amdgpu/Emulator/Emulator.h"
 #include "core/execute/Device.h"
+#include "dialects/ttg/Analysis/Occupancy.h"
 
 namespace tilewright::amdgpu {
 
@@ -30,6 +31,8 @@ private:
 
   const Chip &chip;
 };
+
+ttg::ComputeUnit getComputeUnit(const Chip &chip);
 
 /// Runs an image in the emulator, and passes on what the kernel prints.
 llvm::Expected<EmulatorStatistics> emulateImage(const KernelImage &image,

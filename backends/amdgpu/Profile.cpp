@@ -1,10 +1,17 @@
-#include "backends/amdgpu/Compile.h"
 #include "backends/amdgpu/Device.h"
 #include "backends/amdgpu/Options.h"
 
 #include "llvm/ADT/StringSwitch.h"
 
 namespace tilewright::amdgpu {
+
+ttg::ComputeUnit getComputeUnit(const Chip &chip) {
+  return {.registerFile = chip.vgprFile,
+          .registerGranule = chip.vgprGranule,
+          .maxRegisters = chip.maxVgprsPerWave,
+          .maxWarpsPerSimd = chip.maxWavesPerSimd,
+          .sharedPoolBytes = chip.ldsPoolBytes};
+}
 
 /// The coarser class under which a profile shows one of the emulator's.
 static const char *getPlainClass(llvm::StringRef name) {

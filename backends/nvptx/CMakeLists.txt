@@ -3,5 +3,5 @@ add_subdirectory(Transforms)
 add_subdirectory(Lowering)
 
 tilewright_library(TilewrightNVPTX
-  SOURCES Compile.cpp Device.cpp Profile.cpp Ptx.cpp Target.cpp
+  SOURCES Device.cpp Profile.cpp Ptx.cpp Target.cpp
   LINK TilewrightGpuTarget TilewrightLaunch TilewrightNVGTransforms TilewrightNVPTXLowering)

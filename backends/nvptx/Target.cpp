@@ -1,12 +1,80 @@
 #include "backends/nvptx/Target.h"
 
+#include "backends/common/gpu/GpuTarget.h"
 #include "backends/common/gpu/Options.h"
-#include "backends/nvptx/Compile.h"
 #include "backends/nvptx/Device.h"
+#include "backends/nvptx/Lowering/Hooks.h"
+#include "backends/nvptx/Ptx.h"
 #include "backends/nvptx/Transforms/Passes.h"
+#include "conversion/GPUToLLVM/SinkSharedLoads.h"
+#include "core/compile/codegen/CodeGen.h"
+#include "dialects/ttg/IR/Layouts.h"
 #include "runtime/cuda/Driver.h"
 
+#include "llvm/Support/TargetSelect.h"
+
 namespace tilewright::nvptx {
+
+using mlir::LogicalResult;
+
+static DeviceLibrary findLibdevice() {
+  return {.path = findLibraryFile(
+              "nvvm/libdevice/libdevice.10.bc", "CUDA_HOME",
+              {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"}),
+          .prefix = "__nv_",
+          .warningIfMissed =
+              "CUDA's libdevice was not found, so math functions are expanded "
+              "in line; install the CUDA toolkit, or set CUDA_HOME",
+          .configurePass = "nvvm-reflect"};
+}
+
+static std::unique_ptr<llvm::TargetMachine> createMachine(const Chip &chip) {
+  [[maybe_unused]] static const bool isInitialized = [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    return true;
+  }();
+  return llvm::cantFail(createTargetMachine({.triple = "nvptx64-nvidia-cuda",
+                                             .cpu = chip.name.str(),
+                                             .features = "+ptx80"}));
+}
+
+static LogicalResult lowerToLLVM(const Chip &chip, Compilation &compilation,
+                                 const GpuDescription &gpu) {
+  std::unique_ptr<llvm::TargetMachine> machine = createMachine(chip);
+  DeviceLibrary libdevice = findLibdevice();
+  mlir::ModuleOp source = compilation.getMLIR();
+  auto programs =
+      source->getAttrOfType<mlir::IntegerAttr>(kResidentProgramsAttr);
+  Hooks hooks(chip, ttg::getNumWarps(source), libdevice);
+  if (failed(translateGpuIR(compilation, gpu, *machine, hooks)))
+    return mlir::failure();
+  llvm::Module &module = compilation.getLLVM();
+  stateLaunchNeeds(module);
+  if (programs)
+    module.begin()->addFnAttr("nvvm.minctasm",
+                              std::to_string(programs.getInt()));
+  if (failed(linkAndSimplify(compilation, *machine, libdevice)))
+    return mlir::failure();
+  runKernelPasses(compilation, {{"sink-shared-loads", simt::sinkSharedLoads}});
+  return mlir::success();
+}
+
+static LogicalResult generatePtx(const Chip &chip, Compilation &compilation) {
+  // In LLVM 22 it takes p[i + 1] for the neighbour of p[i], even where the
+  // 32-bit sum wraps around.
+  return emitAssembly(compilation, *createMachine(chip),
+                      {"Straight line strength reduction"});
+}
+
+/// PTX is this target's binary: the driver assembles it.
+static LogicalResult finishPtx(Compilation &compilation) {
+  compilation.artifact =
+      Binary{std::move(std::get<Assembly>(compilation.artifact).text)};
+  return mlir::success();
+}
 
 namespace {
 class NVPTXTarget final : public GpuTarget {
@@ -51,16 +119,20 @@ public:
 
   /// Math functions are linked from libdevice, and tuning times the card.
   std::string getFingerprint() const override {
-    std::optional<DeviceLibrary> libdevice = findLibdevice();
     std::optional<GpuProperties> card = getCudaDriver().getProperties();
-    return (libdevice ? libdevice->getFingerprint() : "") + " " +
-           (card ? card->name : "");
+    return findLibdevice().getFingerprint() + " " + (card ? card->name : "");
   }
 
 private:
   llvm::Expected<GpuDescription>
   describeGpu(const CompileOptions &options) const override {
-    return describeChip(chip);
+    return GpuDescription{
+        .unit = {.registerFile = kRegisterFile / kWarpSize / ttg::kSimdsPerUnit,
+                 .maxRegisters = kMaxRegisters,
+                 .sharedPoolBytes = chip.sharedBytes},
+        .hasAsyncCopies = true,
+        // With DWARF, the driver would not optimize.
+        .hasOnlyLineDirectives = true};
   }
 
   void addMatrixPasses(mlir::OpPassManager &passes,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "backends/amdgpu/Chip.h"
+#include "backends/common/gpu/DeviceLibrary.h"
 #include "conversion/GPUToLLVM/TargetHooks.h"
 
 namespace tilewright::amdgpu {
@@ -15,13 +16,11 @@ class Hooks final : public simt::TargetHooks {
   using Value = llvm::Value;
 
 public:
-  /// Without `hasOcml`, math functions are expanded in line. `allowsFlushing`
-  /// is the option `allow_flush_denorm`.
-  Hooks(const Chip &chip, unsigned numWarps, bool hasOcml, bool allowsFlushing)
-      : chip(chip), workgroupSize(numWarps * chip.waveSize), hasOcml(hasOcml),
+  /// `allowsFlushing` is the option `allow_flush_denorm`.
+  Hooks(const Chip &chip, unsigned numWarps, DeviceLibrary &ocml,
+        bool allowsFlushing)
+      : chip(chip), workgroupSize(numWarps * chip.waveSize), ocml(ocml),
         allowsFlushing(allowsFlushing) {}
-
-  bool hasMissedOcml() const { return missedOcml; }
 
   // KernelHooks.cpp
   llvm::Function *createKernel(llvm::Module &module, llvm::StringRef name,
@@ -76,9 +75,8 @@ public:
 private:
   const Chip &chip;
   unsigned workgroupSize;
-  bool hasOcml;
+  DeviceLibrary &ocml;
   bool allowsFlushing;
-  bool missedOcml = false;
 };
 
 } // namespace tilewright::amdgpu

@@ -1,7 +1,6 @@
 #include "backends/amdgpu/Lowering/Hooks.h"
 
 #include "backends/amdgpu/IR/MatrixInstructions.h"
-#include "backends/common/gpu/DeviceLibrary.h"
 
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
@@ -22,10 +21,7 @@ Value *Hooks::callMathLibrary(Builder &b, tt::MathSymbol symbol,
                               ArrayRef<Value *> operands,
                               llvm::Type *resultType) {
   std::string name = symbol.getOcmlName();
-  missedOcml |= !hasOcml && !name.empty();
-  if (!hasOcml || name.empty())
-    return nullptr;
-  return callDeviceFunction(b, name, operands, resultType);
+  return name.empty() ? nullptr : ocml.call(b, name, operands, resultType);
 }
 
 /// Picks between the `fp8` and the `bf8` form of an instruction, if `type` is

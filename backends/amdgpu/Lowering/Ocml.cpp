@@ -23,14 +23,16 @@ static void defineOcmlControls(const Chip &chip, llvm::Module &module) {
   }
 }
 
-std::optional<DeviceLibrary> findOcml(const Chip &chip) {
-  std::optional<DeviceLibrary> ocml = DeviceLibrary::find(
-      "amdgcn/bitcode/ocml.bc", "__oc", "ROCM_PATH",
-      {"/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
-       "/usr/lib64", "/usr/lib"});
-  if (ocml)
-    ocml->configure = std::bind_front(defineOcmlControls, chip);
-  return ocml;
+DeviceLibrary findOcml(const Chip &chip) {
+  return {.path = findLibraryFile("amdgcn/bitcode/ocml.bc", "ROCM_PATH",
+                                  {"/opt/rocm", "/usr/lib/x86_64-linux-gnu",
+                                   "/usr/lib/aarch64-linux-gnu", "/usr/lib64",
+                                   "/usr/lib"}),
+          .prefix = "__oc",
+          .warningIfMissed =
+              "ROCm's device library was not found, so math functions are "
+              "expanded in line; install rocm-device-libs, or set ROCM_PATH",
+          .configure = std::bind_front(defineOcmlControls, chip)};
 }
 
 } // namespace tilewright::amdgpu

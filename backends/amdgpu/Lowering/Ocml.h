@@ -8,6 +8,6 @@
 namespace tilewright::amdgpu {
 
 /// Looks under $ROCM_PATH, or else /opt/rocm and the system's libraries.
-std::optional<DeviceLibrary> findOcml(const Chip &chip);
+DeviceLibrary findOcml(const Chip &chip);
 
 } // namespace tilewright::amdgpu

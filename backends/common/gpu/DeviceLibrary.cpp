@@ -10,10 +10,8 @@
 
 namespace tilewright {
 
-std::optional<DeviceLibrary>
-DeviceLibrary::find(llvm::StringRef file, llvm::StringRef prefix,
-                    llvm::StringRef variable,
-                    llvm::ArrayRef<llvm::StringRef> roots) {
+std::string findLibraryFile(llvm::StringRef file, llvm::StringRef variable,
+                            llvm::ArrayRef<llvm::StringRef> roots) {
   std::optional<std::string> chosen = llvm::sys::Process::GetEnv(variable);
   llvm::SmallVector<llvm::StringRef> folders(roots);
   if (chosen)
@@ -21,8 +19,8 @@ DeviceLibrary::find(llvm::StringRef file, llvm::StringRef prefix,
   for (llvm::StringRef folder : folders)
     if (std::string path = (folder + "/" + file).str();
         llvm::sys::fs::exists(path))
-      return DeviceLibrary(path, prefix);
-  return std::nullopt;
+      return path;
+  return "";
 }
 
 std::string DeviceLibrary::getFingerprint() const {
@@ -40,10 +38,6 @@ DeviceLibrary::findUndefined(const llvm::Module &module) const {
     if (function.isDeclaration() && function.getName().starts_with(prefix))
       return &function;
   return nullptr;
-}
-
-bool DeviceLibrary::isCalledBy(const llvm::Module &module) const {
-  return findUndefined(module) != nullptr;
 }
 
 llvm::Error DeviceLibrary::linkInto(llvm::Module &module) const {
@@ -73,16 +67,12 @@ llvm::Error DeviceLibrary::linkInto(llvm::Module &module) const {
   return llvm::Error::success();
 }
 
-std::string DeviceLibrary::getInliningPipeline() const {
-  return (configurePasses + (configurePasses.empty() ? "" : ",") +
-          "always-inline,function(sroa,instcombine<no-verify-fixpoint>,"
-          "simplifycfg),globaldce")
-      .str();
-}
-
-llvm::Value *callDeviceFunction(llvm::IRBuilderBase &b, llvm::StringRef name,
-                                llvm::ArrayRef<llvm::Value *> operands,
-                                llvm::Type *resultType) {
+llvm::Value *DeviceLibrary::call(llvm::IRBuilderBase &b, llvm::StringRef name,
+                                 llvm::ArrayRef<llvm::Value *> operands,
+                                 llvm::Type *resultType) {
+  wasMissed = path.empty();
+  if (wasMissed)
+    return nullptr;
   auto *type = llvm::FunctionType::get(
       resultType,
       llvm::map_to_vector(operands, std::mem_fn(&llvm::Value::getType)),

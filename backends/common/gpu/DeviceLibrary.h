@@ -8,48 +8,41 @@
 #include "llvm/Support/Error.h"
 
 #include <functional>
-#include <optional>
 #include <string>
 
 namespace tilewright {
 
-class DeviceLibrary {
-public:
-  /// Looks for `file` under the folder that the environment's `variable` names,
-  /// or else under each of `roots`. Its functions start with `prefix`.
-  static std::optional<DeviceLibrary>
-  find(llvm::StringRef file, llvm::StringRef prefix, llvm::StringRef variable,
-       llvm::ArrayRef<llvm::StringRef> roots);
+/// The path of `file` under the folder that the environment's `variable` names,
+/// or else under one of `roots`. Empty if it is not there.
+std::string findLibraryFile(llvm::StringRef file, llvm::StringRef variable,
+                            llvm::ArrayRef<llvm::StringRef> roots);
+
+struct DeviceLibrary {
+  /// Empty if it is not installed. Math functions are then expanded in line.
+  std::string path;
+  /// What the names of its functions start with.
+  llvm::StringRef prefix;
+  /// For a kernel that would have called it, had it been installed.
+  llvm::StringRef warningIfMissed;
+  /// A library asks for the chip and the math modes. The answers come from a
+  /// function that runs after linking, or from an LLVM pass before inlining.
+  std::function<void(llvm::Module &)> configure;
+  llvm::StringRef configurePass;
+  bool wasMissed = false;
 
   /// Changes when the file does.
   std::string getFingerprint() const;
 
-  bool isCalledBy(const llvm::Module &module) const;
+  /// Calls the function `name`. Returns null if the library is not installed.
+  llvm::Value *call(llvm::IRBuilderBase &b, llvm::StringRef name,
+                    llvm::ArrayRef<llvm::Value *> operands,
+                    llvm::Type *resultType);
 
-  /// Adds the functions that `module` calls, as internal ones.
-  llvm::Error linkInto(llvm::Module &module) const;
-
-  /// The LLVM passes that then inline them.
-  std::string getInliningPipeline() const;
-
-  /// A library asks for the chip and the math modes. The answers come from a
-  /// function that runs after linking, or from LLVM passes before inlining.
-  std::function<void(llvm::Module &)> configure;
-  llvm::StringRef configurePasses;
-
-private:
-  DeviceLibrary(std::string path, llvm::StringRef prefix)
-      : path(std::move(path)), prefix(prefix) {}
-
+  /// A function of the library that `module` calls and lacks, or null.
   const llvm::Function *findUndefined(const llvm::Module &module) const;
 
-  std::string path;
-  llvm::StringRef prefix;
+  /// Adds the functions that `module` calls, marked to be inlined.
+  llvm::Error linkInto(llvm::Module &module) const;
 };
-
-/// Declares the function `name` for these operands, and calls it.
-llvm::Value *callDeviceFunction(llvm::IRBuilderBase &b, llvm::StringRef name,
-                                llvm::ArrayRef<llvm::Value *> operands,
-                                llvm::Type *resultType);
 
 } // namespace tilewright

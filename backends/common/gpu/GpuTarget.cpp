@@ -24,9 +24,8 @@ static void addGpuCleanup(OpPassManager &passes) {
   passes.addPass(mlir::createCSEPass());
 }
 
-llvm::Error GpuTarget::addLayoutPasses(OpPassManager &passes,
-                                       const CompileOptions &options,
-                                       bool mayShrink) const {
+llvm::Error GpuTarget::addTTGIRPasses(bool mayShrink, OpPassManager &passes,
+                                      const CompileOptions &options) const {
   TargetProperties properties = getProperties();
   unsigned numWarps = options.get(kNumWarps);
   if (llvm::Error error = checkWorkgroup(numWarps, properties.warpSize))
@@ -60,13 +59,6 @@ llvm::Error GpuTarget::addLayoutPasses(OpPassManager &passes,
                            .generalRegisters = gpu->generalRegisters,
                            .minWarpsPerSimd = gpu->minWarpsPerSimd,
                            .maxWarpsPerSimd = gpu->unit.maxWarpsPerSimd}));
-  return llvm::Error::success();
-}
-
-llvm::Error GpuTarget::addTTGIRPasses(OpPassManager &passes,
-                                      const CompileOptions &options) const {
-  if (llvm::Error error = addLayoutPasses(passes, options, /*mayShrink=*/true))
-    return error;
   // After pipelining, which takes plain loads only.
   passes.addPass(ttg::createWidenWrappedLoads());
   addGpuCleanup(passes);
@@ -114,7 +106,8 @@ static bool isFinishedTTGIR(mlir::ModuleOp module) {
 Stage GpuTarget::makeTTGIRStage() const {
   return {.name = "ttgir",
           .extension = "ttgir",
-          .addPasses = std::bind_front(&GpuTarget::addTTGIRPasses, this),
+          .addPasses = std::bind_front(&GpuTarget::addTTGIRPasses, this,
+                                       /*mayShrink=*/true),
           .isOutput = isFinishedTTGIR};
 }
 
@@ -150,7 +143,7 @@ void GpuTarget::registerDialects(mlir::DialectRegistry &registry) const {
 std::string GpuTarget::findReasonToPrune(mlir::ModuleOp module,
                                          const CompileOptions &options) const {
   mlir::PassManager passes(module.getContext());
-  if (llvm::Error error = addLayoutPasses(passes, options, /*mayShrink=*/false))
+  if (llvm::Error error = addTTGIRPasses(/*mayShrink=*/false, passes, options))
     return toString(std::move(error));
   DiagnosticRecorder diagnostics(*module.getContext());
   MLIRModule copy = module.clone();
@@ -197,12 +190,17 @@ LogicalResult translateGpuIR(Compilation &compilation,
 
 LogicalResult linkAndSimplify(Compilation &compilation,
                               llvm::TargetMachine &machine,
-                              const std::optional<DeviceLibrary> &library) {
+                              const DeviceLibrary &library) {
+  if (library.wasMissed)
+    mlir::emitWarning(compilation.kernelLocation, library.warningIfMissed);
   std::string pipeline = "function(adce,early-cse,simplifycfg)";
-  if (library && library->isCalledBy(compilation.getLLVM())) {
-    if (failed(compilation.report(library->linkInto(compilation.getLLVM()))))
+  if (!library.path.empty() && library.findUndefined(compilation.getLLVM())) {
+    if (failed(compilation.report(library.linkInto(compilation.getLLVM()))))
       return mlir::failure();
-    pipeline += "," + library->getInliningPipeline();
+    if (!library.configurePass.empty())
+      pipeline += "," + library.configurePass.str();
+    pipeline += ",always-inline,function(sroa,instcombine<no-verify-fixpoint>,"
+                "simplifycfg),globaldce";
   }
   return optimizeLLVM(compilation, machine, pipeline);
 }

@@ -66,11 +66,8 @@ protected:
                                  const CompileOptions &options) const;
 
 private:
-  llvm::Error addTTGIRPasses(mlir::OpPassManager &passes,
+  llvm::Error addTTGIRPasses(bool mayShrink, mlir::OpPassManager &passes,
                              const CompileOptions &options) const;
-  llvm::Error addLayoutPasses(mlir::OpPassManager &passes,
-                              const CompileOptions &options,
-                              bool mayShrink) const;
   llvm::Error checkWorkgroup(unsigned numWarps, unsigned warpSize) const;
 };
 
@@ -82,9 +79,9 @@ mlir::LogicalResult translateGpuIR(Compilation &compilation,
 
 /// Inlines what the kernel calls of `library`, and removes repeated and dead
 /// code. That is all that the translation's output needs of LLVM's optimizer.
-mlir::LogicalResult
-linkAndSimplify(Compilation &compilation, llvm::TargetMachine &machine,
-                const std::optional<DeviceLibrary> &library = std::nullopt);
+mlir::LogicalResult linkAndSimplify(Compilation &compilation,
+                                    llvm::TargetMachine &machine,
+                                    const DeviceLibrary &library = {});
 
 /// Makes the passes of the GPU pipeline known by name.
 void registerGpuPasses();

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "backends/common/gpu/DeviceLibrary.h"
 #include "backends/nvptx/Chip.h"
 #include "conversion/GPUToLLVM/TargetHooks.h"
 
@@ -15,11 +16,8 @@ class Hooks final : public simt::TargetHooks {
   using Value = llvm::Value;
 
 public:
-  /// Without `hasLibdevice`, math functions are expanded in line.
-  Hooks(const Chip &chip, unsigned numWarps, bool hasLibdevice)
-      : chip(chip), lanes(numWarps * kWarpSize), hasLibdevice(hasLibdevice) {}
-
-  bool hasMissedLibdevice() const { return missedLibdevice; }
+  Hooks(const Chip &chip, unsigned numWarps, DeviceLibrary &libdevice)
+      : chip(chip), lanes(numWarps * kWarpSize), libdevice(libdevice) {}
 
   // KernelHooks.cpp
   llvm::Function *createKernel(llvm::Module &module, llvm::StringRef name,
@@ -70,8 +68,7 @@ public:
 private:
   const Chip &chip;
   unsigned lanes;
-  bool hasLibdevice;
-  bool missedLibdevice = false;
+  DeviceLibrary &libdevice;
 };
 
 } // namespace tilewright::nvptx

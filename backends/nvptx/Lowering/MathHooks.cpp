@@ -2,7 +2,6 @@
 
 #include "backends/nvptx/Lowering/Hooks.h"
 
-#include "backends/common/gpu/DeviceLibrary.h"
 #include "backends/nvptx/IR/MatrixInstructions.h"
 #include "dialects/ttg/IR/Dialect.h"
 
@@ -24,14 +23,11 @@ Value *Hooks::emitFlushingExp2(Builder &b, Value *x) {
 Value *Hooks::callMathLibrary(Builder &b, tt::MathSymbol symbol,
                               ArrayRef<Value *> operands,
                               llvm::Type *resultType) {
-  missedLibdevice = !hasLibdevice;
-  if (missedLibdevice)
-    return nullptr;
   std::string name = symbol.getNvName();
   // Only a process-wide option of LLVM's would make the plain one exact.
   if (name == "__nv_sqrtf")
     name = "__nv_fsqrt_rn";
-  return callDeviceFunction(b, name, operands, resultType);
+  return libdevice.call(b, name, operands, resultType);
 }
 
 std::optional<Values> Hooks::encodeFp8(Builder &b, ArrayRef<Value *> floats,
