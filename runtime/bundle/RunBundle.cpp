@@ -22,14 +22,15 @@ static OrFailure<BundleReport> runOnCpu(const KernelImage &image,
   if (MaybeFailure failure = moveInto(loadCpuKernel(image), kernel))
     return *failure;
   BundleReport report{"this machine"};
-  if (isTimed)
-    if (MaybeFailure failure = moveInto(
-            timeOnCopies(*kernel, launch, kAllCores), report.microseconds))
-      return *failure;
+  // Timed launches print nothing, so a kernel that fails must fail here first.
   AlignedCopies copies(launch);
   if (MaybeFailure failure =
           launchOnPool(*kernel, copies.getLaunch(), kAllCores))
     return *failure;
+  if (isTimed)
+    if (MaybeFailure failure = moveInto(
+            timeOnCopies(*kernel, launch, kAllCores), report.microseconds))
+      return *failure;
   copies.copyBack();
   return report;
 }

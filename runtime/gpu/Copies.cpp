@@ -110,14 +110,19 @@ MaybeFailure launchOnCopies(GpuKernel &kernel, const Launch &launch,
 }
 
 /// Each launch needs the original data: a second one on its own results could
-/// run differently, or never end.
+/// run differently, or never end. It prints only if it fails, since after a
+/// fault no other launch can.
 static MaybeFailure timeOnce(GpuKernel &kernel, const GpuLaunchOptions &options,
                              const GpuCopies &inputs, const GpuCopies &copies,
-                             float &milliseconds) {
+                             const Printer &print, float &milliseconds) {
   if (MaybeFailure failure = copies.assign(inputs))
     return failure;
-  if (MaybeFailure failure = copies.run(kernel, options, Launch().print))
+  std::string printed;
+  auto keep = [&](std::string_view lines) { printed += lines; };
+  if (MaybeFailure failure = copies.run(kernel, options, keep)) {
+    print(printed);
     return failure;
+  }
   return kernel.driver.check(kernel.driver.calls.getElapsedTime(
       &milliseconds, options.startEvent, options.endEvent));
 }
@@ -138,7 +143,8 @@ OrFailure<double> timeOnCopies(GpuKernel &kernel, const Launch &launch,
   std::array<float, kTimedGpuLaunches> times = {};
   for (float &milliseconds : times)
     if (!failure)
-      failure = timeOnce(kernel, options, inputs, copies, milliseconds);
+      failure =
+          timeOnce(kernel, options, inputs, copies, launch.print, milliseconds);
   for (void *event : {options.startEvent, options.endEvent})
     if (event)
       driver.calls.destroyEvent(event);

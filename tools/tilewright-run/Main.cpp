@@ -100,8 +100,7 @@ MaybeFailure runAndCheck(const std::string &path, const Flags &flags) {
   std::cout << bundle.call.kernel << " ran on " << report.device;
   if (report.microseconds)
     std::cout << " in " << *report.microseconds << " microseconds";
-  std::cout << "; " << describeRightResults(bundle.results.size()) << '\n'
-            << std::flush;
+  std::cout << "; " << describeRightResults(bundle.results.size()) << '\n';
   return std::nullopt;
 }
 
@@ -127,6 +126,8 @@ int main(int argc, char **argv) {
     std::cerr << kUsage;
     return 2;
   }
+  // A fault ends the process at once, and must not lose what was printed.
+  std::cout << std::unitbuf;
   for (int signal : {SIGSEGV, SIGBUS, SIGILL})
     std::signal(signal, reportFault);
   int status = 0;
