@@ -25,7 +25,7 @@ foreach(folder backends/common core dialects conversion runtime)
           FILES_MATCHING PATTERN *.h PATTERN *.h.inc PATTERN *.td PATTERN CMakeFiles EXCLUDE)
 endforeach()
 # For cross builds, which must compile the runtime themselves.
-install(FILES runtime/cpu/Cancellation.c runtime/cpu/Pool.c runtime/cpu/Print.c runtime/cpu/System.c
+install(FILES runtime/Cancellation.c runtime/Pool.c runtime/Print.c runtime/System.c
         DESTINATION share/tilewright/runtime)
 install(DIRECTORY docs/ DESTINATION share/doc/tilewright)
 

@@ -1,6 +1,5 @@
 # What a deployed kernel needs. There is no LLVM in it.
-add_library(TilewrightRuntime STATIC
-  cpu/Cancellation.c cpu/Pool.c cpu/Print.c cpu/System.c)
+add_library(TilewrightRuntime STATIC Cancellation.c Pool.c Print.c System.c)
 target_link_libraries(TilewrightRuntime PUBLIC Threads::Threads)
 
 set_target_properties(TilewrightRuntime PROPERTIES

@@ -1,7 +1,7 @@
 # The runner is embedded, so that the tools and the library need no file beside
 # them. It takes none of the build's flags: a sanitizer would catch its faults.
-set(sources Pool.c System.c runner/Process.c runner/Runner.c)
-list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/runtime/cpu/")
+set(sources Pool.c System.c cpu/runner/Process.c cpu/runner/Runner.c)
+list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/runtime/")
 list(APPEND sources "${CMAKE_CURRENT_SOURCE_DIR}/Main.c")
 file(GLOB_RECURSE headers "${PROJECT_SOURCE_DIR}/runtime/*.h")
 set(program "${CMAKE_CURRENT_BINARY_DIR}/runner")

@@ -1,7 +1,7 @@
 // The RISC-V runner's start-up code and system layer, on bare Linux system
 // calls. With no C library, neither building nor linking it needs a sysroot.
 
-#include "runtime/cpu/System.h"
+#include "runtime/System.h"
 #include "runtime/cpu/runner/Process.h"
 #include "runtime/cpu/runner/Runner.h"
 

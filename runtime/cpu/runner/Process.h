@@ -1,4 +1,4 @@
-// What a runner needs from the system, beyond runtime/cpu/System.h. Process.c
+// What a runner needs from the system, beyond runtime/System.h. Process.c
 // provides it on a C library; a freestanding runner brings its own.
 
 #pragma once

@@ -1,7 +1,7 @@
 #include "runtime/cpu/runner/Runner.h"
 
 #include "runtime/Runtime.h"
-#include "runtime/cpu/Signal.h"
+#include "runtime/Signal.h"
 #include "runtime/cpu/runner/Process.h"
 
 /// Global, because the fault handler needs it. A runner has only one.

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/cpu/System.h"
+#include "runtime/System.h"
 
 /// A number that threads can wait to see change. Zeroed memory is a valid one.
 typedef struct TwSignal {

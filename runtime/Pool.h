@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/Runtime.h"
-#include "runtime/cpu/Signal.h"
+#include "runtime/Signal.h"
 
 typedef struct TwWorker TwWorker;
 

@@ -4,7 +4,7 @@
 // may be waiting for a later one: it releases the rest of its run, and starts
 // an extra thread.
 
-#include "runtime/cpu/Pool.h"
+#include "runtime/Pool.h"
 
 #include <stdarg.h>
 

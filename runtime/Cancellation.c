@@ -3,7 +3,7 @@
 // whether to go on; if not, it signals the launch's other threads, and each
 // jumps out of its kernel. A short launch meets none of this.
 
-#include "runtime/cpu/Pool.h"
+#include "runtime/Pool.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,4 +1,4 @@
-#include "runtime/cpu/System.h"
+#include "runtime/System.h"
 
 #include <limits.h>
 #include <linux/futex.h>
