@@ -164,6 +164,21 @@ def test_descriptor_chosen_at_run_time_keeps_its_padding(run):
 
 
 @triton.jit
+def choose_order(x_ptr, out_ptr, turns):
+    source = tl.make_block_ptr(x_ptr, (2, 2), (2, 1), (0, 0), (2, 2), (1, 0))
+    for _ in range(turns):
+        source = tl.make_block_ptr(x_ptr, (2, 2), (1, 2), (0, 0), (2, 2), (0, 1))
+    tl.store(out_ptr + tl.arange(0, 4).reshape(2, 2), tl.load(source))
+
+
+@pytest.mark.parametrize(("turns", "expected"), [(0, [0, 1, 2, 3]), (1, [0, 2, 1, 3])])
+def test_block_pointers_of_different_orders_meet(run, turns, expected):
+    out = np.zeros(4, np.int32)
+    run(choose_order, (1,), np.arange(4, dtype=np.int32), out, turns)
+    assert out.tolist() == expected
+
+
+@triton.jit
 def raise_to(x_ptr, floor_ptr):
     far = 2**33
     window = tl.make_tensor_descriptor(x_ptr - far, [far + 3], [1], [4])

@@ -11,15 +11,16 @@ namespace {
 
 Tensor makeBlockPointer(TensorBuilder &builder, Tensor base,
                         const Tensors &sizes, const Tensors &strides,
-                        const Shape &blockShape, const Tensors &offsets,
-                        const Shape &order) {
+                        const Shape &blockShape, const Tensors &offsets) {
   mlir::Type block = builder.getType(base.dtype.getPointee(), blockShape);
   if (builder.hasFailed())
     return nullptr;
+  // The kernel's own order is only a hint, which control flow may change.
+  auto rowMajor = llvm::reverse(llvm::seq(blockShape.size()));
   auto op = builder.create<tt::MakeTensorPtrOp>(
       tt::PointerType::get(block), base.value, getValues(sizes),
       getValues(strides), getValues(offsets),
-      llvm::to_vector_of<int32_t>(order));
+      llvm::to_vector_of<int32_t>(rowMajor));
   return op ? Tensor(op, base.dtype) : Tensor();
 }
 

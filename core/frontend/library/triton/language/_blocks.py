@@ -54,6 +54,8 @@ class _Window:
         return base, self._sizes, self.strides, self.block_shape
 
     def _to_stored(self, value, shape):
+        if not isinstance(value, (tl.tensor, bool, int, float)):
+            _native.fail(f"needs a tensor or a number for 'value', but got {_native.describe(value)}")
         value = tl.to_tensor(value).to(self.block_type.element_ty)
         return tl.broadcast_to(value.to(self._get_stored_type()), shape)
 
@@ -97,7 +99,7 @@ class block_pointer(_Window):
         return checked_axes
 
     def _build(self):
-        return _native.make_block_pointer(*self._get_array(), self.offsets, self._order)
+        return _native.make_block_pointer(*self._get_array(), self.offsets)
 
     def _load(self, boundary_check, padding_option, *hints):
         axes = self._get_checked_axes(boundary_check)
@@ -112,7 +114,6 @@ class block_pointer(_Window):
         steps = _to_indices("offsets", offsets, len(self.offsets))
         moved = block_pointer(self.base, self._sizes, self.strides, self.block_shape)
         moved.offsets = tuple(offset + step for offset, step in zip(self.offsets, steps))
-        moved._order = self._order
         return moved
 
     def store(self, value, **options):
@@ -125,7 +126,6 @@ def make_block_ptr(base, shape, strides, offsets, block_shape, order):
     if sorted(_as_list(order)) != list(range(rank)):
         _native.fail(f"needs each axis of a {rank}-D block once in 'order', but got {order}")
     pointer.offsets = _to_indices("offsets", offsets, rank)
-    pointer._order = tuple(_as_list(order))
     return pointer
 
 
