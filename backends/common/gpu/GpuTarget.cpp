@@ -10,6 +10,7 @@
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/Passes.h"
+#include "dialects/ttg/Transforms/Rewriting.h"
 
 #include "mlir/Transforms/Passes.h"
 #include "llvm/IR/Verifier.h"
@@ -28,7 +29,7 @@ llvm::Error GpuTarget::addTTGIRPasses(bool mayShrink, OpPassManager &passes,
                                       const CompileOptions &options) const {
   TargetProperties properties = getProperties();
   unsigned numWarps = options.get(kNumWarps);
-  if (llvm::Error error = checkWorkgroup(numWarps, properties.warpSize))
+  if (llvm::Error error = checkWorkgroup(numWarps))
     return error;
   llvm::Expected<GpuDescription> gpu = describeGpu(options);
   if (!gpu)
@@ -75,32 +76,15 @@ void GpuTarget::addLoweringPasses(OpPassManager &passes,
   passes.addPass(ttg::createInsertBarriers());
 }
 
-llvm::Error GpuTarget::checkWorkgroup(unsigned numWarps,
-                                      unsigned warpSize) const {
+llvm::Error GpuTarget::checkWorkgroup(unsigned numWarps) const {
   TargetProperties properties = getProperties();
-  if (warpSize != properties.warpSize)
-    return makeError("the layouts are for warps of {0} lanes, but {1} has {2}",
-                     warpSize, getName(), properties.warpSize);
   if (properties.maxWarps != 0 && numWarps > properties.maxWarps)
     return makeShortageError(
-        {"threads", uint64_t{numWarps} * warpSize,
-         uint64_t{properties.maxWarps} * warpSize},
+        {"threads", uint64_t{numWarps} * properties.warpSize,
+         uint64_t{properties.maxWarps} * properties.warpSize},
         "num_warps is {0}, but a program on {1} has at most {2} warps",
         numWarps, getName(), properties.maxWarps);
   return llvm::Error::success();
-}
-
-/// Layouts and their conversions are a request, which the `ttgir` stage
-/// completes. A kernel that also has buffers of its own is compiled as it
-/// stands.
-static bool isFinishedTTGIR(mlir::ModuleOp module) {
-  return module
-      .walk([](mlir::Operation *op) {
-        return mlir::isa<ttg::LocalAllocOp, ttg::SpillAllocOp>(op)
-                   ? mlir::WalkResult::interrupt()
-                   : mlir::WalkResult::advance();
-      })
-      .wasInterrupted();
 }
 
 Stage GpuTarget::makeTTGIRStage() const {
@@ -108,12 +92,16 @@ Stage GpuTarget::makeTTGIRStage() const {
           .extension = "ttgir",
           .addPasses = std::bind_front(&GpuTarget::addTTGIRPasses, this,
                                        /*mayShrink=*/true),
-          .isOutput = isFinishedTTGIR};
+          .isOutput = ttg::isFinishedGpuIR};
 }
 
 Stage GpuTarget::makeLLIRStage(Translation translate) const {
   auto addPasses = [this](OpPassManager &passes,
                           const CompileOptions &options) {
+    // GPU IR from a file may have skipped the `ttgir` stage and its checks.
+    passes.addPass(ttg::createSetWorkgroup(
+        {.numWarps = static_cast<int32_t>(options.get(kNumWarps)),
+         .warpSize = static_cast<int32_t>(getProperties().warpSize)}));
     addLoweringPasses(passes, options);
     return llvm::Error::success();
   };
@@ -121,8 +109,7 @@ Stage GpuTarget::makeLLIRStage(Translation translate) const {
               translate = std::move(translate)](Compilation &compilation) {
     // GPU IR may come from a file, with a workgroup of its own.
     mlir::ModuleOp module = compilation.getMLIR();
-    if (llvm::Error error =
-            checkWorkgroup(ttg::getNumWarps(module), ttg::getWarpSize(module)))
+    if (llvm::Error error = checkWorkgroup(ttg::getNumWarps(module)))
       return compilation.report(std::move(error));
     llvm::Expected<GpuDescription> gpu = describeGpu(compilation.options);
     return gpu ? translate(compilation, *gpu)

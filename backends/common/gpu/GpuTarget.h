@@ -68,7 +68,7 @@ protected:
 private:
   llvm::Error addTTGIRPasses(bool mayShrink, mlir::OpPassManager &passes,
                              const CompileOptions &options) const;
-  llvm::Error checkWorkgroup(unsigned numWarps, unsigned warpSize) const;
+  llvm::Error checkWorkgroup(unsigned numWarps) const;
 };
 
 /// From GPU IR to an `LLVMModule` whose first function is the kernel.

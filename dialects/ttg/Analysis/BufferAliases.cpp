@@ -141,6 +141,13 @@ static LogicalResult verifyBuffersOf(Operation *op) {
   SmallVector<Value> declared =
       llvm::map_to_vector(getSharedEffects(op),
                           [](const auto &effect) { return effect.getValue(); });
+  // No barrier can stand in a region that combines or maps elements.
+  Operation *scope = op->getParentOp();
+  while (isa_and_present<RegionBranchOpInterface>(scope))
+    scope = scope->getParentOp();
+  if (!declared.empty() && !isa<FunctionOpInterface, ModuleOp>(scope))
+    return op->emitOpError("cannot use shared memory inside ")
+           << scope->getName();
   for (Value operand : op->getOperands())
     if (isa<MemDescType>(operand.getType()) &&
         !llvm::is_contained(declared, operand))

@@ -170,7 +170,7 @@ static LogicalResult verifyBases(EmitError emitError,
   };
   for (Attribute basis : bases) {
     auto list = dyn_cast<ArrayAttr>(basis);
-    if (!list || !llvm::all_of(list, isCoordinate) ||
+    if (!list || list.empty() || !llvm::all_of(list, isCoordinate) ||
         list.size() != cast<ArrayAttr>(bases.front()).size())
       return emitError() << "each basis needs a coordinate for each dimension";
   }

@@ -126,12 +126,20 @@ LogicalResult verifyTileShape(function_ref<InFlightDiagnostic()> emitError,
   return success();
 }
 
+static bool isStorable(Type type) {
+  if (!type.isIntOrFloat())
+    return isa<tt::PointerType>(type);
+  return llvm::is_contained({1U, 8U, 16U, 32U, 64U},
+                            type.getIntOrFloatBitWidth());
+}
+
 LogicalResult MemDescType::verify(function_ref<InFlightDiagnostic()> emitError,
                                   ArrayRef<int64_t> shape, Type elementType,
                                   Attribute encoding,
                                   ArrayRef<int64_t> allocShape) {
-  if (!elementType.isIntOrFloat() && !isa<tt::PointerType>(elementType))
-    return emitError() << "a buffer holds numbers or pointers";
+  if (!isStorable(elementType))
+    return emitError() << "a buffer holds numbers or pointers, of 1, 8, 16, 32 "
+                          "or 64 bits";
   if (!isa<SharedLayoutAttr>(encoding))
     return emitError() << "a buffer needs a layout in shared memory";
   if (!llvm::equal(shape, allocShape, std::less_equal()))

@@ -109,4 +109,11 @@ Value createIndex(OpBuilder &builder, Location loc, int64_t value) {
   return arith::ConstantIntOp::create(builder, loc, value, 32);
 }
 
+bool isFinishedGpuIR(Operation *module) {
+  WalkResult walk = module->walk([](Operation *op) {
+    return WalkResult(failure(isa<LocalAllocOp, SpillAllocOp>(op)));
+  });
+  return walk.wasInterrupted();
+}
+
 } // namespace tilewright::ttg

@@ -40,4 +40,9 @@ void completeLoop(mlir::scf::ForOp loop);
 mlir::Value createIndex(mlir::OpBuilder &builder, mlir::Location loc,
                         int64_t value);
 
+/// Layouts and their conversions are a request, which the `ttgir` stage
+/// completes. A kernel that also has buffers of its own is compiled as it
+/// stands.
+bool isFinishedGpuIR(mlir::Operation *module);
+
 } // namespace tilewright::ttg

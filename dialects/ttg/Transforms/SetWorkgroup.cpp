@@ -1,6 +1,7 @@
 #include "dialects/tt/Analysis/AxisInfo.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/Passes.h"
+#include "dialects/ttg/Transforms/Rewriting.h"
 
 using namespace mlir;
 
@@ -11,11 +12,12 @@ namespace tilewright::ttg {
 
 static LogicalResult checkFitsWorkgroup(Operation *op, Value tensor) {
   auto type = cast<RankedTensorType>(tensor.getType());
-  auto attr = dyn_cast<LayoutAttr>(type.getEncoding());
-  if (!attr || isa<SwizzledSharedAttr, SharedLinearAttr>(attr) ||
-      attr.getRank() != type.getRank())
+  auto attr = dyn_cast_if_present<LayoutAttr>(type.getEncoding());
+  if (!attr || isa<SharedLayoutAttr>(attr) || attr.getRank() != type.getRank())
     return op->emitError() << type << " needs a layout in registers, of rank "
                            << type.getRank();
+  if (failed(verifyTileShape([&] { return op->emitError(); }, type.getShape())))
+    return failure();
   LinearLayout layout = getLinearLayout(type);
   if (layout.getSize(Input::Warp) != getNumWarps(op) ||
       layout.getSize(Input::Lane) != getWarpSize(op))
@@ -41,9 +43,11 @@ static LogicalResult checkDot(tt::DotOpInterface dot) {
   return success();
 }
 
-static LogicalResult checkLayouts(Operation *op) {
+static LogicalResult checkLayouts(Operation *op, bool isFinished) {
   for (Value result : op->getResults())
-    if (getEncoding(result) && failed(checkFitsWorkgroup(op, result)))
+    if (isa<RankedTensorType>(result.getType()) &&
+        (isFinished || getEncoding(result)) &&
+        failed(checkFitsWorkgroup(op, result)))
       return failure();
   if (auto rule = dyn_cast<LayoutRuleOpInterface>(op))
     return rule.verifyLayouts();
@@ -80,11 +84,12 @@ struct SetWorkgroupPass : impl::SetWorkgroupBase<SetWorkgroupPass> {
   }
 
   void runOnOperation() override {
-    if (failed(setAttributes(getOperation())) ||
-        getOperation()
-            .walk<WalkOrder::PreOrder>(
-                [](Operation *op) { return WalkResult(checkLayouts(op)); })
-            .wasInterrupted())
+    ModuleOp module = getOperation();
+    auto check = [isFinished = isFinishedGpuIR(module)](Operation *op) {
+      return WalkResult(checkLayouts(op, isFinished));
+    };
+    if (failed(setAttributes(module)) ||
+        module.walk<WalkOrder::PreOrder>(check).wasInterrupted())
       signalPassFailure();
   }
 };

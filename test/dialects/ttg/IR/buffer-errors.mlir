@@ -142,3 +142,13 @@ tt.func @layouts_cannot_merge(%c: i1, %rows: !rows, %columns: !columns) {
 
 // expected-error @+1 {{a tile's extents must be powers of two}}
 #bad = #ttg.padded_shared<[4:+1] {order = [0], shape = [6]}>
+
+// -----
+
+// expected-error @+1 {{a buffer holds numbers or pointers, of 1, 8, 16, 32 or 64 bits}}
+!bad = !ttg.memdesc<2xi4, #ttg.shared_linear<{offset = [[1]]}>, #ttg.shared_memory>
+
+// -----
+
+// expected-error @+1 {{each basis needs a coordinate for each dimension}}
+#bad = #ttg.shared_linear<{offset = [[], []]}>

@@ -206,3 +206,18 @@ tt.func @result() -> !buffer {
   // expected-error @+1 {{lets a buffer escape}}
   tt.return %buffer : !buffer
 }
+
+// -----
+
+!buffer = !ttg.memdesc<2xf32, #ttg.shared_linear<{offset = [[1]]}>, #ttg.shared_memory>
+
+tt.func @inside_a_reduction(%pair: tensor<2xf32>) {
+  %buffer = ttg.local_alloc : () -> !buffer
+  %0 = "tt.reduce"(%pair) <{axis = 0 : i32}> ({
+  ^combine(%a: f32, %b: f32):
+    // expected-error @+1 {{cannot use shared memory inside}}
+    ttg.local_store %pair, %buffer : tensor<2xf32> -> !buffer
+    tt.reduce.return %a : f32
+  }) : (tensor<2xf32>) -> f32
+  tt.return
+}
