@@ -2,6 +2,7 @@
 
 #include "dialects/cpu/IR/Dialect.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -14,6 +15,16 @@ namespace tilewright::cpu {
 
 namespace {
 
+/// The values that may hold an address that `user` is given.
+ValueRange getDerivedAddresses(Operation *user) {
+  if (isa<scf::YieldOp, scf::ConditionOp>(user))
+    return user->getParentOp()->getResults();
+  if (isa<arith::ArithDialect, LLVM::LLVMDialect, scf::SCFDialect>(
+          user->getDialect()))
+    return user->getResults();
+  return {};
+}
+
 /// The last operation in the block of `buffer` that may access it.
 Operation *findLastAccess(ScratchOp buffer) {
   Operation *last = buffer;
@@ -21,10 +32,9 @@ Operation *findLastAccess(ScratchOp buffer) {
   addresses.insert(buffer);
   for (size_t next = 0; next < addresses.size(); ++next) {
     for (Operation *user : addresses[next].getUsers()) {
-      if (isa<arith::ArithDialect>(user->getDialect()))
-        addresses.insert_range(user->getResults());
+      addresses.insert_range(getDerivedAddresses(user));
       Operation *ancestor = buffer->getBlock()->findAncestorOpInBlock(*user);
-      if (last->isBeforeInBlock(ancestor))
+      if (ancestor && last->isBeforeInBlock(ancestor))
         last = ancestor;
     }
   }

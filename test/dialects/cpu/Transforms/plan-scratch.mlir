@@ -33,3 +33,32 @@ func.func @second_run(%p: index, %mask: i1) attributes {cpu.scratch_bytes = 64} 
   cpu.store %p, %planned if %mask : index
   return
 }
+
+// A microkernel may keep an address as an LLVM pointer, or pass it through a loop or a branch.
+// CHECK-LABEL: @derived_addresses
+// CHECK: cpu.scratch 1 at 0
+// CHECK: cpu.scratch 2 at 64
+// CHECK: cpu.scratch 3 at 128
+// CHECK: cpu.scratch 4 at 192
+func.func @derived_addresses(%p: index, %mask: i1) {
+  %first = cpu.scratch 1
+  %bits = arith.index_cast %first : index to i64
+  %pointer = llvm.inttoptr %bits : i64 to !llvm.ptr
+  %second = cpu.scratch 2
+  %end = scf.for %i = %p to %p step %p iter_args(%cursor = %second) -> index {
+    %next = arith.addi %cursor, %p : index
+    scf.yield %next : index
+  }
+  %third = cpu.scratch 3
+  %either = scf.if %mask -> index {
+    scf.yield %third : index
+  } else {
+    scf.yield %p : index
+  }
+  %fourth = cpu.scratch 4
+  cpu.store %mask, %fourth if %mask : i1
+  llvm.store %mask, %pointer : i1, !llvm.ptr
+  cpu.store %mask, %end if %mask : i1
+  cpu.store %mask, %either if %mask : i1
+  return
+}
