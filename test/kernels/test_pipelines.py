@@ -8,11 +8,13 @@ import pytest
 from conftest import list_targets
 
 KERNELS = Path(__file__).parents[1] / "Inputs/gpu_kernels.py"
-GEMM = ["--kernel=gemm", "--signature=*fp16:16,*fp16:16,*fp16:16,i32:16"]
-# The flags that choose a kernel, and then its options.
+EXAMPLE = Path(__file__).parents[2] / "examples/fused-matmul-softmax/launch.json"
+GEMM = [KERNELS, "--kernel=gemm", "--signature=*fp16:16,*fp16:16,*fp16:16,i32:16"]
+# The arguments that choose a kernel, and then its options.
 CASES = {
     "gemm": ([*GEMM, "-DM=64", "-DN=64", "-DK=32"], ["num-warps=2", "num-stages=3"]),
-    "attention": (["--kernel=attention", "--signature=*fp16:16,*fp16:16,*fp16:16,i32:16"], []),
+    "attention": ([KERNELS, "--kernel=attention", "--signature=*fp16:16,*fp16:16,*fp16:16,i32:16"], []),
+    "example": ([EXAMPLE], ["num-warps=4", "num-stages=3"]),
     "split": ([*GEMM, "-DM=256", "-DN=256", "-DK=32"], ["num-warps=1", "enable-fp-fusion=false"]),
 }
 
@@ -37,7 +39,7 @@ def find_last_pass(pipeline):
 @pytest.mark.parametrize("case", CASES)
 def test_a_stage_replays_from_its_dumps(tool, any_target, case, tmp_path):
     kernel, options = CASES[case]
-    command = [tool, "compile", KERNELS, f"--target={any_target}", *kernel, *(f"--{option}" for option in options)]
+    command = [tool, "compile", f"--target={any_target}", *kernel, *(f"--{option}" for option in options)]
     last = "ttir" if any_target == "interpreter" else "llir"
     remarks = call(*command, f"--emit={last}", f"--dump-dir={tmp_path}", "--remarks").stderr
     if case == "split" and list(tmp_path.glob("*.ttgir")):
