@@ -15,6 +15,8 @@ struct Chip {
   unsigned sharedBytes;
   /// On the largest card with this chip.
   unsigned multiprocessors;
+  /// As a feature of LLVM's. It must be a version that knows the chip.
+  llvm::StringLiteral ptxVersion = "+ptx80";
   /// `atom.add.bf16`, and sums and products of bf16 pairs.
   bool hasBf16Arithmetic = false;
   /// `cvt` to e4m3 and e5m2.

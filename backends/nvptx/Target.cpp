@@ -36,9 +36,10 @@ static std::unique_ptr<llvm::TargetMachine> createMachine(const Chip &chip) {
     LLVMInitializeNVPTXAsmPrinter();
     return true;
   }();
-  return llvm::cantFail(createTargetMachine({.triple = "nvptx64-nvidia-cuda",
-                                             .cpu = chip.name.str(),
-                                             .features = "+ptx80"}));
+  return llvm::cantFail(
+      createTargetMachine({.triple = "nvptx64-nvidia-cuda",
+                           .cpu = chip.name.str(),
+                           .features = chip.ptxVersion.str()}));
 }
 
 static LogicalResult lowerToLLVM(const Chip &chip, Compilation &compilation,
