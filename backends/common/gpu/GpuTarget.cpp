@@ -101,7 +101,8 @@ Stage GpuTarget::makeLLIRStage(Translation translate) const {
     // GPU IR from a file may have skipped the `ttgir` stage and its checks.
     passes.addPass(ttg::createSetWorkgroup(
         {.numWarps = static_cast<int32_t>(options.get(kNumWarps)),
-         .warpSize = static_cast<int32_t>(getProperties().warpSize)}));
+         .warpSize = static_cast<int32_t>(getProperties().warpSize),
+         .needsLayouts = true}));
     addLoweringPasses(passes, options);
     return llvm::Error::success();
   };

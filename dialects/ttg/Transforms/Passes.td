@@ -20,6 +20,8 @@ def SetWorkgroup : TTG_Pass<"set-workgroup"> {
     Option<"warpSize", "warp-size", "int32_t", "64", "Lanes in a warp">,
     Option<"maxGridLanes", "max-grid-lanes", "int64_t", "0",
            "The most lanes along one axis of a grid, which bounds program ids">,
+    Option<"needsLayouts", "needs-layouts", "bool", "false",
+           "Refuse a tensor that has no layout">,
   ];
 }
 

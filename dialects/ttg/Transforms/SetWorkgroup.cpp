@@ -85,7 +85,8 @@ struct SetWorkgroupPass : impl::SetWorkgroupBase<SetWorkgroupPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    auto check = [isFinished = isFinishedGpuIR(module)](Operation *op) {
+    bool isFinished = needsLayouts || isFinishedGpuIR(module);
+    auto check = [isFinished](Operation *op) {
       return WalkResult(checkLayouts(op, isFinished));
     };
     if (failed(setAttributes(module)) ||
