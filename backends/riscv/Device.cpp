@@ -125,7 +125,7 @@ Error runWithQemuLog(const Executable &executable, const Launch &launch,
   Expected<std::string> program = linkRunner(executable);
   if (Error error = program ? command.addFile(*program) : program.takeError())
     return error;
-  // The log is complete only when QEMU has ended, so this session is not kept.
+  // The log is complete only when QEMU has ended, so this runner is not kept.
   auto session = RunnerSession::start(std::move(command));
   return session ? (*session)->run(launch, /*threads=*/1) : session.takeError();
 }

@@ -75,7 +75,7 @@ template <typename T>
 struct Option : OptionInfo {
   using Stored = std::conditional_t<std::is_same_v<T, unsigned>, int64_t, T>;
 
-  Option(llvm::StringRef name, T defaultValue, llvm::StringRef help,
+  Option(llvm::StringRef name, const T &defaultValue, llvm::StringRef help,
          OptionTraits traits = {})
       : OptionInfo{std::move(traits), name, {Stored{defaultValue}}, help} {}
 };
@@ -88,7 +88,7 @@ public:
     return std::get<typename Option<T>::Stored>(lookup(option).value);
   }
   template <typename T>
-  void set(const Option<T> &option, std::type_identity_t<T> value) {
+  void set(const Option<T> &option, const std::type_identity_t<T> &value) {
     given[option.name.str()] = {typename Option<T>::Stored{value}};
   }
 

@@ -39,6 +39,7 @@ struct ToyKernel : LoadedKernel {
     AlignedCopies copies(launch);
     std::barrier barrier(numWarps);
     std::vector<std::jthread> threads;
+    threads.reserve(numWarps);
     for (uint32_t id = 0; id < numWarps; ++id)
       threads.emplace_back(&ToyKernel::runWarp, this, copies.getLaunch(),
                            Warp{id, {}, launch.grid, waitForWarps, &barrier});

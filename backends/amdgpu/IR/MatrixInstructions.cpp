@@ -115,15 +115,15 @@ bool isTransposed(Attribute layout) {
 const MatrixInstruction *getMatrixInstruction(Operation *dot) {
   Attribute layout =
       cast<RankedTensorType>(dot->getResult(0).getType()).getEncoding();
-  LayoutVersion version{};
+  const LayoutVersion *version = nullptr;
   unsigned side = 16;
   unsigned depth = 16;
   if (auto mfma = dyn_cast_if_present<MfmaAttr>(layout)) {
-    version = findVersion(/*isWmma=*/false, mfma.getVersion());
+    version = &findVersion(/*isWmma=*/false, mfma.getVersion());
     side = mfma.getInstrShape()[0];
     depth = mfma.getInstrShape()[2];
   } else if (auto wmma = dyn_cast_if_present<WmmaAttr>(layout)) {
-    version = findVersion(/*isWmma=*/true, wmma.getVersion());
+    version = &findVersion(/*isWmma=*/true, wmma.getVersion());
   } else {
     return nullptr;
   }
@@ -132,12 +132,12 @@ const MatrixInstruction *getMatrixInstruction(Operation *dot) {
     if (isa<tt::DotScaledOp>(dot))
       return input == MatrixInput::Scaled;
     Type type = getElementTypeOrSelf(dot->getOperand(operand));
-    return input == getMatrixInput(type, version.fp8) ||
+    return input == getMatrixInput(type, version->fp8) ||
            (input == MatrixInput::XF32 && type.isF32());
   };
   unsigned firstOperand = isTransposed(layout) ? 1 : 0;
   for (const MatrixInstruction &row : allMatrixInstructions())
-    if (row.isOn(version.unit) && row.side == side && row.depth == depth &&
+    if (row.isOn(version->unit) && row.side == side && row.depth == depth &&
         takes(row.a, firstOperand) && takes(row.b, 1 - firstOperand))
       return &row;
   return nullptr;

@@ -4,6 +4,7 @@
 
 #include "runtime/KernelCall.h"
 
+#include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 
 namespace tilewright {

@@ -30,6 +30,7 @@ struct Padding {
   uint32_t size = 0;
 
   bool operator==(const Padding &) const = default;
+  // NOLINTNEXTLINE(readability-identifier-naming): LLVM asks for this name.
   friend llvm::hash_code hash_value(Padding padding) {
     return llvm::hash_combine(padding.interval, padding.size);
   }

@@ -1,6 +1,6 @@
 // Launches scale.py's kernel through the C API, on a stand-in driver that this
 // program is linked with. Usage: LaunchScale SOURCE TARGET (device | cancel)
-// ALLOCATE, UPLOAD and DOWNLOAD name the driver's own calls.
+// The test defines the three `driver` functions as the driver's own calls.
 
 #include "capi/tilewright.h"
 
@@ -9,9 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-int ALLOCATE(uintptr_t *address, size_t bytes);
-int UPLOAD(uintptr_t to, const void *from, size_t bytes);
-int DOWNLOAD(void *to, uintptr_t from, size_t bytes);
+int driverAllocate(uintptr_t *address, size_t bytes);
+int driverUpload(uintptr_t to, const void *from, size_t bytes);
+int driverDownload(void *to, uintptr_t from, size_t bytes);
 void reportStandInCounts(void);
 
 enum { Elements = 8, Programs = 2, Alignment = 1024 };
@@ -58,9 +58,9 @@ static void launchOnDeviceMemory(const char *path, const char *target) {
   TilewrightKernel *kernel = compile(path, target, "debug=False");
   float data[Elements] = {1, 2, 3, 4, 5, 6, 7, 8};
   uintptr_t address = 0;
-  ALLOCATE(&address, sizeof data + Alignment);
+  driverAllocate(&address, sizeof data + Alignment);
   address += -address % Alignment;
-  UPLOAD(address, data, sizeof data);
+  driverUpload(address, data, sizeof data);
   reportStandInCounts();
 
   static int stream;
@@ -70,7 +70,7 @@ static void launchOnDeviceMemory(const char *path, const char *target) {
     if (!scale(kernel, Programs, (void *)address, 2, &options))
       break;
   reportStandInCounts();
-  DOWNLOAD(data, address, sizeof data);
+  driverDownload(data, address, sizeof data);
   printf("from %a to %a\n", data[0], data[Elements - 1]);
 
   bool isReadOnly[] = {false, true, false};

@@ -47,6 +47,7 @@ struct PackedAttr : Attribute::AttrBase<PackedAttr, Attribute, AttributeStorage,
   }
 
   /// Integers take the shared packing, and floats one of the backend's own.
+  // NOLINTNEXTLINE(bugprone-derived-method-*): so MLIR overrides a default.
   void packRhs(ProductBuilder &builder, const Panel &source,
                Value panel) const {
     if (source.element.isInteger())
