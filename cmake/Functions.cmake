@@ -65,10 +65,16 @@ function(tilewright_run_tablegen parent input output)
   add_dependencies(${parent} ${target})
 endfunction()
 
-# tilewright_tablegen(INPUT.td OUTPUT flags...)
-# Generates C++ that any library may include.
-function(tilewright_tablegen input output)
-  tilewright_run_tablegen(tilewright-generated "${input}" "${output}" ${ARGN})
+# tilewright_tablegen(INPUT.td NAME KIND flags...)
+# Generates NAME.h.inc and NAME.cpp.inc, for a KIND such as `op` or `attrdef`.
+function(tilewright_tablegen input name kind)
+  tilewright_run_tablegen(tilewright-generated "${input}" ${name}.h.inc -gen-${kind}-decls ${ARGN})
+  tilewright_run_tablegen(tilewright-generated "${input}" ${name}.cpp.inc -gen-${kind}-defs ${ARGN})
+endfunction()
+
+# Generates Passes.h.inc from Passes.td, with a function registerGROUPPasses.
+function(tilewright_passes group)
+  tilewright_run_tablegen(tilewright-generated Passes.td Passes.h.inc -gen-pass-decls -name=${group})
 endfunction()
 
 # tilewright_embed(FILE OUTPUT)

@@ -1,9 +1,7 @@
 # The examples are projects of their own. This writes the files that they
 # generate, so that editors and linters can read their users.
-tilewright_tablegen(backend/Toy.td ToyDialect.h.inc -gen-dialect-decls -dialect=toy)
-tilewright_tablegen(backend/Toy.td ToyDialect.cpp.inc -gen-dialect-defs -dialect=toy)
-tilewright_tablegen(backend/Toy.td Toy.h.inc -gen-op-decls)
-tilewright_tablegen(backend/Toy.td Toy.cpp.inc -gen-op-defs)
+tilewright_tablegen(backend/Toy.td ToyDialect dialect -dialect=toy)
+tilewright_tablegen(backend/Toy.td Toy op)
 
 set(header "${CMAKE_CURRENT_BINARY_DIR}/scale.h")
 add_custom_command(

@@ -1,4 +1,4 @@
-tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name CpuConversion)
+tilewright_passes(CpuConversion)
 
 tilewright_library(TilewrightCpuConversion
   SOURCES

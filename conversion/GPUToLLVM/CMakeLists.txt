@@ -1,5 +1,4 @@
-tilewright_tablegen(Interfaces.td Interfaces.h.inc -gen-op-interface-decls)
-tilewright_tablegen(Interfaces.td Interfaces.cpp.inc -gen-op-interface-defs)
+tilewright_tablegen(Interfaces.td Interfaces op-interface)
 
 tilewright_library(TilewrightGPUToLLVM
   SOURCES

@@ -1,4 +1,4 @@
-tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name=TritonToGPU)
+tilewright_passes(TritonToGPU)
 
 tilewright_library(TilewrightTritonToGPU
   SOURCES

@@ -1,7 +1,5 @@
-tilewright_tablegen(Attributes.td Dialect.h.inc -gen-dialect-decls)
-tilewright_tablegen(Attributes.td Dialect.cpp.inc -gen-dialect-defs)
-tilewright_tablegen(Attributes.td Attributes.h.inc -gen-attrdef-decls)
-tilewright_tablegen(Attributes.td Attributes.cpp.inc -gen-attrdef-defs)
+tilewright_tablegen(Attributes.td Dialect dialect)
+tilewright_tablegen(Attributes.td Attributes attrdef)
 
 tilewright_library(TilewrightAMDG
   SOURCES Dialect.cpp MatrixInstructions.cpp

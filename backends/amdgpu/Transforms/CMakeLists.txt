@@ -1,4 +1,4 @@
-tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name=AMDG)
+tilewright_passes(AMDG)
 
 tilewright_library(TilewrightAMDGTransforms
   SOURCES PlaceMatrixDots.cpp

@@ -1,4 +1,4 @@
-tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name=NVG)
+tilewright_passes(NVG)
 
 tilewright_library(TilewrightNVGTransforms
   SOURCES PlaceMatrixDots.cpp RequestOccupancy.cpp

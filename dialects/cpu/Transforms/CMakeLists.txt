@@ -1,4 +1,4 @@
-tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name CpuTransforms)
+tilewright_passes(CpuTransforms)
 
 tilewright_library(TilewrightCpuTransforms
   SOURCES

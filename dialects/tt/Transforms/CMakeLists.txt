@@ -1,6 +1,6 @@
 add_subdirectory(InlineMath)
 
-tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name Triton)
+tilewright_passes(Triton)
 
 tilewright_library(TilewrightTTTransforms
   SOURCES

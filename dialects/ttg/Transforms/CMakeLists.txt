@@ -1,4 +1,4 @@
-tilewright_tablegen(Passes.td Passes.h.inc -gen-pass-decls -name=TritonGPU)
+tilewright_passes(TritonGPU)
 
 tilewright_library(TilewrightTTGTransforms
   SOURCES
