@@ -71,6 +71,22 @@ def test_options_mean_what_the_flags_mean(name, machine, options):
     assert from_python == from_tool != compile_product_both_ways(name, {}, {})[0]
 
 
+@triton.jit
+def square_repeatedly(x_ptr, count):
+    at = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
+    x = tl.load(x_ptr + at)
+    for _ in range(count):
+        x = tl.dot(x, x)
+    tl.store(x_ptr + at, x)
+
+
+def test_code_for_a_carried_value_belongs_to_the_loops_line():
+    tilewright.use("gfx942")
+    kernel = square_repeatedly.warmup(np.zeros((32, 32), np.float32), 3, grid=(1,))
+    flags = ["--kernel=square_repeatedly", "--signature=*fp32:16:r32,i32"]
+    assert kernel.kernel == compile_with_tool(__file__, "gfx942", *flags)
+
+
 @pytest.mark.parametrize("name", ["gfx942", "host"])
 def test_a_saved_launch_gives_the_same_binary_and_keeps_every_targets_options(name, tmp_path):
     tilewright.use(name)

@@ -4,6 +4,7 @@
 #include "core/support/Spelling.h"
 #include "dialects/tt/IR/DescriptorAttributes.h"
 
+#include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -75,6 +76,14 @@ static LogicalResult passDescriptorAsPointer(tt::FuncOp kernel,
   return success();
 }
 
+/// A loop prints its arguments without their locations, so the parser places
+/// them in the IR's own text. That would end up in the line table.
+static void locateArguments(LoopLikeOpInterface loop) {
+  for (Region *region : loop.getLoopRegions())
+    for (BlockArgument argument : region->getArguments())
+      argument.setLoc(loop.getLoc());
+}
+
 static LogicalResult checkNesting(MLIRContext &context,
                                   const llvm::SourceMgr &sources) {
   const llvm::MemoryBuffer &file =
@@ -104,6 +113,7 @@ OwningOpRef<ModuleOp> parseKernel(MLIRContext &context,
       FileLineColLoc::get(&context, source.getBufferIdentifier(), 1, 1);
   if (!module || failed(selectKernel(*module, name, file)))
     return nullptr;
+  module->walk(locateArguments);
 
   tt::FuncOp kernel = getKernel(*module);
   for (BlockArgument argument : kernel.getArguments())
