@@ -2,6 +2,7 @@
 
 #include "conversion/TritonToGPU/LayoutNodes.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/Analysis/CheapValues.h"
 
 using namespace mlir;
@@ -22,9 +23,7 @@ constexpr int64_t kLineCost = 16;
 constexpr int64_t kLineCostBesideDots = 1;
 
 static bool isBesideDots(Operation *op) {
-  return op->getParentOfType<tt::FuncOp>()
-      .walk([](tt::DotOpInterface) { return WalkResult::interrupt(); })
-      .wasInterrupted();
+  return tt::containsOp<tt::DotOpInterface>(op->getParentOfType<tt::FuncOp>());
 }
 
 std::optional<GlobalAccess>

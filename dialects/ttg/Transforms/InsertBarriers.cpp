@@ -2,6 +2,7 @@
 // An operation that conflicts with one of them gets a barrier, which ends them
 // all. A loop is walked until that set stops growing.
 
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/Analysis/Allocation.h"
 #include "dialects/ttg/Analysis/AsyncGroups.h"
 #include "dialects/ttg/Analysis/PendingAccesses.h"
@@ -113,17 +114,14 @@ void BarrierInserter::visitGlobalAccess(Operation *op, InFlight &inFlight) {
 /// Whether `op` may load from global memory, but touches no other memory and
 /// does no lengthy work.
 static bool onlyLoads(Operation *op) {
-  auto isOther = [](Operation *inner) {
+  return !tt::anyOp(op, [](Operation *inner) {
     bool isHarmless =
         (onlyReads(inner) &&
          llvm::none_of(inner->getOperandTypes(), llvm::IsaPred<MemDescType>)) ||
         isa<scf::IfOp>(inner) || isMemoryEffectFree(inner);
-    return isHarmless && !getSharedRange(inner) &&
-                   !isa<tt::DotOpInterface, tt::ReduceOp>(inner)
-               ? WalkResult::advance()
-               : WalkResult::interrupt();
-  };
-  return !op->walk(isOther).wasInterrupted();
+    return !isHarmless || getSharedRange(inner) ||
+           isa<tt::DotOpInterface, tt::ReduceOp>(inner);
+  });
 }
 
 /// Issuing a prefetch can stall a warp for long. With the barrier before it,
@@ -178,11 +176,8 @@ bool BarrierInserter::readsPendingWrite(Operation *loop,
 
 void BarrierInserter::visitLoop(Operation *loop, InFlight &inFlight) {
   // One barrier before the loop does for all of its iterations.
-  WalkResult walk = loop->walk([&](Operation *op) {
-    return overtakesAccess(op, inFlight) ? WalkResult::interrupt()
-                                         : WalkResult::advance();
-  });
-  if (walk.wasInterrupted())
+  auto overtakes = [&](Operation *op) { return overtakesAccess(op, inFlight); };
+  if (tt::anyOp(loop, overtakes))
     insertBarrier(loop, inFlight, /*sharedOnly=*/false);
   if (readsPendingWrite(loop, inFlight))
     insertBarrierBeforePrefetch(loop, inFlight);

@@ -11,6 +11,7 @@
 // copies, and each dot waits only for its operands.
 
 #include "dialects/tt/Analysis/AxisInfo.h"
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/IR/Swizzle.h"
 #include "dialects/ttg/Transforms/Passes.h"
@@ -225,13 +226,6 @@ static LogicalResult pipelineCopies(scf::ForOp loop, unsigned stages,
   return expandSchedule(schedule);
 }
 
-/// Groups of copies finish in order, so an inner loop's waits would end an
-/// outer loop's copies too.
-static bool startsCopies(Operation *op) {
-  return op->walk([](AsyncCopyOp) { return WalkResult::interrupt(); })
-      .wasInterrupted();
-}
-
 namespace {
 
 struct PipelineCopiesPass : impl::PipelineCopiesBase<PipelineCopiesPass> {
@@ -248,8 +242,10 @@ struct PipelineCopiesPass : impl::PipelineCopiesBase<PipelineCopiesPass> {
           candidates.emplace_back(loop, collectCopies(loop, axes));
       });
     }
+    // Groups of copies finish in order, so an inner loop's waits would end an
+    // outer loop's copies too.
     for (auto &[loop, copies] : candidates)
-      if (!copies.empty() && !startsCopies(loop) &&
+      if (!copies.empty() && !tt::containsOp<AsyncCopyOp>(loop) &&
           failed(pipelineCopies(loop, getNumStages(loop, numStages, maxStages),
                                 copies)))
         return signalPassFailure();

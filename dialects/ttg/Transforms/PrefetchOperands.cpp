@@ -11,6 +11,7 @@
 //
 // The slices that follow the store are the *tail*. They hide both barriers.
 
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/Passes.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
@@ -84,9 +85,8 @@ bool OperandPrefetcher::collectLoads(scf::ForOp loop) {
 }
 
 bool OperandPrefetcher::match(scf::ForOp loop) {
-  SmallVector<Operation *> dots;
-  loop.walk([&](tt::DotOpInterface any) { dots.push_back(any); });
-  dot = dots.size() == 1 ? dyn_cast<tt::DotOp>(dots[0]) : nullptr;
+  auto dots = tt::collectOps<tt::DotOpInterface>(loop);
+  dot = dots.size() == 1 ? dyn_cast<tt::DotOp>(*dots[0]) : nullptr;
   if (!dot || dot->getParentOp() != loop ||
       !isa<MatrixLayoutAttr>(dot.getType().getEncoding()))
     return false;

@@ -1,5 +1,7 @@
 #include "dialects/ttg/Transforms/Rewriting.h"
 
+#include "dialects/tt/IR/Walk.h"
+
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
@@ -78,15 +80,13 @@ void setTensorType(Value value, RankedTensorType type) {
 }
 
 bool mayWriteGlobalMemory(Operation *op) {
-  WalkResult walk = op->walk([](Operation *inner) {
-    bool harmless =
-        inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() ||
-        isa<TritonGPUDialect>(inner->getDialect()) ||
-        isa<LLVM::AssumeOp>(inner) || isMemoryEffectFree(inner) ||
-        (isa<tt::LoadOp>(inner) && !cast<tt::LoadOp>(inner).getIsVolatile());
-    return harmless ? WalkResult::advance() : WalkResult::interrupt();
+  return tt::anyOp(op, [](Operation *inner) {
+    if (auto load = dyn_cast<tt::LoadOp>(inner))
+      return load.getIsVolatile();
+    return !inner->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+           !isa<TritonGPUDialect>(inner->getDialect()) &&
+           !isa<LLVM::AssumeOp>(inner) && !isMemoryEffectFree(inner);
   });
-  return walk.wasInterrupted();
 }
 
 Operation *getFirstOperandRead(Operation *op) {
@@ -110,10 +110,7 @@ Value createIndex(OpBuilder &builder, Location loc, int64_t value) {
 }
 
 bool isFinishedGpuIR(Operation *module) {
-  WalkResult walk = module->walk([](Operation *op) {
-    return WalkResult(failure(isa<LocalAllocOp, SpillAllocOp>(op)));
-  });
-  return walk.wasInterrupted();
+  return tt::containsOp<LocalAllocOp, SpillAllocOp>(module);
 }
 
 } // namespace tilewright::ttg

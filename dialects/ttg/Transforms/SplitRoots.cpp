@@ -1,3 +1,4 @@
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/Analysis/AccessOrder.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
 #include "dialects/ttg/Transforms/Splitting.h"
@@ -31,15 +32,13 @@ static bool isFence(Operation *op) {
 /// Whether `op` may load from a buffer that one of `roots` wrote.
 static bool readsBack(Operation *op, ArrayRef<Operation *> roots) {
   AccessOrder order;
-  bool found = false;
-  op->walk([&](tt::LoadOp load) {
-    found |= llvm::any_of(roots, [&](Operation *root) {
-      return isa<tt::AccessOpInterface>(root) &&
-             (order.mayShareArgument(root, load) ||
-              order.findInPlaceDependence(root, load) != Overlap::None);
-    });
+  return tt::anyOp(op, [&](Operation *load) {
+    return isa<tt::LoadOp>(load) && llvm::any_of(roots, [&](Operation *root) {
+             return isa<tt::AccessOpInterface>(root) &&
+                    (order.mayShareArgument(root, load) ||
+                     order.findInPlaceDependence(root, load) != Overlap::None);
+           });
   });
-  return found;
 }
 
 static ArrayRef<int64_t> getTileShape(Operation *root) {
@@ -148,8 +147,7 @@ void RootSplitter::matchAxes() {
 }
 
 bool RootSplitter::canHalve(size_t axis) const {
-  bool hasDot = false;
-  end->getParentOp()->walk([&](tt::DotOpInterface) { hasDot = true; });
+  bool hasDot = tt::containsOp<tt::DotOpInterface>(end->getParentOp());
   bool isMatrixAxis = hasDot && axis + 2 >= subtilesPerAxis.size();
   return getTileShape(largest)[axis] / subtilesPerAxis[axis] >
          (isMatrixAxis ? kLeastDotExtent : 1);

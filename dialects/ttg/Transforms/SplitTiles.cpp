@@ -1,3 +1,4 @@
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/Transforms/Passes.h"
 #include "dialects/ttg/Transforms/Splitting.h"
 
@@ -44,8 +45,7 @@ static void splitLargeTiles(ModuleOp module, int64_t subtileBits) {
     splitRoots(*block, subtileBits);
   eraseDeadCode(module);
 
-  SmallVector<tt::ReduceOp> reductions;
-  module.walk([&](tt::ReduceOp reduce) { reductions.push_back(reduce); });
+  auto reductions = tt::collectOps<tt::ReduceOp>(module);
   for (tt::ReduceOp reduce : llvm::reverse(reductions)) {
     if (countOperations(module) > budget)
       break;

@@ -1,5 +1,6 @@
 #include "dialects/ttg/Transforms/StageBuilder.h"
 
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/IR/Dialect.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -30,13 +31,11 @@ void BodySlice::addUpdates(scf::ForOp loop) {
 
 /// Whether `op` holds no more than arithmetic on addresses, and loads.
 static bool isLight(Operation *op) {
-  WalkResult walk = op->walk([](Operation *inner) {
-    return WalkResult(failure(
-        isa<tt::DotOpInterface, tt::CombinerOpInterface, LoopLikeOpInterface>(
-            inner) ||
-        isa<TritonGPUDialect>(inner->getDialect())));
+  return !tt::anyOp(op, [](Operation *inner) {
+    return isa<TritonGPUDialect>(inner->getDialect()) ||
+           isa<tt::DotOpInterface, tt::CombinerOpInterface,
+               LoopLikeOpInterface>(inner);
   });
-  return !walk.wasInterrupted();
 }
 
 bool canComputeEarly(scf::ForOp loop, ValueRange values) {

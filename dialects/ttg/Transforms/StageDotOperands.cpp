@@ -1,3 +1,4 @@
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/IR/Swizzle.h"
 #include "dialects/ttg/Transforms/Passes.h"
@@ -171,9 +172,7 @@ struct StageDotOperandsPass : impl::StageDotOperandsBase<StageDotOperandsPass> {
   }
 
   void runOnOperation() override {
-    SmallVector<Operation *> dots;
-    getOperation().walk([&](tt::DotOpInterface dot) { dots.push_back(dot); });
-    for (Operation *dot : dots) {
+    for (Operation *dot : tt::collectOps<tt::DotOpInterface>(getOperation())) {
       for (OpOperand &operand : dot->getOpOperands())
         if (!tt::DotOpInterface::isAccumulator(operand))
           stageOperand(operand);

@@ -1,5 +1,6 @@
 #include "dialects/ttg/Transforms/SubtilePlan.h"
 
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -72,11 +73,9 @@ bool SubtilePlan::canRecompute(Operation *op) const {
   if (isMemoryEffectFree(op) || !isAvailable(op->getResult(0)))
     return true;
   // What reaches a buffer in shared memory cannot be traced through values.
-  bool usesBuffers = op->walk([](Operation *inner) {
-                         return isa<TritonGPUDialect>(inner->getDialect())
-                                    ? WalkResult::interrupt()
-                                    : WalkResult::advance();
-                       }).wasInterrupted();
+  bool usesBuffers = tt::anyOp(op, [](Operation *inner) {
+    return isa<TritonGPUDialect>(inner->getDialect());
+  });
   if (usesBuffers || mayWriteGlobalMemory(op))
     return false;
   if (op->getBlock() == begin->getBlock())
