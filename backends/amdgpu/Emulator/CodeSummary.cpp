@@ -37,26 +37,24 @@ void CodeWalker::followRun(uint64_t address, CodeSummary &summary) {
   std::optional<uint64_t> origin;
   std::optional<uint64_t> farTarget;
   for (const Instruction *instruction = decoder.at(address);
-       instruction && instruction->info.size != 0 &&
-       seen.insert(instruction).second;
+       instruction && instruction->size != 0 && seen.insert(instruction).second;
        instruction = decoder.at(address)) {
-    const InstructionInfo &info = instruction->info;
-    llvm::StringRef name = info.mnemonic;
-    address += info.size;
+    llvm::StringRef name = instruction->mnemonic;
+    address += instruction->size;
     ++summary.instructions;
-    summary.codeBytes += info.size;
+    summary.codeBytes += instruction->size;
 
     if (name == "s_getpc_b64") {
       origin = address;
     } else if (origin && (name == "s_add_u32" || name == "s_add_co_u32")) {
-      uint64_t literal = parseStatement(info.text).operands.back().bits;
+      uint64_t literal = parseStatement(instruction->text).operands.back().bits;
       farTarget = *origin + llvm::SignExtend64<32>(literal);
       origin.reset();
     } else if (name == "s_swappc_b64") {
       farTarget.reset();
     }
     if (std::optional<uint64_t> target =
-            name == "s_setpc_b64" ? farTarget : info.target)
+            name == "s_setpc_b64" ? farTarget : instruction->target)
       pending.push_back(*target);
     if (llvm::is_contained(
             {"s_branch", "s_setpc_b64", "s_endpgm", "s_code_end"}, name))

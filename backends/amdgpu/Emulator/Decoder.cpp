@@ -1,6 +1,5 @@
 #include "backends/amdgpu/Emulator/Decoder.h"
 
-#include "backends/amdgpu/Emulator/Instructions/Builder.h"
 #include "backends/amdgpu/Emulator/Instructions/Families.h"
 #include "backends/amdgpu/Emulator/Wave.h"
 
@@ -37,23 +36,24 @@ public:
                                            *registers)) {}
 
   /// Fills in the size and text. False if the bytes are no instruction.
-  bool disassemble(llvm::ArrayRef<uint8_t> bytes, InstructionInfo &info) {
-    llvm::MCInst instruction;
+  bool disassemble(llvm::ArrayRef<uint8_t> bytes, Instruction &instruction) {
+    llvm::MCInst decoded;
     uint64_t size = 0;
     std::string text;
     // LLVM 22 crashes on some encodings with a register that does not exist.
     bool survived = llvm::CrashRecoveryContext().RunSafely([&] {
       llvm::raw_string_ostream stream(text);
-      if (disassembler->getInstruction(instruction, size, bytes, info.address,
-                                       llvm::nulls()) ==
+      if (disassembler->getInstruction(decoded, size, bytes,
+                                       instruction.address, llvm::nulls()) ==
           llvm::MCDisassembler::Success)
-        printer->printInst(&instruction, info.address, "", *subtarget, stream);
+        printer->printInst(&decoded, instruction.address, "", *subtarget,
+                           stream);
     });
     // It prints other invalid operands as comments.
     if (!survived || text.empty() || llvm::StringRef(text).contains("/*"))
       return false;
-    info.size = size;
-    info.text = llvm::StringRef(text).trim();
+    instruction.size = size;
+    instruction.text = llvm::StringRef(text).trim();
     return true;
   }
 
@@ -88,17 +88,16 @@ private:
   std::unique_ptr<llvm::MCInstPrinter> printer;
 };
 
-static std::unique_ptr<Instruction> makeFault(std::string message) {
-  return makeInstruction(
-      [message = std::move(message)](Wave &wave) { wave.fail(message); });
+static Action makeFault(std::string message) {
+  return [message = std::move(message)](Wave &wave) { wave.fail(message); };
 }
 
-static std::unique_ptr<Instruction> decodeByFamily(Builder &builder) {
+static Action decodeByFamily(Builder &builder) {
   for (auto decode :
        {decodeControl, decodeScalarAlu, decodeScalarMemory, decodeVectorMemory,
         decodeLdsAccess, decodeCrossLane, decodeMatrix, decodeVectorAlu})
-    if (std::unique_ptr<Instruction> instruction = decode(builder))
-      return instruction;
+    if (Action action = decode(builder))
+      return action;
   return nullptr;
 }
 
@@ -108,31 +107,28 @@ Decoder::Decoder(const Kernel &kernel)
 
 Decoder::~Decoder() = default;
 
-std::unique_ptr<Instruction> Decoder::decode(uint64_t address) {
+void Decoder::decode(Instruction &instruction, uint64_t address) {
   llvm::ArrayRef<uint8_t> bytes = llvm::ArrayRef(kernel.image).slice(address);
   uint32_t firstWord = llvm::support::endian::read32le(bytes.data());
-  InstructionInfo info;
-  info.address = address;
-
-  std::unique_ptr<Instruction> instruction;
-  if (disassembler->disassemble(bytes, info)) {
-    Builder builder(kernel, info, firstWord);
-    instruction = decodeByFamily(builder);
-    std::string problem =
-        instruction ? builder.finish()
-                    : "the emulator does not know the opcode " + info.mnemonic;
-    if (!problem.empty()) {
-      instruction = makeFault(problem);
-      info.reads.clear();
-      info.writes.clear();
-    }
-  } else {
-    info.text = llvm::formatv(".long {0:x8}", firstWord);
-    instruction = makeFault(
+  instruction.address = address;
+  if (!disassembler->disassemble(bytes, instruction)) {
+    instruction.text = llvm::formatv(".long {0:x8}", firstWord);
+    instruction.execute = makeFault(
         llvm::formatv("this is no {0} instruction", kernel.hardware->name));
+    return;
   }
-  instruction->info = std::move(info);
-  return instruction;
+
+  Builder builder(kernel, instruction, firstWord);
+  instruction.execute = decodeByFamily(builder);
+  std::string problem =
+      instruction.execute
+          ? builder.finish()
+          : "the emulator does not know the opcode " + instruction.mnemonic;
+  if (!problem.empty()) {
+    instruction.execute = makeFault(problem);
+    instruction.reads.clear();
+    instruction.writes.clear();
+  }
 }
 
 std::vector<Instruction *> Decoder::instructions() const {

@@ -5,8 +5,6 @@
 #include "backends/amdgpu/Emulator/CodeObject.h"
 #include "backends/amdgpu/Emulator/Instruction.h"
 
-#include "llvm/ADT/ArrayRef.h"
-
 #include <memory>
 #include <vector>
 
@@ -25,8 +23,10 @@ public:
     uint64_t word = address / 4;
     if (address % 4 != 0 || word >= byWord.size())
       return nullptr;
-    if (!byWord[word])
-      byWord[word] = decode(address);
+    if (!byWord[word]) {
+      byWord[word] = std::make_unique<Instruction>();
+      decode(*byWord[word], address);
+    }
     return byWord[word].get();
   }
 
@@ -34,7 +34,7 @@ public:
   std::vector<Instruction *> instructions() const;
 
 private:
-  std::unique_ptr<Instruction> decode(uint64_t address);
+  void decode(Instruction &instruction, uint64_t address);
 
   const Kernel &kernel;
   std::unique_ptr<Disassembler> disassembler;

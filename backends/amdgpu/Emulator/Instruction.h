@@ -1,5 +1,5 @@
-// The decoded form of an instruction. Each family under instructions/ has its
-// own subclass; the scheduler, the hazard checks and the timing model see only
+// The decoded form of an instruction. Each family under Instructions/ gives it
+// an action; the scheduler, the hazard checks and the timing model see only
 // what is here.
 #pragma once
 
@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -80,7 +81,12 @@ struct RegisterRange {
   bool operator==(const RegisterRange &) const = default;
 };
 
-struct InstructionInfo {
+/// What an instruction does. The wave's program counter already points to the
+/// next one.
+using Action = std::function<void(Wave &)>;
+
+struct Instruction {
+  Action execute;
   /// The offset in the code object's image.
   uint64_t address = 0;
   unsigned size = 0;
@@ -106,16 +112,6 @@ struct InstructionInfo {
   std::optional<uint64_t> target;
   /// The level that an `s_setprio` selects, else negative.
   int priority = -1;
-};
-
-class Instruction {
-public:
-  virtual ~Instruction() = default;
-
-  /// The wave's program counter already points to the next instruction.
-  virtual void execute(Wave &wave) const = 0;
-
-  InstructionInfo info;
   uint64_t executions = 0;
 };
 

@@ -15,22 +15,20 @@ llvm::Error Reporter::report(const Fault &fault) const {
                              fault.message, fault.wave, id[0], id[1], id[2]);
   if (!fault.at)
     return makeError("{0})", text);
-  const InstructionInfo &info = fault.at->info;
-  text += formatv(", at {0:x}: {1})", info.address, info.text);
+  text += formatv(", at {0:x}: {1})", fault.at->address, fault.at->text);
   return locate(*fault.at, text);
 }
 
 llvm::Error Reporter::report(const BrokenRule &rule) const {
-  const InstructionInfo &info = rule.at->info;
   std::string text = formatv(rule.message.c_str(), describe(rule.earlier));
-  text += formatv(" (at {0:x}: {1})", info.address, info.text);
+  text += formatv(" (at {0:x}: {1})", rule.at->address, rule.at->text);
   return locate(*rule.at, text);
 }
 
 llvm::Error Reporter::locate(const Instruction &at,
                              llvm::StringRef text) const {
   if (std::optional<SourcePosition> position =
-          findSourceLine(codeObject, at.info.address))
+          findSourceLine(codeObject, at.address))
     return makeErrorAt(*position, "{0}", text);
   return makeError("{0}", text);
 }
@@ -46,12 +44,12 @@ llvm::Error Reporter::report(const Suspect &suspect) const {
 std::string Reporter::describe(const Instruction *instruction) const {
   if (!instruction)
     return "a write";
-  const InstructionInfo &info = instruction->info;
   if (std::optional<SourcePosition> position =
-          findSourceLine(codeObject, info.address))
-    return formatv("the {0} of {1}:{2}", info.mnemonic,
+          findSourceLine(codeObject, instruction->address))
+    return formatv("the {0} of {1}:{2}", instruction->mnemonic,
                    llvm::sys::path::filename(position->file), position->line);
-  return formatv("the {0} at {1:x}", info.mnemonic, info.address);
+  return formatv("the {0} at {1:x}", instruction->mnemonic,
+                 instruction->address);
 }
 
 std::string Reporter::registerName(unsigned reg) const {
@@ -112,15 +110,14 @@ EmulatorStatistics collectStatistics(const Decoder &decoder,
                                      const Device &device) {
   EmulatorStatistics statistics;
   for (const Instruction *instruction : decoder.instructions()) {
-    const InstructionInfo &info = instruction->info;
-    statistics.mnemonics[info.mnemonic] += instruction->executions;
-    statistics.classes[nameOf(info.kind)] += instruction->executions;
-    if (info.bytesPerLane != 0)
-      statistics.bytesPerLane[nameOf(info.kind)] +=
-          instruction->executions * info.bytesPerLane;
-    bool isMatrix = info.kind == InstructionClass::Matrix;
+    statistics.mnemonics[instruction->mnemonic] += instruction->executions;
+    statistics.classes[nameOf(instruction->kind)] += instruction->executions;
+    if (instruction->bytesPerLane != 0)
+      statistics.bytesPerLane[nameOf(instruction->kind)] +=
+          instruction->executions * instruction->bytesPerLane;
+    bool isMatrix = instruction->kind == InstructionClass::Matrix;
     (isMatrix ? statistics.matrixMultiplyAdds : statistics.laneOperations) +=
-        instruction->executions * info.operations;
+        instruction->executions * instruction->operations;
   }
   statistics.ldsBankConflicts = device.ldsBankConflicts;
   statistics.memoryTransactions = device.memoryTransactions;

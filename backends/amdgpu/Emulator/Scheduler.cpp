@@ -61,7 +61,6 @@ void Scheduler::runWave(Wave &wave) {
     Instruction *instruction = decoder.at(wave.pc);
     if (!instruction)
       return wave.fail("the wave jumps out of the code object");
-    const InstructionInfo &info = instruction->info;
     wave.instruction = instruction;
     if (++sinceLastFinish > instructionLimit)
       return wave.fail(
@@ -69,11 +68,11 @@ void Scheduler::runWave(Wave &wave) {
                         "finished within the limit of {0} instructions",
                         instructionLimit));
     ++instruction->executions;
-    wave.pc += info.size;
+    wave.pc += instruction->size;
     if (wave.trace)
-      wave.trace->push_back({.info = &info});
+      wave.trace->push_back({instruction});
 
-    if (wave.scoreboard.conflictsWith(info))
+    if (wave.scoreboard.conflictsWith(*instruction))
       executeDespitePendingLoads(*instruction, wave);
     else
       instruction->execute(wave);

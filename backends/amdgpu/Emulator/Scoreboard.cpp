@@ -16,10 +16,9 @@ Ticket Scoreboard::issue(const Instruction &instruction, Queue queue,
   if (queue != Queue::Scalar &&
       issued[queue] - completed[queue] > kMostInFlight)
     completed[queue] = issued[queue] - kMostInFlight;
-  for (RegisterRange range : instruction.info.writes) {
+  for (RegisterRange range : instruction.writes) {
     for (unsigned reg = range.first; reg < range.end(); ++reg) {
-      PendingLoad load{ticket, &instruction, lanes,
-                       instruction.info.writtenBits};
+      PendingLoad load{ticket, &instruction, lanes, instruction.writtenBits};
       // Loads under different masks often fill one register between them.
       const PendingLoad *earlier = pending(reg);
       if (earlier && earlier->bits == load.bits &&
@@ -39,15 +38,15 @@ void Scoreboard::wait(const WaitCounts &counts) {
   }
 }
 
-bool Scoreboard::conflictsWith(const InstructionInfo &info) const {
+bool Scoreboard::conflictsWith(const Instruction &instruction) const {
   auto isPending = [&](RegisterRange range) {
     for (unsigned reg = range.first; reg < range.end(); ++reg)
       if (pending(reg))
         return true;
     return false;
   };
-  return !isIdle() && (llvm::any_of(info.reads, isPending) ||
-                       llvm::any_of(info.writes, isPending));
+  return !isIdle() && (llvm::any_of(instruction.reads, isPending) ||
+                       llvm::any_of(instruction.writes, isPending));
 }
 
 namespace {
@@ -85,23 +84,23 @@ void spoilPart(Wave &wave, const RegisterPart &part) {
 
 /// Undoes `spoilPart`, but for what the instruction has written since.
 void restorePart(Wave &wave, const RegisterPart &part,
-                 const InstructionInfo &info, LaneMask writtenLanes) {
-  bool written = llvm::any_of(info.writes, [&](RegisterRange range) {
+                 const Instruction &instruction, LaneMask writtenLanes) {
+  bool written = llvm::any_of(instruction.writes, [&](RegisterRange range) {
     return range.contains(part.reg);
   });
   llvm::MutableArrayRef<uint32_t> words = wordsOf(wave, part.reg);
   forEachLane(part.lanes, [&](unsigned lane) {
     bool keep =
         written && (part.reg < kFirstVector || hasLane(writtenLanes, lane));
-    uint32_t bits = part.bits & ~(keep ? info.writtenBits : 0);
+    uint32_t bits = part.bits & ~(keep ? instruction.writtenBits : 0);
     words[lane] = (words[lane] & ~bits) | (part.content[lane] & bits);
   });
 }
 
-llvm::SmallVector<RegisterPart, 0> findEarlyReads(const InstructionInfo &info,
-                                                  Wave &wave) {
+llvm::SmallVector<RegisterPart, 0>
+findEarlyReads(const Instruction &instruction, Wave &wave) {
   llvm::SmallVector<RegisterPart, 0> parts;
-  for (RegisterRange range : info.reads)
+  for (RegisterRange range : instruction.reads)
     for (unsigned reg = range.first; reg < range.end(); ++reg)
       if (const PendingLoad *load = wave.scoreboard.pending(reg))
         if (wave.suspect(HazardKind::UseBeforeWait, load->load, reg))
@@ -109,17 +108,17 @@ llvm::SmallVector<RegisterPart, 0> findEarlyReads(const InstructionInfo &info,
   return parts;
 }
 
-llvm::SmallVector<RegisterPart, 0> findEarlyWrites(const InstructionInfo &info,
-                                                   Wave &wave) {
+llvm::SmallVector<RegisterPart, 0>
+findEarlyWrites(const Instruction &instruction, Wave &wave) {
   llvm::SmallVector<RegisterPart, 0> parts;
-  for (RegisterRange range : info.writes) {
+  for (RegisterRange range : instruction.writes) {
     for (unsigned reg = range.first; reg < range.end(); ++reg) {
       const PendingLoad *load = wave.scoreboard.pending(reg);
-      if (!load ||
-          (load->ticket.queue == info.queue && info.queue != Queue::Scalar))
+      if (!load || (load->ticket.queue == instruction.queue &&
+                    instruction.queue != Queue::Scalar))
         continue;
       LaneMask lanes = reg >= kFirstVector ? load->lanes & wave.exec() : 1;
-      uint32_t bits = load->bits & info.writtenBits;
+      uint32_t bits = load->bits & instruction.writtenBits;
       if (lanes != 0 && bits != 0 &&
           wave.suspect(HazardKind::OverwriteBeforeWait, load->load, reg))
         parts.push_back(capturePart(wave, reg, lanes, bits));
@@ -131,14 +130,14 @@ llvm::SmallVector<RegisterPart, 0> findEarlyWrites(const InstructionInfo &info,
 } // namespace
 
 void executeDespitePendingLoads(const Instruction &instruction, Wave &wave) {
-  auto earlyReads = findEarlyReads(instruction.info, wave);
-  auto earlyWrites = findEarlyWrites(instruction.info, wave);
+  auto earlyReads = findEarlyReads(instruction, wave);
+  auto earlyWrites = findEarlyWrites(instruction, wave);
   LaneMask writtenLanes = wave.exec();
   for (const RegisterPart &part : earlyReads)
     spoilPart(wave, part);
   instruction.execute(wave);
   for (const RegisterPart &part : earlyReads)
-    restorePart(wave, part, instruction.info, writtenLanes);
+    restorePart(wave, part, instruction, writtenLanes);
   for (const RegisterPart &part : earlyWrites)
     spoilPart(wave, part);
 }

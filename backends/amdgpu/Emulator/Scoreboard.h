@@ -43,7 +43,7 @@ public:
   }
 
   /// Whether the instruction names a register that is pending.
-  bool conflictsWith(const InstructionInfo &info) const;
+  bool conflictsWith(const Instruction &instruction) const;
 
 private:
   PerQueue<uint64_t> issued = {};

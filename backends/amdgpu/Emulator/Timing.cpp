@@ -139,7 +139,7 @@ private:
   };
 
   Demand demandOf(const TraceEvent &event) const;
-  Demand arithmeticDemandOf(const InstructionInfo &info) const;
+  Demand arithmeticDemandOf(const Instruction &instruction) const;
   unsigned copiesOf(Unit unit) const;
   Cycle &freeAt(Unit unit, unsigned simd);
   Cycle unitsReady(const ModelWave &wave);
@@ -163,26 +163,26 @@ private:
   Cycle end = 0;
 };
 
-Demand ComputeUnit::arithmeticDemandOf(const InstructionInfo &info) const {
+Demand ComputeUnit::arithmeticDemandOf(const Instruction &instruction) const {
   unsigned issue = latencies.issue;
-  unsigned passes = info.cost * issue;
-  if (info.kind == InstructionClass::VectorAlu)
+  unsigned passes = instruction.cost * issue;
+  if (instruction.kind == InstructionClass::VectorAlu)
     return {Unit::Vector, passes, latencies.vector + passes - issue, issue};
-  if (info.kind == InstructionClass::Transcendental)
+  if (instruction.kind == InstructionClass::Transcendental)
     return {Unit::Transcendental, passes, latencies.transcendental, issue,
             latencies.transcendentalBlocksAlu ? passes : issue};
-  return {Unit::Matrix, info.cost, info.cost, issue,
-          latencies.matrixBlocksAlu ? info.cost : issue};
+  return {Unit::Matrix, instruction.cost, instruction.cost, issue,
+          latencies.matrixBlocksAlu ? instruction.cost : issue};
 }
 
 Demand ComputeUnit::demandOf(const TraceEvent &event) const {
-  const InstructionInfo &info = *event.info;
+  const Instruction &instruction = *event.instruction;
   unsigned issue = latencies.issue;
-  switch (info.kind) {
+  switch (instruction.kind) {
   case InstructionClass::VectorAlu:
   case InstructionClass::Transcendental:
   case InstructionClass::Matrix:
-    return arithmeticDemandOf(info);
+    return arithmeticDemandOf(instruction);
   case InstructionClass::ScalarAlu:
   case InstructionClass::Branch:
     return {Unit::Scalar, issue, latencies.scalar, issue};
@@ -193,7 +193,8 @@ Demand ComputeUnit::demandOf(const TraceEvent &event) const {
   case InstructionClass::Cache:
     return {.issue = issue};
   case InstructionClass::Nop:
-    return {.issue = latencies.nopTakesIssueSlots ? info.cost * issue : 0};
+    return {.issue =
+                latencies.nopTakesIssueSlots ? instruction.cost * issue : 0};
   default:
     break;
   }
@@ -229,15 +230,15 @@ Cycle ComputeUnit::unitsReady(const ModelWave &wave) {
 
 /// Lets the wave compete for its next instruction once the operands are there.
 void ComputeUnit::schedule(ModelWave &wave, Cycle earliest) {
-  const InstructionInfo &info = *wave.events.front().info;
+  const Instruction &instruction = *wave.events.front().instruction;
   wave.demand = demandOf(wave.events.front());
   Cycle start = std::max(earliest, unitsReady(wave));
-  for (RegisterRange range : info.reads)
+  for (RegisterRange range : instruction.reads)
     for (unsigned reg = range.first; reg < range.end(); ++reg)
       start = std::max(start, wave.registerReady[reg]);
   for (Queue queue : kAllQueues) {
     const std::vector<Cycle> &times = wave.completions[queue];
-    size_t left = info.waits[queue];
+    size_t left = instruction.waits[queue];
     if (left != WaitCounts::kNoWait && times.size() > left)
       start = std::max(start, times[times.size() - left - 1]);
   }
@@ -254,7 +255,7 @@ void ComputeUnit::occupy(Unit unit, unsigned simd, Cycle start,
 
 void ComputeUnit::issue(ModelWave &wave, const Demand &demand, Cycle now) {
   const TraceEvent &event = wave.events.consume_front();
-  const InstructionInfo &info = *event.info;
+  const Instruction &instruction = *event.instruction;
   Cycle start = std::max(now, freeAt(demand.unit, wave.simd));
   occupy(demand.unit, wave.simd, start, demand.busy);
   occupy(Unit::Vector, wave.simd, start, demand.vectorBusy);
@@ -263,21 +264,22 @@ void ComputeUnit::issue(ModelWave &wave, const Demand &demand, Cycle now) {
     std::vector<Cycle> &times = wave.completions[event.queue];
     times.push_back(times.empty() ? done : std::max(done, times.back()));
   } else {
-    for (RegisterRange range : info.writes)
+    for (RegisterRange range : instruction.writes)
       std::fill_n(&wave.registerReady[range.first], range.count, done);
   }
-  if (info.priority >= 0)
-    wave.rank = rankOf(info.priority, llvm::Lo_32(wave.rank));
+  if (instruction.priority >= 0)
+    wave.rank = rankOf(instruction.priority, llvm::Lo_32(wave.rank));
 
   Cycle next = now + demand.issue;
   if (wave.events.empty())
     return retire(wave, next);
-  if (info.kind == InstructionClass::Barrier &&
-      info.mnemonic != "s_barrier_signal") {
+  if (instruction.kind == InstructionClass::Barrier &&
+      instruction.mnemonic != "s_barrier_signal") {
     wave.slot->atBarrier.push_back(&wave);
     return releaseBarrierIfFull(*wave.slot, next);
   }
-  bool jumped = wave.events.front().info->address != info.address + info.size;
+  bool jumped = wave.events.front().instruction->address !=
+                instruction.address + instruction.size;
   schedule(wave, jumped ? now + latencies.takenBranch : next);
 }
 

@@ -80,7 +80,7 @@ private:
 
 /// One executed instruction, for the timing model.
 struct TraceEvent {
-  const InstructionInfo *info;
+  const Instruction *instruction;
   Queue queue = Queue::None;
   /// Cycles of the LDS, or cache lines touched.
   uint16_t work = 0;

@@ -7,13 +7,13 @@ namespace tilewright::amdgpu::emulator {
 
 using llvm::StringRef;
 
-Builder::Builder(const Kernel &kernel, InstructionInfo &info,
+Builder::Builder(const Kernel &kernel, Instruction &instruction,
                  uint32_t firstWord)
-    : info(info), kernel(kernel), firstWord(firstWord) {
-  auto [first, second] = StringRef(info.text).split(" :: ");
+    : instruction(instruction), kernel(kernel), firstWord(firstWord) {
+  auto [first, second] = StringRef(instruction.text).split(" :: ");
   statement = parseStatement(first);
   secondHalf = second;
-  info.mnemonic = statement.mnemonic;
+  instruction.mnemonic = statement.mnemonic;
 }
 
 void Builder::advanceToSecondHalf() {
@@ -59,13 +59,13 @@ RegisterRange Builder::resolveVector(unsigned index, unsigned count) {
 
 RegisterRange Builder::readImplicit(RegisterRange range) {
   if (range.count != 0)
-    info.reads.push_back(range);
+    instruction.reads.push_back(range);
   return range;
 }
 
 RegisterRange Builder::writeImplicit(RegisterRange range) {
   if (range.count != 0)
-    info.writes.push_back(range);
+    instruction.writes.push_back(range);
   return range;
 }
 

@@ -40,8 +40,8 @@ struct Value {
 
 class Builder {
 public:
-  /// `info` has the text, and receives what the family finds out.
-  Builder(const Kernel &kernel, InstructionInfo &info, uint32_t firstWord);
+  /// `instruction` has the text, and receives what the family finds out.
+  Builder(const Kernel &kernel, Instruction &instruction, uint32_t firstWord);
 
   const Hardware &hardware() const { return *kernel.hardware; }
   unsigned waveSize() const { return kernel.waveSize(); }
@@ -89,7 +89,7 @@ public:
   /// The first problem; empty if there was none.
   std::string finish();
 
-  InstructionInfo &info;
+  Instruction &instruction;
 
 private:
   RegisterRange resolve(const Operand &operand);

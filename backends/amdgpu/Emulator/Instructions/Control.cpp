@@ -1,8 +1,6 @@
 // Branches, calls, waits, barriers and hardware registers.
-#include "backends/amdgpu/Emulator/Instructions/Builder.h"
 #include "backends/amdgpu/Emulator/Instructions/Families.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 
 namespace tilewright::amdgpu::emulator {
@@ -11,16 +9,17 @@ using llvm::StringRef;
 
 static uint64_t branchTarget(Builder &builder) {
   int64_t words = llvm::SignExtend64<16>(builder.immediate16());
-  return builder.info.target.emplace(builder.info.address + 4 + (4 * words));
+  return builder.instruction.target.emplace(builder.instruction.address + 4 +
+                                            (4 * words));
 }
 
-static std::unique_ptr<Instruction> decodeBranch(Builder &builder) {
+static Action decodeBranch(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (name != "s_branch" && !name.consume_front("s_cbranch_"))
     return nullptr;
   uint64_t target = branchTarget(builder);
   if (name == "s_branch")
-    return makeInstruction([=](Wave &wave) { wave.pc = target; });
+    return [=](Wave &wave) { wave.pc = target; };
 
   RegisterRange tested = llvm::StringSwitch<RegisterRange>(name)
                              .StartsWith("scc", {kScc, 1})
@@ -31,16 +30,17 @@ static std::unique_ptr<Instruction> decodeBranch(Builder &builder) {
     return nullptr;
   builder.readImplicit(tested);
   bool ifSet = name.ends_with("nz") || name.ends_with("1");
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     if ((wave.readScalar(tested) != 0) == ifSet)
       wave.pc = target;
-  });
+  };
 }
 
 /// Calls, returns and far branches.
-static std::unique_ptr<Instruction> decodeJump(Builder &builder) {
+static Action decodeJump(Builder &builder) {
   StringRef name = builder.mnemonic();
-  uint64_t next = kImageAddress + builder.info.address + builder.info.size;
+  uint64_t next =
+      kImageAddress + builder.instruction.address + builder.instruction.size;
   RegisterRange link;
   Value target;
   if (name == "s_setpc_b64")
@@ -55,10 +55,10 @@ static std::unique_ptr<Instruction> decodeJump(Builder &builder) {
     return nullptr;
   if (name != "s_setpc_b64")
     link = builder.writeScalar(0);
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     wave.pc = target.get(wave) - kImageAddress;
     wave.writeScalar(link, next);
-  });
+  };
 }
 
 /// Scalar loads return in any order, so only a count of zero covers them.
@@ -112,27 +112,26 @@ static AluWaits parseAluWaits(Builder &builder) {
           .scalarAluWrites = (fields & 1) == 0};
 }
 
-static std::unique_ptr<Instruction> decodeWait(Builder &builder) {
+static Action decodeWait(Builder &builder) {
   if (!builder.mnemonic().starts_with("s_wait"))
     return nullptr;
-  WaitCounts counts = builder.info.waits = parseWaitCounts(builder);
+  WaitCounts counts = builder.instruction.waits = parseWaitCounts(builder);
   // LLVM relies on the stall.
   constexpr uint8_t kLdsCounterCap = 15;
   if (builder.hardware().has(Feature::CappedLdsCounter))
     counts[Queue::Lds] = std::min(counts[Queue::Lds], kLdsCounterCap);
-  builder.info.aluWaits = parseAluWaits(builder);
+  builder.instruction.aluWaits = parseAluWaits(builder);
   builder.ignoreAllModifiers();
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     wave.scoreboard.wait(counts);
     wave.lds.finishWrites(wave);
-  });
+  };
 }
 
-static std::unique_ptr<Instruction> decodeBarrier(Builder &builder) {
+static Action decodeBarrier(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (name == "s_barrier")
-    return makeInstruction(
-        [](Wave &wave) { wave.state = Wave::State::AtBarrier; });
+    return [](Wave &wave) { wave.state = Wave::State::AtBarrier; };
   if (name != "s_barrier_signal" && name != "s_barrier_wait")
     return nullptr;
 
@@ -140,25 +139,24 @@ static std::unique_ptr<Instruction> decodeBarrier(Builder &builder) {
   if (barrier.isRegister() || uint16_t(barrier.bits) != UINT16_MAX)
     builder.reject("only the workgroup's own barrier exists");
   if (name == "s_barrier_signal")
-    return makeInstruction([](Wave &wave) { wave.signalledBarrier = true; });
-  return makeInstruction([](Wave &wave) {
+    return [](Wave &wave) { wave.signalledBarrier = true; };
+  return [](Wave &wave) {
     if (std::exchange(wave.signalledBarrier, false))
       wave.state = Wave::State::AtBarrier;
     else
       wave.fail("the wave waits for a barrier that it has not signalled");
-  });
+  };
 }
 
-static std::unique_ptr<Instruction> setModeField(unsigned offset,
-                                                 unsigned width, Value value) {
+static Action setModeField(unsigned offset, unsigned width, Value value) {
   uint32_t mask = llvm::maskTrailingOnes<uint32_t>(width) << offset;
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     wave.mode.bits =
         (wave.mode.bits & ~mask) | ((value.get(wave) << offset) & mask);
-  });
+  };
 }
 
-static std::unique_ptr<Instruction> decodeModeAccess(Builder &builder) {
+static Action decodeModeAccess(Builder &builder) {
   StringRef name = builder.mnemonic();
   unsigned immediate = builder.immediate16();
   if (name == "s_round_mode" || name == "s_denorm_mode")
@@ -176,14 +174,14 @@ static std::unique_ptr<Instruction> decodeModeAccess(Builder &builder) {
   if (name != "s_getreg_b32")
     return setModeField(offset, width, builder.readUniform(0));
   RegisterRange result = builder.writeScalar(0);
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     wave.writeScalar(result, (wave.mode.bits >> offset) &
                                  llvm::maskTrailingOnes<uint32_t>(width));
-  });
+  };
 }
 
 /// CDNA's way to index registers: M0 offsets the chosen vector operands.
-static std::unique_ptr<Instruction> decodeIndexMode(Builder &builder) {
+static Action decodeIndexMode(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (!name.consume_front("s_set_gpr_idx_"))
     return nullptr;
@@ -196,33 +194,32 @@ static std::unique_ptr<Instruction> decodeIndexMode(Builder &builder) {
        llvm::enumerate(std::array{"SRC0", "SRC1", "SRC2", "DST"}))
     operands |= unsigned(chosen.contains(operand)) << bit;
   bool keepsOperands = name == "idx";
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     wave.scalars[kM0] = (wave.scalars[kM0] & ~0xffU) | (index.get(wave) & 0xff);
     if (!keepsOperands)
       wave.indexedOperands = operands;
-  });
+  };
 }
 
-static std::unique_ptr<Instruction> decodeEnd(Builder &builder) {
+static Action decodeEnd(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (name == "s_endpgm")
-    return makeInstruction(
-        [](Wave &wave) { wave.state = Wave::State::Finished; });
+    return [](Wave &wave) { wave.state = Wave::State::Finished; };
   if (name == "s_trap" || name == "s_sethalt")
-    return makeInstruction([](Wave &wave) { wave.fail("the kernel trapped"); });
+    return [](Wave &wave) { wave.fail("the kernel trapped"); };
   if (name == "s_code_end")
-    return makeInstruction(
-        [](Wave &wave) { wave.fail("the wave ran past the end of its code"); });
+    return
+        [](Wave &wave) { wave.fail("the wave ran past the end of its code"); };
   return nullptr;
 }
 
 /// Instructions that change only how fast the code runs.
-static std::unique_ptr<Instruction> decodeHint(Builder &builder) {
+static Action decodeHint(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (name == "s_nop")
-    builder.info.cost = (builder.immediate16() & 0xf) + 1;
+    builder.instruction.cost = (builder.immediate16() & 0xf) + 1;
   else if (name == "s_setprio")
-    builder.info.priority = builder.immediate16() & 3;
+    builder.instruction.priority = builder.immediate16() & 3;
   else if (!name.contains("prefetch") &&
            !llvm::is_contained({"v_nop", "s_delay_alu", "s_clause", "s_sleep",
                                 "s_sendmsg", "s_icache_inv", "s_dcache_inv",
@@ -230,26 +227,25 @@ static std::unique_ptr<Instruction> decodeHint(Builder &builder) {
                                name))
     return nullptr;
   builder.ignoreAllModifiers();
-  return makeInstruction([](Wave &) {});
+  return [](Wave &) {};
 }
 
-std::unique_ptr<Instruction> decodeControl(Builder &builder) {
-  using Decode = std::unique_ptr<Instruction> (*)(Builder &);
-  static constexpr std::array<std::pair<Decode, InstructionClass>, 8> kGroups =
-      {{
-          {decodeBranch, InstructionClass::Branch},
-          {decodeJump, InstructionClass::Branch},
-          {decodeEnd, InstructionClass::Branch},
-          {decodeWait, InstructionClass::Wait},
-          {decodeBarrier, InstructionClass::Barrier},
-          {decodeModeAccess, InstructionClass::ScalarAlu},
-          {decodeIndexMode, InstructionClass::ScalarAlu},
-          {decodeHint, InstructionClass::Nop},
-      }};
+Action decodeControl(Builder &builder) {
+  using Decode = Action (*)(Builder &);
+  static constexpr std::pair<Decode, InstructionClass> kGroups[] = {
+      {decodeBranch, InstructionClass::Branch},
+      {decodeJump, InstructionClass::Branch},
+      {decodeEnd, InstructionClass::Branch},
+      {decodeWait, InstructionClass::Wait},
+      {decodeBarrier, InstructionClass::Barrier},
+      {decodeModeAccess, InstructionClass::ScalarAlu},
+      {decodeIndexMode, InstructionClass::ScalarAlu},
+      {decodeHint, InstructionClass::Nop},
+  };
   for (auto [decode, kind] : kGroups) {
-    if (std::unique_ptr<Instruction> instruction = decode(builder)) {
-      builder.info.kind = kind;
-      return instruction;
+    if (Action action = decode(builder)) {
+      builder.instruction.kind = kind;
+      return action;
     }
   }
   return nullptr;

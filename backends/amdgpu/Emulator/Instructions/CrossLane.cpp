@@ -1,5 +1,4 @@
 // Instructions that move data between the lanes of a wave.
-#include "backends/amdgpu/Emulator/Instructions/Builder.h"
 #include "backends/amdgpu/Emulator/Instructions/Families.h"
 
 namespace tilewright::amdgpu::emulator {
@@ -12,8 +11,8 @@ enum class InactiveSource : uint8_t { ItsValue, Zero, NoWrite };
 
 /// Each active lane reads from the lane that `sourceOf(wave, lane)` names.
 template <typename SourceOf>
-auto gatherLanes(RegisterRange to, RegisterRange from, InactiveSource inactive,
-                 SourceOf sourceOf) {
+Action gatherLanes(RegisterRange to, RegisterRange from,
+                   InactiveSource inactive, SourceOf sourceOf) {
   return [=](Wave &wave) {
     LaneMask exec = wave.exec();
     const PerLane<uint32_t> &values = wave.vector(from.first);
@@ -29,15 +28,15 @@ auto gatherLanes(RegisterRange to, RegisterRange from, InactiveSource inactive,
   };
 }
 
-std::unique_ptr<Instruction> decodeLaneAccess(Builder &builder) {
+Action decodeLaneAccess(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (name == "v_writelane_b32") {
     RegisterRange to = builder.writeVector(0, 1);
     Value value = builder.readUniform(1);
     Value lane = builder.readUniform(2);
-    return makeInstruction([=](Wave &wave) {
+    return [=](Wave &wave) {
       wave.vector(to.first)[lane.get(wave) % wave.laneCount] = value.get(wave);
-    });
+    };
   }
   bool isFirst = name == "v_readfirstlane_b32";
   if (!isFirst && name != "v_readlane_b32")
@@ -45,16 +44,16 @@ std::unique_ptr<Instruction> decodeLaneAccess(Builder &builder) {
   RegisterRange to = builder.writeScalar(0);
   Value from = builder.read(1);
   Value lane = isFirst ? Value{} : builder.readUniform(2);
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     // With no active lane, the count of 64 wraps around to lane 0.
     uint64_t chosen = isFirst ? llvm::countr_zero(wave.exec()) : lane.get(wave);
     wave.writeScalar(to, from.get(wave, chosen % wave.laneCount));
-  });
+  };
 }
 
 /// CDNA 4: the odd rows of one register trade places with the even rows of
 /// another. A row has 16 or 32 lanes.
-std::unique_ptr<Instruction> decodeRowSwap(Builder &builder) {
+Action decodeRowSwap(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (!name.starts_with("v_permlane") || !name.ends_with("_swap_b32"))
     return nullptr;
@@ -63,7 +62,7 @@ std::unique_ptr<Instruction> decodeRowSwap(Builder &builder) {
   bool readsZero = builder.integer("bound_ctrl") != 0;
   RegisterRange first = builder.readImplicit(builder.writeVector(0, 1));
   RegisterRange second = builder.readImplicit(builder.writeVector(1, 1));
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     std::array old = {wave.vector(first.first), wave.vector(second.first)};
     LaneMask exec = wave.exec();
     forEachLane(exec, [&](unsigned lane) {
@@ -74,22 +73,21 @@ std::unique_ptr<Instruction> decodeRowSwap(Builder &builder) {
       else if (readsZero)
         word = 0;
     });
-  });
+  };
 }
 
 /// RDNA: any permutation within a row of 16, or from the neighbouring row.
-std::unique_ptr<Instruction> decodeRowPermute(Builder &builder) {
+Action decodeRowPermute(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (!name.starts_with("v_permlane"))
     return nullptr;
   RegisterRange to = builder.writeVector(0, 1);
   RegisterRange from = builder.readVector(1, 1);
   if (name == "v_permlane64_b32" && builder.waveSize() == 32)
-    return makeInstruction([](Wave &) {});
+    return [](Wave &) {};
   if (name == "v_permlane64_b32")
-    return makeInstruction(
-        gatherLanes(to, from, InactiveSource::ItsValue,
-                    [](Wave &, unsigned lane) { return lane ^ 32; }));
+    return gatherLanes(to, from, InactiveSource::ItsValue,
+                       [](Wave &, unsigned lane) { return lane ^ 32; });
 
   // The `fi` and `bound_ctrl` bits are printed as `op_sel`.
   unsigned flags = builder.bitList("op_sel");
@@ -101,13 +99,12 @@ std::unique_ptr<Instruction> decodeRowPermute(Builder &builder) {
   bool isVariable = name.contains("_var_");
   std::array selectors = {builder.read(2),
                           isVariable ? Value{} : builder.read(3)};
-  return makeInstruction(
-      gatherLanes(to, from, inactive, [=](Wave &wave, unsigned lane) {
-        uint64_t choice =
-            isVariable ? selectors[0].get(wave, lane)
-                       : selectors[lane / 8 % 2].get(wave, 0) >> (lane % 8 * 4);
-        return ((lane & ~15U) ^ crossing) | (choice & 15);
-      }));
+  return gatherLanes(to, from, inactive, [=](Wave &wave, unsigned lane) {
+    uint64_t choice =
+        isVariable ? selectors[0].get(wave, lane)
+                   : selectors[lane / 8 % 2].get(wave, 0) >> (lane % 8 * 4);
+    return ((lane & ~15U) ^ crossing) | (choice & 15);
+  });
 }
 
 /// The lane that `ds_swizzle_b32` reads, for each of its modes.
@@ -128,20 +125,7 @@ unsigned swizzleSource(unsigned lane, unsigned pattern) {
   return group | ((((lane & mask) | (pattern >> 5)) ^ (pattern >> 10)) & 31);
 }
 
-/// These use the LDS's crossbar and its counter, but none of its memory.
-template <typename Move>
-std::unique_ptr<Instruction> makeCrossbarMove(Builder &builder, Move move) {
-  builder.modifier("offset");
-  builder.info.kind = InstructionClass::LdsOther;
-  builder.info.queue = Queue::Lds;
-  return makeInstruction([=](Wave &wave) {
-    move(wave);
-    wave.issue(Queue::Lds);
-    wave.charge(wave.laneCount / 32);
-  });
-}
-
-std::unique_ptr<Instruction> decodeCrossbarMove(Builder &builder) {
+Action decodeCrossbarPattern(Builder &builder) {
   StringRef name = builder.mnemonic();
   bool scatters = name == "ds_permute_b32";
   if (!scatters && name != "ds_swizzle_b32" &&
@@ -151,11 +135,9 @@ std::unique_ptr<Instruction> decodeCrossbarMove(Builder &builder) {
   RegisterRange first = builder.readVector(1, 1);
   unsigned offset = builder.immediate16();
   if (name == "ds_swizzle_b32")
-    return makeCrossbarMove(builder,
-                            gatherLanes(to, first, InactiveSource::Zero,
-                                        [=](Wave &, unsigned lane) {
-                                          return swizzleSource(lane, offset);
-                                        }));
+    return gatherLanes(
+        to, first, InactiveSource::Zero,
+        [=](Wave &, unsigned lane) { return swizzleSource(lane, offset); });
 
   RegisterRange data = builder.readVector(2, 1);
   unsigned reach = builder.hardware().has(Feature::PermuteByHalves)
@@ -168,10 +150,9 @@ std::unique_ptr<Instruction> decodeCrossbarMove(Builder &builder) {
   if (!scatters) {
     InactiveSource inactive =
         name.contains("_fi_") ? InactiveSource::ItsValue : InactiveSource::Zero;
-    return makeCrossbarMove(builder,
-                            gatherLanes(to, data, inactive, otherLane));
+    return gatherLanes(to, data, inactive, otherLane);
   }
-  return makeCrossbarMove(builder, [=](Wave &wave) {
+  return [=](Wave &wave) {
     PerLane<uint32_t> received = {};
     forEachLane(wave.exec(), [&](unsigned lane) {
       received[otherLane(wave, lane)] = wave.vector(data.first)[lane];
@@ -179,17 +160,32 @@ std::unique_ptr<Instruction> decodeCrossbarMove(Builder &builder) {
     forEachLane(wave.exec(), [&](unsigned lane) {
       wave.vector(to.first)[lane] = received[lane];
     });
-  });
+  };
+}
+
+/// These use the LDS's crossbar and its counter, but none of its memory.
+Action decodeCrossbarMove(Builder &builder) {
+  Action move = decodeCrossbarPattern(builder);
+  if (!move)
+    return nullptr;
+  builder.modifier("offset");
+  builder.instruction.kind = InstructionClass::LdsOther;
+  builder.instruction.queue = Queue::Lds;
+  return [=](Wave &wave) {
+    move(wave);
+    wave.issue(Queue::Lds);
+    wave.charge(wave.laneCount / 32);
+  };
 }
 
 } // namespace
 
-std::unique_ptr<Instruction> decodeCrossLane(Builder &builder) {
-  builder.info.kind = InstructionClass::VectorAlu;
+Action decodeCrossLane(Builder &builder) {
+  builder.instruction.kind = InstructionClass::VectorAlu;
   for (auto decode :
        {decodeLaneAccess, decodeRowSwap, decodeRowPermute, decodeCrossbarMove})
-    if (std::unique_ptr<Instruction> instruction = decode(builder))
-      return instruction;
+    if (Action action = decode(builder))
+      return action;
   return nullptr;
 }
 

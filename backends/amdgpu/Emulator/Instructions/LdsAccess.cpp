@@ -3,8 +3,6 @@
 #include "backends/amdgpu/Emulator/Instructions/Transfer.h"
 #include "backends/amdgpu/Emulator/LdsBanks.h"
 
-#include "llvm/ADT/StringSwitch.h"
-
 namespace tilewright::amdgpu::emulator {
 namespace {
 
@@ -40,11 +38,11 @@ std::optional<Transfer> parseLdsTransfer(Builder &builder, StringRef suffix,
                         (isStrided ? 64 : 1));
   else
     offsets.push_back(builder.integer("offset"));
-  builder.info.bytesPerLane = offsets.size() * transfer->bytes;
+  builder.instruction.bytesPerLane = offsets.size() * transfer->bytes;
   return transfer;
 }
 
-std::unique_ptr<Instruction> decodeLdsRead(Builder &builder, StringRef suffix) {
+Action decodeLdsRead(Builder &builder, StringRef suffix) {
   LdsOffsets offsets;
   std::optional<Transfer> transfer = parseLdsTransfer(builder, suffix, offsets);
   if (!transfer)
@@ -52,8 +50,8 @@ std::unique_ptr<Instruction> decodeLdsRead(Builder &builder, StringRef suffix) {
   RegisterRange result =
       builder.writeVector(0, offsets.size() * transfer->registerCount());
   RegisterRange address = builder.readVector(1, 1);
-  builder.info.writtenBits = transfer->writtenBits();
-  return makeInstruction([=, transfer = *transfer](Wave &wave) {
+  builder.instruction.writtenBits = transfer->writtenBits();
+  return [=, transfer = *transfer](Wave &wave) {
     PerLane<uint32_t> bases = wave.vector(address.first);
     unsigned first = result.first;
     for (uint32_t offset : offsets) {
@@ -67,18 +65,17 @@ std::unique_ptr<Instruction> decodeLdsRead(Builder &builder, StringRef suffix) {
       first += transfer.registerCount();
     }
     wave.issue(Queue::Lds);
-  });
+  };
 }
 
 /// CDNA 4. The 64 bits of 16 lanes, in order, are the rows of a matrix with 16
 /// columns. Each of those lanes receives one column.
-std::unique_ptr<Instruction> decodeTransposingRead(Builder &builder,
-                                                   unsigned width) {
-  builder.info.bytesPerLane = sizeof(uint64_t);
+Action decodeTransposingRead(Builder &builder, unsigned width) {
+  builder.instruction.bytesPerLane = sizeof(uint64_t);
   RegisterRange result = builder.writeVector(0, 2);
   RegisterRange address = builder.readVector(1, 1);
   uint32_t offset = builder.integer("offset");
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     if (~wave.exec() != 0)
       return wave.fail("a transposing LDS read needs all lanes active");
     auto addresses =
@@ -101,11 +98,10 @@ std::unique_ptr<Instruction> decodeTransposingRead(Builder &builder,
       setLane(wave, result, lane, column);
     }
     wave.issue(Queue::Lds);
-  });
+  };
 }
 
-std::unique_ptr<Instruction> decodeLdsWrite(Builder &builder,
-                                            StringRef suffix) {
+Action decodeLdsWrite(Builder &builder, StringRef suffix) {
   LdsOffsets offsets;
   std::optional<Transfer> transfer = parseLdsTransfer(builder, suffix, offsets);
   if (!transfer)
@@ -114,7 +110,7 @@ std::unique_ptr<Instruction> decodeLdsWrite(Builder &builder,
   llvm::SmallVector<RegisterRange, 2> sources;
   for (unsigned i = 0; i < offsets.size(); ++i)
     sources.push_back(builder.readVector(1 + i, transfer->registerCount()));
-  return makeInstruction([=, transfer = *transfer](Wave &wave) {
+  return [=, transfer = *transfer](Wave &wave) {
     Ticket ticket = wave.issue(Queue::Lds);
     for (auto [offset, source] : llvm::zip(offsets, sources)) {
       auto addresses = beginLdsAccess(wave, wave.vector(address.first), offset,
@@ -125,11 +121,10 @@ std::unique_ptr<Instruction> decodeLdsWrite(Builder &builder,
                        ticket);
       });
     }
-  });
+  };
 }
 
-std::unique_ptr<Instruction> decodeLdsAtomic(Builder &builder,
-                                             StringRef suffix) {
+Action decodeLdsAtomic(Builder &builder, StringRef suffix) {
   std::optional<Atomic> atomic = Atomic::parse(suffix);
   if (!atomic)
     return nullptr;
@@ -143,7 +138,7 @@ std::unique_ptr<Instruction> decodeLdsAtomic(Builder &builder,
   Value other{.registers = atomic->hasOther ? builder.readVector(next, words)
                                             : RegisterRange{}};
   uint32_t offset = builder.integer("offset");
-  return makeInstruction([=, atomic = *atomic](Wave &wave) {
+  return [=, atomic = *atomic](Wave &wave) {
     auto addresses = beginLdsAccess(wave, wave.vector(address.first), offset,
                                     atomic.bytes, false);
     Ticket ticket = wave.issue(Queue::Lds);
@@ -155,28 +150,28 @@ std::unique_ptr<Instruction> decodeLdsAtomic(Builder &builder,
                                              other.get(wave, lane)));
                       });
     });
-  });
+  };
 }
 
 } // namespace
 
-std::unique_ptr<Instruction> decodeLdsAccess(Builder &builder) {
+Action decodeLdsAccess(Builder &builder) {
   StringRef name = builder.mnemonic();
   if (!name.consume_front("ds_"))
     return nullptr;
-  builder.info.queue = Queue::Lds;
-  builder.info.kind = InstructionClass::LdsRead;
+  builder.instruction.queue = Queue::Lds;
+  builder.instruction.kind = InstructionClass::LdsRead;
   unsigned width = 0;
   if (name.consume_front("read_b64_tr_b") && !name.getAsInteger(10, width))
     return decodeTransposingRead(builder, width);
   if (name.consume_front("read") || name.consume_front("load"))
     return decodeLdsRead(builder, name);
 
-  builder.info.kind = InstructionClass::LdsWrite;
+  builder.instruction.kind = InstructionClass::LdsWrite;
   if (!name.contains("xchg") &&
       (name.consume_front("write") || name.consume_front("store")))
     return decodeLdsWrite(builder, name);
-  builder.info.kind = InstructionClass::LdsOther;
+  builder.instruction.kind = InstructionClass::LdsOther;
   return decodeLdsAtomic(builder, name);
 }
 

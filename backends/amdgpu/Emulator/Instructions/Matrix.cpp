@@ -43,9 +43,8 @@ struct MatrixFactor {
   unsigned scaleByte = 0;
 };
 
-class MatrixInstruction final : public Instruction {
-public:
-  void execute(Wave &wave) const override;
+struct MatrixInstruction {
+  void operator()(Wave &wave) const;
 
   /// M and N, which are equal.
   unsigned size = 0;
@@ -150,7 +149,7 @@ void MatrixInstruction::accumulateFused(const UnpackedOperand &a,
   }
 }
 
-void MatrixInstruction::execute(Wave &wave) const {
+void MatrixInstruction::operator()(Wave &wave) const {
   UnpackedOperand a;
   UnpackedOperand b;
   UnpackedOperand sums;
@@ -340,7 +339,7 @@ unsigned matrixRate(const Hardware &hardware, const MatrixInstruction &matrix,
 
 } // namespace
 
-std::unique_ptr<Instruction> decodeMatrix(Builder &builder) {
+Action decodeMatrix(Builder &builder) {
   static const llvm::Regex pattern("^v_(mfma|wmma)_(scale_)?([a-z0-9]+)_[0-9]+"
                                    "x([0-9]+)x([0-9]+)(_[0-9]+b)?_?"
                                    "([a-z][a-z0-9]+)(_([bf][pf]8))?(_1k)?$");
@@ -358,28 +357,29 @@ std::unique_ptr<Instruction> decodeMatrix(Builder &builder) {
       choosesFormats
           ? chosenFormat(builder.integer("blgp"))
           : MatrixElement::named(parts[parts[9].empty() ? 7 : 9], hardware);
-  auto matrix = std::make_unique<MatrixInstruction>();
+  MatrixInstruction matrix;
   unsigned depth = 0;
-  if (!result || !a || !b || parts[4].getAsInteger(10, matrix->size) ||
+  if (!result || !a || !b || parts[4].getAsInteger(10, matrix.size) ||
       parts[5].getAsInteger(10, depth) || !builder.operand(0).isVector())
     return nullptr;
 
-  matrix->resultElement = *result;
-  matrix->factors[0].element = *a;
-  matrix->factors[1].element = *b;
-  matrix->result = builder.writeVector(0);
-  matrix->flushesDenormals =
+  matrix.resultElement = *result;
+  matrix.factors[0].element = *a;
+  matrix.factors[1].element = *b;
+  matrix.result = builder.writeVector(0);
+  matrix.flushesDenormals =
       hardware.has(Feature::FlushedFactors) && a->width == 16;
   if (hardware.has(Feature::Mfma))
-    layOutMfma(builder, *matrix, depth, choosesFormats);
+    layOutMfma(builder, matrix, depth, choosesFormats);
   else
-    layOutWmma(builder, *matrix, depth);
-  readMatrixOperands(builder, *matrix);
+    layOutWmma(builder, matrix, depth);
+  readMatrixOperands(builder, matrix);
 
-  unsigned work = matrix->rows.size() * matrix->size * depth;
-  builder.info.kind = InstructionClass::Matrix;
-  builder.info.operations = work;
-  builder.info.cost = std::max(work / matrixRate(hardware, *matrix, depth), 8U);
+  unsigned work = matrix.rows.size() * matrix.size * depth;
+  builder.instruction.kind = InstructionClass::Matrix;
+  builder.instruction.operations = work;
+  builder.instruction.cost =
+      std::max(work / matrixRate(hardware, matrix, depth), 8U);
   return matrix;
 }
 

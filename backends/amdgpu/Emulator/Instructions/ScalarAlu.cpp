@@ -1,6 +1,5 @@
 // Scalar integer arithmetic, as a table of functions named after mnemonics.
 #include "backends/amdgpu/Emulator/Instructions/Bits.h"
-#include "backends/amdgpu/Emulator/Instructions/Builder.h"
 #include "backends/amdgpu/Emulator/Instructions/Families.h"
 
 #include "llvm/ADT/StringMap.h"
@@ -254,33 +253,13 @@ ScalarTable::ScalarTable() {
   addArithmetic();
 }
 
-class ScalarInstruction final : public Instruction {
-public:
-  ScalarInstruction(Builder &builder, const ScalarOperation &operation);
-  void execute(Wave &wave) const override;
-
-private:
-  ScalarOperation operation;
-  RegisterRange result;
-  RegisterRange exec;
-  std::array<Value, 2> sources;
-};
-
-ScalarInstruction::ScalarInstruction(Builder &builder,
-                                     const ScalarOperation &operation)
-    : operation(operation) {
-  using enum ScalarForm;
+/// Reads the first `count` sources from the text.
+std::array<Value, 2> readScalarSources(Builder &builder, ScalarForm form,
+                                       unsigned count) {
   StringRef name = builder.mnemonic();
-  ScalarForm form = operation.form;
-  if (form != Compare)
-    result = builder.writeScalar(0);
-  if (form == SaveExec || form == WriteExec) {
-    exec = builder.writeImplicit({kExec, name.ends_with("64") ? 2U : 1U});
-    sources[1].registers = exec;
-  }
-
-  unsigned first = form == Compare || form == InPlace ? 0 : 1;
-  unsigned count = exec.count != 0 ? 1 : operation.arity;
+  unsigned first =
+      form == ScalarForm::Compare || form == ScalarForm::InPlace ? 0 : 1;
+  std::array<Value, 2> sources;
   for (unsigned i = 0; i < count; ++i) {
     sources[i] = builder.readUniform(first + i, name.ends_with("64"));
     if (name.ends_with("_i64") &&
@@ -292,40 +271,45 @@ ScalarInstruction::ScalarInstruction(Builder &builder,
   StringRef verb = name.drop_front(2).split('_').first;
   if (verb.ends_with("k") && verb != "pack" && name.ends_with("_i32"))
     sources[count - 1].constant = llvm::SignExtend64<16>(builder.immediate16());
+  return sources;
 }
 
-void ScalarInstruction::execute(Wave &wave) const {
-  bool scc = wave.scalars[kScc] != 0;
-  uint64_t second = sources[1].get(wave);
-  uint64_t value = operation.compute(sources[0].get(wave), second, scc);
-  switch (operation.form) {
-  case ScalarForm::Plain:
-  case ScalarForm::InPlace:
-    break;
-  case ScalarForm::SetsScc:
-  case ScalarForm::Compare:
-    scc = value != 0;
-    break;
-  case ScalarForm::SaveExec:
-  case ScalarForm::WriteExec:
-    scc = value != 0;
-    wave.writeScalar(exec, value);
-    if (operation.form == ScalarForm::SaveExec)
-      value = second;
-    break;
+Action decodeScalarOperation(Builder &builder, ScalarOperation operation) {
+  using enum ScalarForm;
+  ScalarForm form = operation.form;
+  RegisterRange result;
+  if (form != Compare)
+    result = builder.writeScalar(0);
+  bool writesExec = form == SaveExec || form == WriteExec;
+  std::array sources =
+      readScalarSources(builder, form, writesExec ? 1 : operation.arity);
+  RegisterRange exec;
+  if (writesExec) {
+    exec = builder.writeImplicit(
+        {kExec, builder.mnemonic().ends_with("64") ? 2U : 1U});
+    sources[1].registers = exec;
   }
-  wave.writeScalar(result, value);
-  wave.scalars[kScc] = scc ? 1 : 0;
+
+  return [=](Wave &wave) {
+    bool scc = wave.scalars[kScc] != 0;
+    uint64_t second = sources[1].get(wave);
+    uint64_t value = operation.compute(sources[0].get(wave), second, scc);
+    if (form != Plain && form != InPlace)
+      scc = value != 0;
+    wave.writeScalar(exec, value);
+    wave.writeScalar(result, form == SaveExec ? second : value);
+    wave.scalars[kScc] = scc ? 1 : 0;
+  };
 }
 
 /// `s_movrels` and `s_movreld`: M0 offsets the source or the destination.
-std::unique_ptr<Instruction> decodeRelativeMove(Builder &builder) {
+Action decodeRelativeMove(Builder &builder) {
   bool ofSource = builder.mnemonic().starts_with("s_movrels_b");
   if (!ofSource && !builder.mnemonic().starts_with("s_movreld_b"))
     return nullptr;
   RegisterRange result = builder.writeScalar(0);
   Value source = builder.readUniform(1);
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     RegisterRange to = result;
     Value from = source;
     RegisterRange &indexed = ofSource ? from.registers : to;
@@ -333,19 +317,18 @@ std::unique_ptr<Instruction> decodeRelativeMove(Builder &builder) {
       return;
     indexed.first += wave.scalars[kM0];
     wave.writeScalar(to, from.get(wave));
-  });
+  };
 }
 
 } // namespace
 
-std::unique_ptr<Instruction> decodeScalarAlu(Builder &builder) {
+Action decodeScalarAlu(Builder &builder) {
   static const ScalarTable table;
-  std::unique_ptr<Instruction> instruction = decodeRelativeMove(builder);
+  // A later family sets its own class.
+  builder.instruction.kind = InstructionClass::ScalarAlu;
   if (const ScalarOperation *operation = table.find(builder.mnemonic()))
-    instruction = std::make_unique<ScalarInstruction>(builder, *operation);
-  if (instruction)
-    builder.info.kind = InstructionClass::ScalarAlu;
-  return instruction;
+    return decodeScalarOperation(builder, *operation);
+  return decodeRelativeMove(builder);
 }
 
 } // namespace tilewright::amdgpu::emulator

@@ -6,53 +6,40 @@
 #include "llvm/Support/FormatVariadic.h"
 
 namespace tilewright::amdgpu::emulator {
-namespace {
 
-class ScalarLoad final : public Instruction {
-public:
-  ScalarLoad(Builder &builder, Transfer transfer, bool isBuffer)
-      : transfer(transfer), isBuffer(isBuffer), result(builder.writeScalar(0)),
-        base(builder.readScalarRegisters(1, isBuffer ? 4 : 2)),
-        offset(builder.readUniform(2)), immediate(builder.integer("offset")) {}
+static Action decodeScalarLoad(Builder &builder, Transfer transfer,
+                               bool isBuffer) {
+  RegisterRange result = builder.writeScalar(0);
+  RegisterRange base = builder.readScalarRegisters(1, isBuffer ? 4 : 2);
+  Value offset = builder.readUniform(2);
+  int64_t immediate = builder.integer("offset");
+  return [=](Wave &wave) {
+    uint64_t start = isBuffer ? BufferDescriptor::read(wave, base).base
+                              : wave.readScalar(base);
+    int64_t limit =
+        isBuffer ? BufferDescriptor::read(wave, base).records : INT64_MAX / 2;
+    int64_t distance = int64_t(offset.get(wave)) + immediate;
+    uint64_t address =
+        llvm::alignDown(start + distance, std::min(transfer.bytes, 4U));
+    // LLVM widens an aligned scalar load to a power of two, since that cannot
+    // cross into another page. So the end of such a load may overhang a buffer.
+    bool mayOverhang = address % llvm::PowerOf2Ceil(transfer.bytes) == 0;
 
-  void execute(Wave &wave) const override;
-
-private:
-  Transfer transfer;
-  bool isBuffer;
-  RegisterRange result;
-  RegisterRange base;
-  Value offset;
-  int64_t immediate;
-};
-
-void ScalarLoad::execute(Wave &wave) const {
-  uint64_t start = isBuffer ? BufferDescriptor::read(wave, base).base
-                            : wave.readScalar(base);
-  int64_t limit =
-      isBuffer ? BufferDescriptor::read(wave, base).records : INT64_MAX / 2;
-  int64_t distance = int64_t(offset.get(wave)) + immediate;
-  uint64_t address =
-      llvm::alignDown(start + distance, std::min(transfer.bytes, 4U));
-  // LLVM widens an aligned scalar load to a power of two, since that cannot
-  // cross into another page. So the end of such a load may overhang a buffer.
-  bool mayOverhang = address % llvm::PowerOf2Ceil(transfer.bytes) == 0;
-
-  unsigned size = std::clamp<int64_t>(limit - distance, 0, transfer.bytes);
-  std::array<uint8_t, 64> data = {};
-  unsigned inside = wave.readOverhanging(address, {data.data(), size});
-  if (inside < size && (inside == 0 || !mayOverhang))
-    return wave.fail(llvm::formatv("a load of {0} bytes {1}", size,
-                                   wave.device.memory.explain(address, size)));
-  for (size_t word = 0; word < result.count; ++word)
-    wave.scalars[result.first + word] = transfer.extend(&data[4 * word]);
-  wave.spinDetector.noteRead(info.address, address);
-  wave.issue(Queue::Scalar);
+    unsigned size = std::clamp<int64_t>(limit - distance, 0, transfer.bytes);
+    std::array<uint8_t, 64> data = {};
+    unsigned inside = wave.readOverhanging(address, {data.data(), size});
+    if (inside < size && (inside == 0 || !mayOverhang))
+      return wave.fail(
+          llvm::formatv("a load of {0} bytes {1}", size,
+                        wave.device.memory.explain(address, size)));
+    for (size_t word = 0; word < result.count; ++word)
+      wave.scalars[result.first + word] = transfer.extend(&data[4 * word]);
+    wave.spinDetector.noteRead(wave.instruction->address, address);
+    wave.issue(Queue::Scalar);
+  };
 }
 
-} // namespace
-
-std::unique_ptr<Instruction> decodeScalarMemory(Builder &builder) {
+Action decodeScalarMemory(Builder &builder) {
   llvm::StringRef name = builder.mnemonic();
   bool isBuffer = name.consume_front("s_buffer_load_");
   if (!isBuffer && !name.consume_front("s_load_"))
@@ -61,9 +48,9 @@ std::unique_ptr<Instruction> decodeScalarMemory(Builder &builder) {
   if (!transfer)
     return nullptr;
   builder.ignoreCachePolicy();
-  builder.info.kind = InstructionClass::ScalarLoad;
-  builder.info.queue = Queue::Scalar;
-  return std::make_unique<ScalarLoad>(builder, *transfer, isBuffer);
+  builder.instruction.kind = InstructionClass::ScalarLoad;
+  builder.instruction.queue = Queue::Scalar;
+  return decodeScalarLoad(builder, *transfer, isBuffer);
 }
 
 } // namespace tilewright::amdgpu::emulator

@@ -10,19 +10,18 @@ namespace {
 
 using llvm::StringRef;
 
-class LaneInstruction final : public Instruction {
-public:
-  void execute(Wave &wave) const override {
+using LaneSteps = llvm::SmallVector<LaneStep, 1>;
+
+Action runSteps(LaneSteps steps) {
+  return [steps = std::move(steps)](Wave &wave) {
     std::array<LaneBatch, 2> batches;
     std::array<LaneMask, 2> lanes;
     for (auto [index, step] : llvm::enumerate(steps))
       lanes[index] = step.compute(wave, batches[index]);
     for (auto [index, step] : llvm::enumerate(steps))
       step.commit(wave, batches[index], lanes[index]);
-  }
-
-  llvm::SmallVector<LaneStep, 1> steps;
-};
+  };
+}
 
 bool isFloatType(LaneType type) {
   return type == LaneType::F16 || type == LaneType::F32 ||
@@ -140,7 +139,7 @@ void StepDecoder::decodeDestination() {
     destination.preserves = unused == "UNUSED_PRESERVE";
   }
   if (destination.field.width < 32 && destination.preserves && !half)
-    builder.info.writtenBits =
+    builder.instruction.writtenBits =
         llvm::maskTrailingOnes<uint32_t>(destination.field.width)
         << destination.field.shift;
 }
@@ -290,62 +289,61 @@ const LaneOperation *findLaneOperation(Builder &builder, bool &isPacked) {
 }
 
 /// `v_swap` is two moves at once.
-std::unique_ptr<Instruction> decodeSwap(Builder &builder) {
+Action decodeSwap(Builder &builder) {
   StringRef type = builder.mnemonic();
   if (!type.consume_front("v_swap_"))
     return nullptr;
-  auto instruction = std::make_unique<LaneInstruction>();
+  LaneSteps steps;
   for (unsigned to : {0, 1}) {
     auto fieldOf = [&](unsigned index) {
       return type == "b16" ? halfField(builder.operand(index).highHalf)
                            : Field{};
     };
-    LaneStep &step = instruction->steps.emplace_back();
+    LaneStep &step = steps.emplace_back();
     step.operation = LaneTable::get().find("mov_b32");
     step.sources.push_back(
         {.value = builder.read(1 - to), .field = fieldOf(1 - to)});
     step.destination = {.registers = builder.writeVector(to, 1),
                         .field = fieldOf(to)};
   }
-  return instruction;
+  return runSteps(std::move(steps));
 }
 
-void classifyLaneInstruction(InstructionInfo &info) {
+void classifyLaneInstruction(Instruction &instruction) {
   constexpr unsigned kQuarterRate = 4;
-  StringRef name = info.mnemonic;
+  StringRef name = instruction.mnemonic;
   auto mentions = [&](std::initializer_list<StringRef> words) {
     return llvm::any_of(words,
                         [&](StringRef word) { return name.contains(word); });
   };
-  info.kind = InstructionClass::VectorAlu;
+  instruction.kind = InstructionClass::VectorAlu;
   if (name.starts_with("s_")) {
-    info.kind = InstructionClass::ScalarAlu;
+    instruction.kind = InstructionClass::ScalarAlu;
   } else if (!name.contains("frexp") &&
              mentions({"_exp_", "_log_", "_rcp_", "_rsq_", "_sqrt_", "_sin_",
                        "_cos_"})) {
-    info.kind = InstructionClass::Transcendental;
-    info.cost = kQuarterRate;
+    instruction.kind = InstructionClass::Transcendental;
+    instruction.cost = kQuarterRate;
   } else if (mentions({"mul_lo_u32", "64_u32", "64_i32"}) ||
              name == "v_mul_hi_u32" || name == "v_mul_hi_i32") {
-    info.cost = name.contains("f64") ? 1 : kQuarterRate;
+    instruction.cost = name.contains("f64") ? 1 : kQuarterRate;
   }
 }
 
 } // namespace
 
-std::unique_ptr<Instruction> decodeVectorAlu(Builder &builder) {
-  classifyLaneInstruction(builder.info);
-  if (std::unique_ptr<Instruction> swap = decodeSwap(builder))
+Action decodeVectorAlu(Builder &builder) {
+  classifyLaneInstruction(builder.instruction);
+  if (Action swap = decodeSwap(builder))
     return swap;
   bool isPacked = false;
   const LaneOperation *operation = findLaneOperation(builder, isPacked);
   if (!operation)
     return nullptr;
 
-  auto instruction = std::make_unique<LaneInstruction>();
+  LaneSteps steps;
   auto addStep = [&](std::optional<unsigned> half) {
-    instruction->steps.push_back(
-        StepDecoder(builder, *operation, half).decode());
+    steps.push_back(StepDecoder(builder, *operation, half).decode());
   };
   addStep(isPacked ? std::optional(0U) : std::nullopt);
   if (isPacked) {
@@ -358,9 +356,9 @@ std::unique_ptr<Instruction> decodeVectorAlu(Builder &builder) {
     else
       builder.reject("it does not know the opcode");
   }
-  if (!instruction->steps.front().isScalar)
-    builder.info.operations = instruction->steps.size() * builder.waveSize();
-  return instruction;
+  if (!steps.front().isScalar)
+    builder.instruction.operations = steps.size() * builder.waveSize();
+  return runSteps(std::move(steps));
 }
 
 } // namespace tilewright::amdgpu::emulator

@@ -27,14 +27,14 @@ public:
     uint64_t first = exec == 0 ? 0 : lanes.addresses[llvm::countr_zero(exec)];
     ticket = wave.issue(isInAperture(first, kSharedAperture)
                             ? Queue::Lds
-                            : wave.instruction->info.queue);
+                            : wave.instruction->queue);
     if (exec == 0 || isInAperture(first, kPrivateAperture) ||
         lanes.bytesInRange[llvm::countr_zero(exec)] == 0)
       return;
-    if (wave.instruction->info.kind == InstructionClass::GlobalStore)
+    if (wave.instruction->kind == InstructionClass::GlobalStore)
       wave.spinDetector.noteProgress();
     else
-      wave.spinDetector.noteRead(wave.instruction->info.address, first);
+      wave.spinDetector.noteRead(wave.instruction->address, first);
   }
 
   ~WaveAccess() {
@@ -188,15 +188,14 @@ Queue storeQueue(const Hardware &hardware) {
 }
 
 /// Each lane's data goes to LDS, at M0 plus its place in the wave.
-std::unique_ptr<Instruction> decodeLoadToLds(Builder &builder, Segment segment,
-                                             Transfer transfer) {
+Action decodeLoadToLds(Builder &builder, Segment segment, Transfer transfer) {
   // Some chips print a data register that the instruction does not use.
   unsigned address =
       segment == Segment::Buffer && builder.operandCount() == 4 ? 1 : 0;
   Addressing addressing(builder, segment, address, address + 1);
   builder.readImplicit({kM0, 1});
   unsigned stride = transfer.bytes > 4 ? kWidestAccess : 4;
-  return makeInstruction([=](Wave &wave) {
+  return [=](Wave &wave) {
     WaveAccess access(wave, addressing, transfer.bytes);
     uint32_t start =
         (wave.scalars[kM0] & 0x3ffff) + addressing.immediateOffset();
@@ -208,69 +207,67 @@ std::unique_ptr<Instruction> decodeLoadToLds(Builder &builder, Segment segment,
                      {data.data(), std::max(transfer.bytes, 4U)},
                      access.ticket);
     });
-  });
+  };
 }
 
-std::unique_ptr<Instruction> decodeLoad(Builder &builder, Segment segment,
-                                        StringRef suffix) {
+Action decodeLoad(Builder &builder, Segment segment, StringRef suffix) {
   bool toLds = suffix.consume_front("lds_") || builder.flag("lds");
   std::optional<Transfer> transfer =
       Transfer::parse(suffix, builder.hardware());
   if (!transfer)
     return nullptr;
-  builder.info.kind = segment == Segment::Scratch
-                          ? InstructionClass::ScratchLoad
-                          : InstructionClass::GlobalLoad;
-  builder.info.queue = Queue::Load;
-  builder.info.bytesPerLane = transfer->bytes;
+  builder.instruction.kind = segment == Segment::Scratch
+                                 ? InstructionClass::ScratchLoad
+                                 : InstructionClass::GlobalLoad;
+  builder.instruction.queue = Queue::Load;
+  builder.instruction.bytesPerLane = transfer->bytes;
   if (toLds)
     return decodeLoadToLds(builder, segment, *transfer);
 
   RegisterRange result = builder.writeVector(0, transfer->registerCount());
-  builder.info.writtenBits = transfer->writtenBits();
+  builder.instruction.writtenBits = transfer->writtenBits();
   Addressing addressing(builder, segment, 1, 2);
-  return makeInstruction([=, transfer = *transfer](Wave &wave) {
+  return [=, transfer = *transfer](Wave &wave) {
     WaveAccess access(wave, addressing, transfer.bytes);
     forEachLane(wave.exec(), [&](unsigned lane) {
       transfer.toRegisters(wave, result.first, lane, access.load(lane));
     });
-  });
+  };
 }
 
-std::unique_ptr<Instruction> decodeStore(Builder &builder, Segment segment,
-                                         StringRef suffix) {
+Action decodeStore(Builder &builder, Segment segment, StringRef suffix) {
   std::optional<Transfer> transfer =
       Transfer::parse(suffix, builder.hardware());
   if (!transfer)
     return nullptr;
-  builder.info.kind = segment == Segment::Scratch
-                          ? InstructionClass::ScratchStore
-                          : InstructionClass::GlobalStore;
-  builder.info.queue = storeQueue(builder.hardware());
-  builder.info.bytesPerLane = transfer->bytes;
+  builder.instruction.kind = segment == Segment::Scratch
+                                 ? InstructionClass::ScratchStore
+                                 : InstructionClass::GlobalStore;
+  builder.instruction.queue = storeQueue(builder.hardware());
+  builder.instruction.bytesPerLane = transfer->bytes;
   // Buffer instructions name the data first, the others the address.
   unsigned dataOperand = segment == Segment::Buffer ? 0 : 1;
   RegisterRange data =
       builder.readVector(dataOperand, transfer->registerCount());
   Addressing addressing(builder, segment, 1 - dataOperand, 2);
-  return makeInstruction([=, transfer = *transfer](Wave &wave) {
+  return [=, transfer = *transfer](Wave &wave) {
     WaveAccess access(wave, addressing, transfer.bytes);
     forEachLane(wave.exec(), [&](unsigned lane) {
       access.store(lane, transfer.fromRegisters(wave, data.first, lane));
     });
-  });
+  };
 }
 
-std::unique_ptr<Instruction> decodeAtomic(Builder &builder, Segment segment,
-                                          StringRef suffix) {
+Action decodeAtomic(Builder &builder, Segment segment, StringRef suffix) {
   std::optional<Atomic> atomic = Atomic::parse(suffix);
   if (!atomic)
     return nullptr;
   bool returns = builder.flag("glc") || builder.flag("sc0") ||
                  builder.modifier("th").value_or("").contains("RETURN");
-  builder.info.kind = InstructionClass::GlobalAtomic;
-  builder.info.bytesPerLane = atomic->bytes;
-  builder.info.queue = returns ? Queue::Load : storeQueue(builder.hardware());
+  builder.instruction.kind = InstructionClass::GlobalAtomic;
+  builder.instruction.bytesPerLane = atomic->bytes;
+  builder.instruction.queue =
+      returns ? Queue::Load : storeQueue(builder.hardware());
 
   // A buffer atomic returns into its data; the others name a result first.
   bool isBuffer = segment == Segment::Buffer;
@@ -286,7 +283,7 @@ std::unique_ptr<Instruction> decodeAtomic(Builder &builder, Segment segment,
                       : builder.writeVector(0, words);
   Addressing addressing(builder, segment, address, isBuffer ? 2 : address + 2);
 
-  return makeInstruction([=, atomic = *atomic](Wave &wave) {
+  return [=, atomic = *atomic](Wave &wave) {
     WaveAccess access(wave, addressing, atomic.bytes);
     forEachLane(wave.exec(), [&](unsigned lane) {
       uint64_t old = 0;
@@ -295,25 +292,24 @@ std::unique_ptr<Instruction> decodeAtomic(Builder &builder, Segment segment,
       });
       setLane(wave, result, lane, old);
     });
-  });
+  };
 }
 
 /// The emulator's memory has no caches, but these still take a turn in a queue.
-std::unique_ptr<Instruction> decodeCacheControl(Builder &builder,
-                                                StringRef name) {
+Action decodeCacheControl(Builder &builder, StringRef name) {
   if (!name.starts_with("wb") && !name.contains("inv"))
     return nullptr;
   Queue queue =
       name.starts_with("wb") ? storeQueue(builder.hardware()) : Queue::Load;
-  builder.info.kind = InstructionClass::Cache;
+  builder.instruction.kind = InstructionClass::Cache;
   if (builder.hardware().has(Feature::UncountedCacheControl))
-    return makeInstruction([](Wave &) {});
-  return makeInstruction([=](Wave &wave) { wave.issue(queue); });
+    return [](Wave &) {};
+  return [=](Wave &wave) { wave.issue(queue); };
 }
 
 } // namespace
 
-std::unique_ptr<Instruction> decodeVectorMemory(Builder &builder) {
+Action decodeVectorMemory(Builder &builder) {
   auto [prefix, name] = builder.mnemonic().split('_');
   auto segment = llvm::StringSwitch<std::optional<Segment>>(prefix)
                      .Case("flat", Segment::Flat)

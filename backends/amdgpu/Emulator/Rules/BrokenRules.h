@@ -32,7 +32,7 @@ public:
     std::vector<BrokenRule> rules;
     llvm::append_range(rules, llvm::make_second_range(byInstruction));
     llvm::sort(rules, [](const BrokenRule &left, const BrokenRule &right) {
-      return left.at->info.address < right.at->info.address;
+      return left.at->address < right.at->address;
     });
     return rules;
   }

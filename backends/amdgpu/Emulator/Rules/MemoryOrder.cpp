@@ -10,7 +10,7 @@ void MemoryOrderChecker::observeAccess(Operation access,
   barrier = nullptr;
   if (access.ticket.queue == Queue::Lds)
     return;
-  InstructionClass kind = access.instruction->info.kind;
+  InstructionClass kind = access.instruction->kind;
   if (kind != InstructionClass::GlobalLoad &&
       !scoreboard.isComplete(writeBack.ticket))
     broken.note({access.instruction, writeBack.instruction,
@@ -23,7 +23,7 @@ void MemoryOrderChecker::observeAccess(Operation access,
 void MemoryOrderChecker::observeBarrier(const Instruction &instruction,
                                         const Scoreboard &scoreboard) {
   // The wave arrived when it signalled.
-  if (instruction.info.mnemonic == "s_barrier_wait")
+  if (instruction.mnemonic == "s_barrier_wait")
     return;
   barrier = nullptr;
   for (const Operation &access : lastAccesses) {
@@ -37,7 +37,7 @@ void MemoryOrderChecker::observeBarrier(const Instruction &instruction,
 void MemoryOrderChecker::observeInvalidation(const Instruction &instruction,
                                              const Scoreboard &scoreboard,
                                              BrokenRules &broken) {
-  llvm::StringRef text = instruction.info.text;
+  llvm::StringRef text = instruction.text;
   bool isOfWorkgroup = text == "buffer_gl0_inv" || text.ends_with("SCOPE_SE");
   if (barrier && isOfWorkgroup)
     broken.note({barrier, overtaken,
@@ -52,7 +52,7 @@ void MemoryOrderChecker::observeInvalidation(const Instruction &instruction,
 void MemoryOrderChecker::observe(const Instruction &instruction,
                                  const Scoreboard &scoreboard,
                                  BrokenRules &broken) {
-  switch (instruction.info.kind) {
+  switch (instruction.kind) {
   case InstructionClass::GlobalLoad:
   case InstructionClass::GlobalStore:
   case InstructionClass::GlobalAtomic:
@@ -62,7 +62,7 @@ void MemoryOrderChecker::observe(const Instruction &instruction,
     observeBarrier(instruction, scoreboard);
     break;
   case InstructionClass::Cache:
-    if (llvm::StringRef(instruction.info.mnemonic).contains("inv"))
+    if (llvm::StringRef(instruction.mnemonic).contains("inv"))
       observeInvalidation(instruction, scoreboard, broken);
     else
       writeBack = {&instruction, scoreboard.lastIssued()};

@@ -27,8 +27,8 @@ static Roles getScalarRoles(StringRef name) {
 }
 
 /// Outside the packed encoding, the last bit of `op_sel` is the result's.
-static bool movesResult(const InstructionInfo &info) {
-  StringRef text = info.text;
+static bool movesResult(const Instruction &instruction) {
+  StringRef text = instruction.text;
   StringRef selector = text.split("dst_sel:").second;
   if (!selector.empty())
     return !selector.starts_with("DWORD");
@@ -42,59 +42,57 @@ ClassifiedInstruction::ClassifiedInstruction(const Instruction &instruction,
                                              const Hardware &hardware)
     : instruction(instruction) {
   using enum InstructionClass;
-  const InstructionInfo &info = instruction.info;
-  StringRef name = info.mnemonic;
-  if (info.kind == Matrix)
+  StringRef name = instruction.mnemonic;
+  if (instruction.kind == Matrix)
     classifyMatrix(hardware);
   else if (name.starts_with("v_"))
     classifyVectorAlu();
   else if (name.starts_with("ds_"))
     roles = role::kLds;
-  else if (name.starts_with("s_") && info.kind != ScalarLoad)
+  else if (name.starts_with("s_") && instruction.kind != ScalarLoad)
     roles = getScalarRoles(name);
-  else if (info.kind >= GlobalLoad && info.kind <= Cache)
+  else if (instruction.kind >= GlobalLoad && instruction.kind <= Cache)
     classifyVectorMemory();
 }
 
 /// The addend is the last operand, or the result of an instruction with three.
 void ClassifiedInstruction::findAddend() {
-  const InstructionInfo &info = instruction.info;
-  Statement statement = parseStatement(info.text);
-  if (!info.reads.empty() &&
+  Statement statement = parseStatement(instruction.text);
+  if (!instruction.reads.empty() &&
       (statement.operands.size() < 4 || statement.operands[3].isRegister()))
-    addend = info.reads.back();
+    addend = instruction.reads.back();
 }
 
 void ClassifiedInstruction::classifyVectorAlu() {
-  const InstructionInfo &info = instruction.info;
-  StringRef name = info.mnemonic;
+  StringRef name = instruction.mnemonic;
   auto addIf = [&](bool holds, Roles added) { roles |= holds ? added : 0; };
-  roles = role::kVectorAlu | (info.kind == InstructionClass::Transcendental
-                                  ? role::kTranscendental
-                                  : role::kNotTranscendental);
+  roles =
+      role::kVectorAlu | (instruction.kind == InstructionClass::Transcendental
+                              ? role::kTranscendental
+                              : role::kNotTranscendental);
   addIf(name.starts_with("v_dot"), role::kDot);
-  addIf(StringRef(info.text).contains("_dpp "), role::kDpp);
+  addIf(StringRef(instruction.text).contains("_dpp "), role::kDpp);
   addIf(name.starts_with("v_permlane"), role::kPermlane);
   addIf(name.starts_with("v_read"), role::kReadLane);
   addIf(name == "v_writelane_b32", role::kWriteLane);
   addIf(name.starts_with("v_div_fmas"), role::kDivFmas);
-  addIf(movesResult(info), role::kMovesResult);
+  addIf(movesResult(instruction), role::kMovesResult);
   addIf(name.starts_with("v_cmpx") ||
-            llvm::any_of(info.writes,
+            llvm::any_of(instruction.writes,
                          [](RegisterRange to) { return to.contains(kExec); }),
         role::kWritesExec);
   readsCarry = name.starts_with("v_addc_") || name.starts_with("v_subb");
   if (is(role::kDot))
     findAddend();
   if (is(role::kReadLane | role::kWriteLane)) {
-    Statement statement = parseStatement(info.text);
+    Statement statement = parseStatement(instruction.text);
     if (statement.operands.size() == 3)
       laneSelect = {statement.operands[2].index, statement.operands[2].count};
   }
 }
 
 void ClassifiedInstruction::classifyMatrix(const Hardware &hardware) {
-  StringRef name = instruction.info.mnemonic;
+  StringRef name = instruction.mnemonic;
   if (name.ends_with("f64"))
     roles = name.contains("_4x4x") ? role::kDgemm4x4 : role::kDgemm16x16;
   else if (name.ends_with("_f32") && hardware.has(Feature::SeparateFp32Mfma))
@@ -106,23 +104,22 @@ void ClassifiedInstruction::classifyMatrix(const Hardware &hardware) {
 
 void ClassifiedInstruction::classifyVectorMemory() {
   using enum InstructionClass;
-  const InstructionInfo &info = instruction.info;
   roles = role::kVectorMemory;
-  if (info.kind == GlobalLoad || info.kind == ScratchLoad) {
-    roles |= info.writes.empty() ? role::kReadsM0 : 0;
+  if (instruction.kind == GlobalLoad || instruction.kind == ScratchLoad) {
+    roles |= instruction.writes.empty() ? role::kReadsM0 : 0;
     return;
   }
   // The data is the first operand that a store or an atomic reads.
-  if (info.reads.empty() || info.reads.front().count <= 2)
+  if (instruction.reads.empty() || instruction.reads.front().count <= 2)
     return;
-  bool hasScalarOffset = StringRef(info.mnemonic).starts_with("buffer") &&
-                         info.reads.back().count == 1;
+  bool hasScalarOffset =
+      StringRef(instruction.mnemonic).starts_with("buffer") &&
+      instruction.reads.back().count == 1;
   roles |=
       hasScalarOffset ? role::kWideStoreWithScalarOffset : role::kWideStore;
 }
 
 RegisterRanges ClassifiedInstruction::registers(OperandGroup group) const {
-  const InstructionInfo &info = instruction.info;
   RegisterRanges found;
   auto collect = [&](llvm::ArrayRef<RegisterRange> ranges, auto belongs) {
     llvm::copy_if(ranges, std::back_inserter(found), belongs);
@@ -131,40 +128,42 @@ RegisterRanges ClassifiedInstruction::registers(OperandGroup group) const {
   case OperandGroup::Any:
     return {{0, UINT16_MAX}};
   case OperandGroup::VectorResults:
-    collect(info.writes, isVectorRange);
+    collect(instruction.writes, isVectorRange);
     break;
   case OperandGroup::VectorSources:
-    collect(info.reads, isVectorRange);
+    collect(instruction.reads, isVectorRange);
     break;
   case OperandGroup::Vectors:
-    collect(info.writes, isVectorRange);
-    collect(info.reads, isVectorRange);
+    collect(instruction.writes, isVectorRange);
+    collect(instruction.reads, isVectorRange);
     break;
   case OperandGroup::ScalarResults:
-    collect(info.writes, isScalarRange);
+    collect(instruction.writes, isScalarRange);
     if (is(role::kWritesExec))
       found.push_back({kExec, 2});
     break;
   case OperandGroup::ScalarSources:
   case OperandGroup::Constants:
-    collect(info.reads, isScalarRange);
+    collect(instruction.reads, isScalarRange);
     if (group == OperandGroup::Constants && readsCarry && !found.empty())
       found.pop_back();
     break;
   case OperandGroup::Carry:
-    collect(llvm::ArrayRef(info.reads).take_back(), isScalarRange);
+    collect(llvm::ArrayRef(instruction.reads).take_back(), isScalarRange);
     break;
   case OperandGroup::Factors:
-    collect(info.reads, [&](RegisterRange range) { return range != addend; });
+    collect(instruction.reads,
+            [&](RegisterRange range) { return range != addend; });
     break;
   case OperandGroup::Addend:
     return {addend};
   case OperandGroup::StoreData:
-    return {info.reads.front()};
+    return {instruction.reads.front()};
   case OperandGroup::LaneSelect:
     return {laneSelect};
   case OperandGroup::M0:
-    collect(info.writes, [](RegisterRange to) { return to.contains(kM0); });
+    collect(instruction.writes,
+            [](RegisterRange to) { return to.contains(kM0); });
     break;
   }
   return found;

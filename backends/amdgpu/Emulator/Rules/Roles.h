@@ -78,7 +78,7 @@ public:
   bool is(Roles any) const { return (roles & any) != 0; }
   RegisterRanges registers(OperandGroup group) const;
   /// The length of a matrix instruction, in passes of four cycles.
-  unsigned passes() const { return instruction.info.cost / 4; }
+  unsigned passes() const { return instruction.cost / 4; }
 
   const Instruction &instruction;
 

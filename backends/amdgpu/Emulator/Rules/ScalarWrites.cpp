@@ -22,7 +22,7 @@ void ScalarWriteChecker::observeAlu(const Instruction &instruction,
            ++reg)
         visit(reg);
   };
-  forEachScalar(instruction.info.reads, [&](unsigned reg) {
+  forEachScalar(instruction.reads, [&](unsigned reg) {
     bool isVcc = reg / 2 == kVcc / 2;
     // The scalar ALU waits for the vector ALU by itself.
     if (isVector)
@@ -35,7 +35,7 @@ void ScalarWriteChecker::observeAlu(const Instruction &instruction,
                    "this instruction needs an s_wait_alu to read the result of "
                    "{0}, since the vector ALU has read that register pair"});
   });
-  forEachScalar(instruction.info.writes, [&](unsigned reg) {
+  forEachScalar(instruction.writes, [&](unsigned reg) {
     if (!pairsReadByVectorAlu[reg / 2])
       return;
     unfinishedByScalarAlu[reg] = !isVector;
@@ -47,15 +47,15 @@ void ScalarWriteChecker::observeAlu(const Instruction &instruction,
 void ScalarWriteChecker::observe(const Instruction &instruction,
                                  BrokenRules &broken) {
   using enum InstructionClass;
-  const InstructionInfo &info = instruction.info;
-  if (info.kind == ScalarAlu || info.kind == Branch) {
+  if (instruction.kind == ScalarAlu || instruction.kind == Branch) {
     observeAlu(instruction, /*isVector=*/false, broken);
-  } else if (info.kind == VectorAlu || info.kind == Transcendental) {
+  } else if (instruction.kind == VectorAlu ||
+             instruction.kind == Transcendental) {
     observeAlu(instruction, /*isVector=*/true, broken);
-  } else if (info.kind == Wait) {
-    finishWrites(info.aluWaits);
-  } else if (info.kind == ScalarLoad ||
-             llvm::StringRef(info.mnemonic).starts_with("buffer_")) {
+  } else if (instruction.kind == Wait) {
+    finishWrites(instruction.aluWaits);
+  } else if (instruction.kind == ScalarLoad ||
+             llvm::StringRef(instruction.mnemonic).starts_with("buffer_")) {
     // These wait for all scalar registers, which LLVM relies on too.
     unfinishedByScalarAlu.reset();
     unfinishedByVectorAlu.reset();

@@ -63,10 +63,10 @@ static RegisterRange removeFrom(RegisterRange range, RegisterRange removed) {
   return {removed.end(), range.end() - std::min(range.end(), removed.end())};
 }
 
-static bool fallsThrough(const InstructionInfo &info) {
-  return info.kind != InstructionClass::Branch ||
-         llvm::StringRef(info.mnemonic).starts_with("s_cbranch") ||
-         info.mnemonic == "s_getpc_b64";
+static bool fallsThrough(const Instruction &instruction) {
+  return instruction.kind != InstructionClass::Branch ||
+         llvm::StringRef(instruction.mnemonic).starts_with("s_cbranch") ||
+         instruction.mnemonic == "s_getpc_b64";
 }
 
 static const char *describeDependence(OperandGroup first) {
@@ -87,10 +87,10 @@ WaitStateChecker::WaitStateChecker(llvm::ArrayRef<Instruction *> instructions,
                                    BrokenRules &broken)
     : hardware(hardware), broken(broken) {
   for (const Instruction *instruction : instructions)
-    if (instruction->info.size != 0)
+    if (instruction->size != 0)
       code.emplace_back(*instruction, hardware);
   for (const ClassifiedInstruction &each : code)
-    byAddress[each.instruction.info.address] = &each;
+    byAddress[each.instruction.address] = &each;
 }
 
 llvm::SmallVector<StartedRule, 8>
@@ -113,8 +113,7 @@ bool WaitStateChecker::holds(WaitStateRule::Condition condition,
   using enum WaitStateRule::Condition;
   if (condition == Always)
     return true;
-  bool isSameOpcode =
-      first.instruction.info.mnemonic == second.instruction.info.mnemonic;
+  bool isSameOpcode = first.instruction.mnemonic == second.instruction.mnemonic;
   if (condition == SameOpcode || condition == OtherOpcode)
     return isSameOpcode == (condition == SameOpcode);
   // The manuals ask only for equal passes, but gfx950 is reported to need equal
@@ -158,12 +157,13 @@ void WaitStateChecker::checkPair(const StartedRule &started,
 bool WaitStateChecker::pass(const ClassifiedInstruction &first,
                             const ClassifiedInstruction &between,
                             PathPoint &point) const {
-  const InstructionInfo &info = between.instruction.info;
-  point.address += info.size;
-  if (between.is(role::kMatrix) && !info.writes.empty())
-    point.ownResult = removeFrom(point.ownResult, info.writes.front());
+  const Instruction &instruction = between.instruction;
+  point.address += instruction.size;
+  if (between.is(role::kMatrix) && !instruction.writes.empty())
+    point.ownResult = removeFrom(point.ownResult, instruction.writes.front());
   if (hardware.has(Feature::NopWaitStates)) {
-    point.waited += info.kind == InstructionClass::Nop ? info.cost : 1;
+    point.waited +=
+        instruction.kind == InstructionClass::Nop ? instruction.cost : 1;
     return true;
   }
   point.waited += between.is(role::kVectorAlu | role::kMatrix) ? 1 : 0;
@@ -173,7 +173,7 @@ bool WaitStateChecker::pass(const ClassifiedInstruction &first,
   // holds two instructions.
   point.transcendentals += between.is(role::kTranscendental) ? 1 : 0;
   return point.transcendentals < 2 && !between.is(role::kMemory) &&
-         !info.aluWaits.vectorResults;
+         !instruction.aluWaits.vectorResults;
 }
 
 void WaitStateChecker::checkPathsFrom(const ClassifiedInstruction &first) {
@@ -181,10 +181,11 @@ void WaitStateChecker::checkPathsFrom(const ClassifiedInstruction &first) {
   unsigned longest = 0;
   for (const StartedRule &rule : rules)
     longest = std::max(longest, rule.waits);
-  const InstructionInfo &info = first.instruction.info;
+  const Instruction &instruction = first.instruction;
   llvm::SmallVector<PathPoint, 4> pending = {
-      {.address = info.address + info.size,
-       .ownResult = info.writes.empty() ? RegisterRange{} : info.writes[0]}};
+      {.address = instruction.address + instruction.size,
+       .ownResult = instruction.writes.empty() ? RegisterRange{}
+                                               : instruction.writes[0]}};
   llvm::SmallDenseSet<std::tuple<uint64_t, unsigned, unsigned>> branchesTaken;
 
   while (!pending.empty()) {
@@ -197,9 +198,9 @@ void WaitStateChecker::checkPathsFrom(const ClassifiedInstruction &first) {
       checkPair(rule, first, *second, point);
     if (!pass(first, *second, point))
       continue;
-    if (fallsThrough(second->instruction.info))
+    if (fallsThrough(second->instruction))
       pending.push_back(point);
-    if (std::optional<uint64_t> target = second->instruction.info.target) {
+    if (std::optional<uint64_t> target = second->instruction.target) {
       point.address = *target;
       if (branchesTaken.insert({*target, point.waited, point.transcendentals})
               .second)

@@ -53,7 +53,7 @@ TEST_P(RandomCode, RunsOrFaultsWithAMessage) {
     wave.instruction = decoder.at(address);
     executeDespitePendingLoads(*wave.instruction, wave);
     if (wave.state == Wave::State::Faulted) {
-      ASSERT_FALSE(wave.fault.empty()) << wave.instruction->info.text;
+      ASSERT_FALSE(wave.fault.empty()) << wave.instruction->text;
       ++faults;
     }
   }
