@@ -16,81 +16,71 @@ static constexpr uint32_t setOf(std::initializer_list<Feature> features) {
   return bits;
 }
 
-static constexpr uint32_t kCdna =
-    setOf({Feature::Mfma, Feature::CmpxDestination, Feature::CappedLdsCounter,
-           Feature::NopWaitStates, Feature::ScatteredLdsReads});
-static constexpr uint32_t kRdna =
-    setOf({Feature::Wave32, Feature::True16, Feature::TwoSwizzleBits,
-           Feature::StoreCounter});
+/// These two complete a row with what all chips of the family share.
+static constexpr Hardware cdnaChip(Hardware chip) {
+  chip.features |=
+      setOf({Feature::Mfma, Feature::CmpxDestination, Feature::CappedLdsCounter,
+             Feature::NopWaitStates, Feature::ScatteredLdsReads});
+  chip.ldsPoolBytes = chip.ldsBytes;
+  chip.vectorRegisterFile = 512;
+  chip.vectorRegisterGranule = 8;
+  chip.wavesPerSimd = 8;
+  chip.scratchBytesPerWave = 1024 * llvm::maxUIntN(13);
+  return chip;
+}
+
+static constexpr Hardware rdnaChip(Hardware chip) {
+  chip.features |= setOf({Feature::Wave32, Feature::True16,
+                          Feature::TwoSwizzleBits, Feature::StoreCounter});
+  chip.ldsBytes = 64 * kKiB;
+  chip.ldsPoolBytes = 128 * kKiB;
+  chip.vectorRegisterFile = 1536;
+  chip.vectorRegisterGranule = 24;
+  chip.wavesPerSimd = 16;
+  chip.cacheLineBytes = 128;
+  return chip;
+}
 
 static constexpr std::array kHardware = {
-    Hardware{.name = "gfx90a",
-             .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX90A,
-             .manual = Manual::Cdna2,
-             .features = kCdna | setOf({Feature::FlushedFactors,
-                                        Feature::ScratchWaveOffset}),
-             .ldsBytes = 64 * kKiB,
-             .ldsPoolBytes = 64 * kKiB,
-             .vectorRegisterFile = 512,
-             .vectorRegisterGranule = 8,
-             .wavesPerSimd = 8,
-             .cacheLineBytes = 64,
-             .computeUnits = 110,
-             .scratchBytesPerWave = 1024 * llvm::maxUIntN(13)},
-    Hardware{.name = "gfx942",
-             .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX942,
-             .manual = Manual::Cdna3,
-             .features =
-                 kCdna | setOf({Feature::FnuzFp8, Feature::SeparateFp32Mfma}),
-             .ldsBytes = 64 * kKiB,
-             .ldsPoolBytes = 64 * kKiB,
-             .vectorRegisterFile = 512,
-             .vectorRegisterGranule = 8,
-             .wavesPerSimd = 8,
-             .cacheLineBytes = 128,
-             .computeUnits = 304,
-             .scratchBytesPerWave = 1024 * llvm::maxUIntN(13)},
-    Hardware{.name = "gfx950",
-             .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX950,
-             .manual = Manual::Cdna4,
-             .features = kCdna | setOf({Feature::SeparateFp32Mfma,
-                                        Feature::ChainsByOpcode,
-                                        Feature::WideLdsReads}),
-             .ldsBytes = 160 * kKiB,
-             .ldsPoolBytes = 160 * kKiB,
-             .vectorRegisterFile = 512,
-             .vectorRegisterGranule = 8,
-             .wavesPerSimd = 8,
-             .cacheLineBytes = 128,
-             .computeUnits = 256,
-             .scratchBytesPerWave = 1024 * llvm::maxUIntN(13)},
-    Hardware{.name = "gfx1100",
-             .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX1100,
-             .manual = Manual::Rdna3,
-             .features = kRdna | setOf({Feature::ReplicatedWmma,
-                                        Feature::PermuteByHalves,
-                                        Feature::UncountedCacheControl}),
-             .ldsBytes = 64 * kKiB,
-             .ldsPoolBytes = 128 * kKiB,
-             .vectorRegisterFile = 1536,
-             .vectorRegisterGranule = 24,
-             .wavesPerSimd = 16,
-             .cacheLineBytes = 128,
-             .computeUnits = 48,
-             .scratchBytesPerWave = 256 * llvm::maxUIntN(15)},
-    Hardware{.name = "gfx1201",
-             .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX1201,
-             .manual = Manual::Rdna4,
-             .features = kRdna | setOf({Feature::ScalarWriteHazard,
-                                        Feature::IdsInTrapRegisters}),
-             .ldsBytes = 64 * kKiB,
-             .ldsPoolBytes = 128 * kKiB,
-             .vectorRegisterFile = 1536,
-             .vectorRegisterGranule = 24,
-             .wavesPerSimd = 16,
-             .cacheLineBytes = 128,
-             .computeUnits = 32,
-             .scratchBytesPerWave = 256 * llvm::maxUIntN(18)},
+    cdnaChip({.name = "gfx90a",
+              .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX90A,
+              .manual = Manual::Cdna2,
+              .features =
+                  setOf({Feature::FlushedFactors, Feature::ScratchWaveOffset}),
+              .ldsBytes = 64 * kKiB,
+              .cacheLineBytes = 64,
+              .computeUnits = 110}),
+    cdnaChip({.name = "gfx942",
+              .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX942,
+              .manual = Manual::Cdna3,
+              .features = setOf({Feature::FnuzFp8, Feature::SeparateFp32Mfma}),
+              .ldsBytes = 64 * kKiB,
+              .cacheLineBytes = 128,
+              .computeUnits = 304}),
+    cdnaChip(
+        {.name = "gfx950",
+         .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX950,
+         .manual = Manual::Cdna4,
+         .features = setOf({Feature::SeparateFp32Mfma, Feature::ChainsByOpcode,
+                            Feature::WideLdsReads}),
+         .ldsBytes = 160 * kKiB,
+         .cacheLineBytes = 128,
+         .computeUnits = 256}),
+    rdnaChip(
+        {.name = "gfx1100",
+         .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX1100,
+         .manual = Manual::Rdna3,
+         .features = setOf({Feature::ReplicatedWmma, Feature::PermuteByHalves,
+                            Feature::UncountedCacheControl}),
+         .computeUnits = 48,
+         .scratchBytesPerWave = 256 * llvm::maxUIntN(15)}),
+    rdnaChip({.name = "gfx1201",
+              .elfMachine = llvm::ELF::EF_AMDGPU_MACH_AMDGCN_GFX1201,
+              .manual = Manual::Rdna4,
+              .features = setOf(
+                  {Feature::ScalarWriteHazard, Feature::IdsInTrapRegisters}),
+              .computeUnits = 32,
+              .scratchBytesPerWave = 256 * llvm::maxUIntN(18)}),
 };
 
 const Hardware *findHardware(unsigned elfMachine) {

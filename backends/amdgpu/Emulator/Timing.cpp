@@ -22,9 +22,9 @@ struct Latencies {
   unsigned vector;
   unsigned transcendental;
   unsigned lds;
-  unsigned scalarLoad;
-  unsigned memory;
-  unsigned takenBranch;
+  unsigned scalarLoad = 100;
+  unsigned memory = 500;
+  unsigned takenBranch = 16;
   /// Whether such an instruction keeps the vector ALU busy until it is done.
   bool transcendentalBlocksAlu;
   bool matrixBlocksAlu;
@@ -38,9 +38,6 @@ constexpr Latencies kCdnaLatencies = {.issue = 4,
                                       .vector = 4,
                                       .transcendental = 16,
                                       .lds = 64,
-                                      .scalarLoad = 100,
-                                      .memory = 500,
-                                      .takenBranch = 16,
                                       .transcendentalBlocksAlu = true,
                                       .matrixBlocksAlu = false,
                                       .nopTakesIssueSlots = true,
@@ -50,9 +47,6 @@ constexpr Latencies kRdnaLatencies = {.issue = 1,
                                       .vector = 5,
                                       .transcendental = 10,
                                       .lds = 40,
-                                      .scalarLoad = 100,
-                                      .memory = 500,
-                                      .takenBranch = 16,
                                       .transcendentalBlocksAlu = false,
                                       .matrixBlocksAlu = true,
                                       .nopTakesIssueSlots = false,
