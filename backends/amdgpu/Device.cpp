@@ -1,6 +1,5 @@
 #include "backends/amdgpu/Device.h"
 
-#include "backends/amdgpu/Emulator/CodeObject.h"
 #include "backends/common/gpu/Device.h"
 #include "backends/common/gpu/Options.h"
 #include "conversion/GPUToLLVM/MessageSites.h"
@@ -117,7 +116,7 @@ AMDGPUDevice::buildImage(const Executable &executable) const {
     return makeError("cannot read the code object: {0}",
                      toString(std::move(error)));
   llvm::Expected<emulator::Kernel> kernel =
-      emulator::loadKernel(image.code, image.entry, /*imageAddress=*/0);
+      emulator::loadKernel(image.code, image.entry);
   if (!kernel)
     return kernel.takeError();
   if (chip.name != kernel->hardware->name)

@@ -26,20 +26,24 @@ static const char *getPlainClass(llvm::StringRef name) {
 }
 
 static void addStaticFigures(Profile &profile, const Chip &chip,
-                             const CodeSummary &code, uint64_t ldsBytes) {
+                             const emulator::Kernel &kernel,
+                             uint64_t dynamicLdsBytes) {
   auto add = [&](const char *name, double value, Goal goal = Goal::Lower) {
     profile.figures.push_back({name, value, Provenance::Static, goal});
   };
-  add("code size, bytes", code.codeBytes);
+  CodeSize code = measureCode(kernel);
+  uint64_t ldsBytes =
+      kernel.descriptor.group_segment_fixed_size + dynamicLdsBytes;
+  add("code size, bytes", code.bytes);
   add("instructions in the code", code.instructions);
-  add("vector registers", code.vectorRegisters);
-  add("scalar registers", code.scalarRegisters);
-  add("spilled registers", code.spilledRegisters);
+  add("vector registers", kernel.usedVectorRegisters);
+  add("scalar registers", kernel.usedScalarRegisters);
+  add("spilled registers", kernel.spilledRegisters);
   add("LDS, bytes", ldsBytes);
-  add("scratch, bytes", code.scratchBytes);
+  add("scratch, bytes", kernel.descriptor.private_segment_fixed_size);
   add("occupancy, waves per SIMD",
-      getComputeUnit(chip).getOccupancy(code.vectorRegisters, ldsBytes,
-                                        code.wavesPerProgram),
+      getComputeUnit(chip).getOccupancy(kernel.usedVectorRegisters, ldsBytes,
+                                        kernel.wavesPerWorkgroup()),
       Goal::Higher);
 }
 
@@ -99,17 +103,16 @@ llvm::Expected<Profile> AMDGPUDevice::profile(const Executable &executable,
   llvm::Expected<KernelImage> image = buildImage(executable);
   if (!image)
     return image.takeError();
-  llvm::Expected<CodeSummary> code = summarizeCode(image->code, image->entry);
-  if (!code)
-    return code.takeError();
+  auto kernel = emulator::loadKernel(image->code, image->entry);
+  if (!kernel)
+    return kernel.takeError();
   llvm::Expected<EmulatorStatistics> statistics =
       emulateImage(*image, launch, options);
   if (!statistics)
     return statistics.takeError();
 
   Profile profile{describeEmulator()};
-  addStaticFigures(profile, chip, *code,
-                   code->ldsBytes + options.values.get(kDynamicLds));
+  addStaticFigures(profile, chip, *kernel, options.values.get(kDynamicLds));
   addCountedFigures(profile, *statistics);
   if (statistics->timing)
     addModelledFigures(profile, *statistics->timing);

@@ -3,7 +3,5 @@
 
 /// The seeds are generated kernels, which all have this name.
 void tilewright::fuzzParser(llvm::StringRef input) {
-  constexpr uint64_t kImageAddress = 1 << 20;
-  llvm::consumeError(
-      amdgpu::emulator::loadKernel(input, "kernel", kImageAddress).takeError());
+  llvm::consumeError(amdgpu::emulator::loadKernel(input, "kernel").takeError());
 }

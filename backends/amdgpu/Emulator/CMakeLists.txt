@@ -2,7 +2,7 @@ tilewright_library(TilewrightAMDGPUEmulator
   SOURCES
     Abi.cpp
     CodeObject.cpp
-    CodeSummary.cpp
+    CodeSize.cpp
     Decoder.cpp
     Emulator.cpp
     Floats.cpp

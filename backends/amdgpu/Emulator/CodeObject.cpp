@@ -1,5 +1,6 @@
 #include "backends/amdgpu/Emulator/CodeObject.h"
 
+#include "backends/amdgpu/Emulator/GlobalMemory.h"
 #include "core/support/Error.h"
 
 #include "llvm/BinaryFormat/MsgPackReader.h"
@@ -90,31 +91,12 @@ std::vector<const json::Object *> objectsOf(const json::Object *map,
   return objects;
 }
 
-class Loader {
-public:
-  Loader(const ElfFile &elf, llvm::ArrayRef<ElfSection> sections)
-      : elf(elf), sections(sections) {}
+/// `loadKernel` has checked the table of sections.
+llvm::ArrayRef<ElfSection> sectionsOf(const ElfFile &elf) {
+  return cantFail(elf.sections());
+}
 
-  Expected<Kernel> load(StringRef name, uint64_t imageAddress);
-
-private:
-  Error identifyChip();
-  Error mapSegments();
-  Error relocate(const ElfSection &section, uint64_t imageAddress);
-  Expected<json::Value> readMetadataNote();
-  Error readKernel(const json::Value &metadata, StringRef name);
-  Error readArguments(const json::Object &entry);
-  Error readWorkgroupShape(const json::Object &entry);
-  Expected<uint64_t> findSymbol(StringRef name);
-  Error readDescriptor(StringRef symbol);
-  void findFunctions();
-
-  const ElfFile &elf;
-  llvm::ArrayRef<ElfSection> sections;
-  Kernel kernel;
-};
-
-Error Loader::identifyChip() {
+Error identifyChip(const ElfFile &elf, Kernel &kernel) {
   const ElfFile::Elf_Ehdr &header = elf.getHeader();
   if (!header.checkMagic() || header.e_machine != llvm::ELF::EM_AMDGPU ||
       header.getFileClass() != llvm::ELF::ELFCLASS64 ||
@@ -128,7 +110,7 @@ Error Loader::identifyChip() {
   return Error::success();
 }
 
-Error Loader::mapSegments() {
+Error mapSegments(const ElfFile &elf, Kernel &kernel) {
   auto segments = elf.program_headers();
   if (!segments)
     return malformed(segments.takeError());
@@ -147,12 +129,12 @@ Error Loader::mapSegments() {
   return Error::success();
 }
 
-Error Loader::relocate(const ElfSection &section, uint64_t imageAddress) {
+Error relocate(const ElfFile &elf, const ElfSection &section, Kernel &kernel) {
   auto relocations = elf.relas(section);
   if (!relocations)
     return malformed(relocations.takeError());
   for (const ElfFile::Elf_Rela &relocation : *relocations) {
-    uint64_t value = imageAddress + relocation.r_addend;
+    uint64_t value = kImageAddress + relocation.r_addend;
     uint32_t type = relocation.getType(/*isMips64EL=*/false);
     if (type == llvm::ELF::R_AMDGPU_ABS64) {
       auto symbol = elf.getEntry<ElfSymbol>(
@@ -172,9 +154,9 @@ Error Loader::relocate(const ElfSection &section, uint64_t imageAddress) {
   return Error::success();
 }
 
-Expected<json::Value> Loader::readMetadataNote() {
+Expected<json::Value> readMetadataNote(const ElfFile &elf) {
   constexpr size_t kNoteAlignment = 4;
-  for (const ElfSection &section : sections) {
+  for (const ElfSection &section : sectionsOf(elf)) {
     if (section.sh_type != llvm::ELF::SHT_NOTE ||
         section.sh_offset % kNoteAlignment != 0 ||
         !fits(section.sh_offset, section.sh_size, elf.getBufSize()))
@@ -194,26 +176,7 @@ Expected<json::Value> Loader::readMetadataNote() {
   return malformed("it has no metadata note");
 }
 
-Error Loader::readKernel(const json::Value &metadata, StringRef name) {
-  for (const json::Object *entry :
-       objectsOf(metadata.getAsObject(), "amdhsa.kernels")) {
-    if (entry->getString(".name") != name)
-      continue;
-    kernel.usedVectorRegisters = entry->getInteger(".vgpr_count").value_or(0);
-    kernel.usedScalarRegisters = entry->getInteger(".sgpr_count").value_or(0);
-    kernel.spilledRegisters =
-        entry->getInteger(".vgpr_spill_count").value_or(0);
-    if (Error error = readArguments(*entry))
-      return error;
-    if (Error error = readWorkgroupShape(*entry))
-      return error;
-    return readDescriptor(entry->getString(".symbol").value_or(""));
-  }
-  return llvm::createStringError("the code object has no kernel named '" +
-                                 name + "'");
-}
-
-Error Loader::readArguments(const json::Object &entry) {
+Error readArguments(const json::Object &entry, Kernel &kernel) {
   kernel.argumentBytes = entry.getInteger(".kernarg_segment_size").value_or(-1);
   if (kernel.argumentBytes > kLargestArgumentSegment)
     return malformed("the argument segment has no sensible size");
@@ -229,7 +192,7 @@ Error Loader::readArguments(const json::Object &entry) {
   return Error::success();
 }
 
-Error Loader::readWorkgroupShape(const json::Object &entry) {
+Error readWorkgroupShape(const json::Object &entry, Kernel &kernel) {
   json::Array shape{entry.getInteger(".max_flat_workgroup_size"), 1, 1};
   if (const json::Array *required = entry.getArray(".reqd_workgroup_size"))
     shape = *required;
@@ -240,8 +203,8 @@ Error Loader::readWorkgroupShape(const json::Object &entry) {
   return Error::success();
 }
 
-Expected<uint64_t> Loader::findSymbol(StringRef name) {
-  for (const ElfSection &section : sections) {
+Expected<uint64_t> findSymbol(const ElfFile &elf, StringRef name) {
+  for (const ElfSection &section : sectionsOf(elf)) {
     if (section.sh_type != llvm::ELF::SHT_DYNSYM)
       continue;
     Expected<StringRef> names = elf.getStringTableForSymtab(section);
@@ -257,8 +220,8 @@ Expected<uint64_t> Loader::findSymbol(StringRef name) {
   return malformed("it has no symbol '" + name + "'");
 }
 
-Error Loader::readDescriptor(StringRef symbol) {
-  Expected<uint64_t> address = findSymbol(symbol);
+Error readDescriptor(const ElfFile &elf, StringRef symbol, Kernel &kernel) {
+  Expected<uint64_t> address = findSymbol(elf, symbol);
   if (!address)
     return address.takeError();
   amdhsa::kernel_descriptor_t &descriptor = kernel.descriptor;
@@ -284,8 +247,31 @@ Error Loader::readDescriptor(StringRef symbol) {
   return Error::success();
 }
 
-void Loader::findFunctions() {
-  for (const ElfSection &section : sections) {
+Error readKernel(const ElfFile &elf, StringRef name, Kernel &kernel) {
+  Expected<json::Value> metadata = readMetadataNote(elf);
+  if (!metadata)
+    return metadata.takeError();
+  for (const json::Object *entry :
+       objectsOf(metadata->getAsObject(), "amdhsa.kernels")) {
+    if (entry->getString(".name") != name)
+      continue;
+    kernel.usedVectorRegisters = entry->getInteger(".vgpr_count").value_or(0);
+    kernel.usedScalarRegisters = entry->getInteger(".sgpr_count").value_or(0);
+    kernel.spilledRegisters =
+        entry->getInteger(".vgpr_spill_count").value_or(0);
+    if (Error error = readArguments(*entry, kernel))
+      return error;
+    if (Error error = readWorkgroupShape(*entry, kernel))
+      return error;
+    return readDescriptor(elf, entry->getString(".symbol").value_or(""),
+                          kernel);
+  }
+  return llvm::createStringError("the code object has no kernel named '" +
+                                 name + "'");
+}
+
+void findFunctions(const ElfFile &elf, Kernel &kernel) {
+  for (const ElfSection &section : sectionsOf(elf)) {
     if (section.sh_type != llvm::ELF::SHT_SYMTAB &&
         section.sh_type != llvm::ELF::SHT_DYNSYM)
       continue;
@@ -294,25 +280,6 @@ void Loader::findFunctions() {
       if (symbol.getType() == llvm::ELF::STT_FUNC && symbol.isDefined())
         kernel.functions.push_back(symbol.st_value);
   }
-}
-
-Expected<Kernel> Loader::load(StringRef name, uint64_t imageAddress) {
-  if (Error error = identifyChip())
-    return error;
-  if (Error error = mapSegments())
-    return error;
-  for (const ElfSection &section : sections)
-    if (section.sh_type == llvm::ELF::SHT_RELA &&
-        (section.sh_flags & llvm::ELF::SHF_ALLOC))
-      if (Error error = relocate(section, imageAddress))
-        return error;
-  Expected<json::Value> metadata = readMetadataNote();
-  if (!metadata)
-    return metadata.takeError();
-  if (Error error = readKernel(*metadata, name))
-    return error;
-  findFunctions();
-  return std::move(kernel);
 }
 
 } // namespace
@@ -348,8 +315,7 @@ unsigned Kernel::firstAccumulator() const {
   return (granules + 1) * 4;
 }
 
-Expected<Kernel> loadKernel(StringRef codeObject, StringRef name,
-                            uint64_t imageAddress) {
+Expected<Kernel> loadKernel(StringRef codeObject, StringRef name) {
   if (!codeObject.starts_with(llvm::ELF::ElfMagic))
     return malformed("it is not an ELF file");
   // The ELF reader needs aligned bytes.
@@ -357,10 +323,23 @@ Expected<Kernel> loadKernel(StringRef codeObject, StringRef name,
   Expected<ElfFile> elf = ElfFile::create(aligned);
   if (!elf)
     return malformed(elf.takeError());
-  auto sections = elf->sections();
-  if (!sections)
-    return malformed(sections.takeError());
-  return Loader(*elf, *sections).load(name, imageAddress);
+  if (Error error = elf->sections().takeError())
+    return malformed(std::move(error));
+
+  Kernel kernel;
+  if (Error error = identifyChip(*elf, kernel))
+    return error;
+  if (Error error = mapSegments(*elf, kernel))
+    return error;
+  for (const ElfSection &section : sectionsOf(*elf))
+    if (section.sh_type == llvm::ELF::SHT_RELA &&
+        (section.sh_flags & llvm::ELF::SHF_ALLOC))
+      if (Error error = relocate(*elf, section, kernel))
+        return error;
+  if (Error error = readKernel(*elf, name, kernel))
+    return error;
+  findFunctions(*elf, kernel);
+  return kernel;
 }
 
 } // namespace tilewright::amdgpu::emulator

@@ -49,8 +49,8 @@ struct Kernel {
   unsigned firstAccumulator() const;
 };
 
-/// `imageAddress` is where the kernel will see its own image.
+/// Relocates the image for `kImageAddress`.
 llvm::Expected<Kernel> loadKernel(llvm::StringRef codeObject,
-                                  llvm::StringRef name, uint64_t imageAddress);
+                                  llvm::StringRef name);
 
 } // namespace tilewright::amdgpu::emulator

@@ -128,7 +128,7 @@ llvm::Expected<EmulatorStatistics> emulate(llvm::StringRef codeObject,
                                            const Launch &launch,
                                            const EmulatorOptions &options) {
   llvm::Expected<emulator::Kernel> kernel =
-      emulator::loadKernel(codeObject, kernelName, emulator::kImageAddress);
+      emulator::loadKernel(codeObject, kernelName);
   if (!kernel)
     return kernel.takeError();
   auto setup =

@@ -2,8 +2,7 @@
 // manual.
 #pragma once
 
-#include "llvm/ADT/StringRef.h"
-#include "llvm/Support/Error.h"
+#include "backends/amdgpu/Emulator/CodeObject.h"
 
 #include <cstdint>
 #include <map>
@@ -61,22 +60,13 @@ struct EmulatorStatistics {
   std::optional<ModelledTiming> timing;
 };
 
-/// What a code object shows without running.
-struct CodeSummary {
-  /// Both cover only the instructions that a branch can reach.
+struct CodeSize {
   uint64_t instructions = 0;
-  uint64_t codeBytes = 0;
-  /// These are as the metadata states them.
-  uint64_t vectorRegisters = 0;
-  uint64_t scalarRegisters = 0;
-  uint64_t spilledRegisters = 0;
-  uint64_t ldsBytes = 0;
-  uint64_t scratchBytes = 0;
-  unsigned wavesPerProgram = 0;
+  uint64_t bytes = 0;
 };
 
-llvm::Expected<CodeSummary> summarizeCode(llvm::StringRef codeObject,
-                                          llvm::StringRef kernelName);
+/// Counts only the instructions that a branch can reach.
+CodeSize measureCode(const emulator::Kernel &kernel);
 
 /// Runs `launch` on its buffers in place, which keep their changes also when
 /// the launch fails midway: a kernel can leave a message in a buffer and then

@@ -73,4 +73,9 @@ private:
   std::vector<Allocation> allocations;
 };
 
+/// The allocations that every launch maps before its buffers.
+constexpr uint64_t kImageAddress = GlobalMemory::addressOf(0);
+constexpr uint64_t kArgumentsAddress = GlobalMemory::addressOf(1);
+constexpr uint64_t kDispatchPacketAddress = GlobalMemory::addressOf(2);
+
 } // namespace tilewright::amdgpu::emulator

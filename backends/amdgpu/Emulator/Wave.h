@@ -15,11 +15,6 @@
 
 namespace tilewright::amdgpu::emulator {
 
-/// The allocations that every launch maps before its buffers.
-constexpr uint64_t kImageAddress = GlobalMemory::addressOf(0);
-constexpr uint64_t kArgumentsAddress = GlobalMemory::addressOf(1);
-constexpr uint64_t kDispatchPacketAddress = GlobalMemory::addressOf(2);
-
 /// What all waves of a launch share.
 struct Device {
   const Kernel &kernel;

@@ -190,8 +190,8 @@ int hipModuleLaunchKernel(void *function, unsigned x, unsigned y, unsigned z,
                           unsigned blockX, unsigned blockY, unsigned blockZ,
                           unsigned sharedBytes, void *stream, void **parameters,
                           void **extra) {
-  auto kernel = llvm::cantFail(
-      amdgpu::emulator::loadKernel(gpu.codeObject, gpu.kernel, 0));
+  auto kernel =
+      llvm::cantFail(amdgpu::emulator::loadKernel(gpu.codeObject, gpu.kernel));
   if (function != &gpu.kernel || !parameters || extra ||
       kernel.workgroupShape != std::array{blockX, blockY, blockZ})
     return InvalidValue;
