@@ -97,7 +97,8 @@ llvm::Expected<EmulatorStatistics> runLaunch(llvm::StringRef codeObject,
   Reporter reporter(codeObject, setup);
   checkWaitStates(decoder.instructions(), *setup.kernel.hardware,
                   device.brokenRules);
-  std::vector<BrokenRule> brokenRules = device.brokenRules.list();
+  auto brokenRules =
+      llvm::to_vector(llvm::make_second_range(device.brokenRules.byAddress));
   if (options.warnOfBrokenRule)
     warnOf(brokenRules, reporter, options);
 

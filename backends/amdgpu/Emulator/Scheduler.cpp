@@ -76,7 +76,7 @@ void Scheduler::runWave(Wave &wave) {
       executeDespitePendingLoads(*instruction, wave);
     else
       instruction->execute(wave);
-    wave.memoryOrder.observe(*instruction, wave.scoreboard, device.brokenRules);
+    wave.memoryOrder.observe(wave);
     if (checksScalarWrites)
       wave.scalarWrites.observe(*instruction, device.brokenRules);
     if (wave.spinDetector.takeVerdict() && wave.state == State::Running)

@@ -4,10 +4,7 @@
 
 #include "backends/amdgpu/Emulator/Instruction.h"
 
-#include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/STLExtras.h"
-
-#include <vector>
+#include <map>
 
 namespace tilewright::amdgpu::emulator {
 
@@ -20,25 +17,12 @@ struct BrokenRule {
 };
 
 /// Keeps the first rule that each instruction breaks.
-class BrokenRules {
-public:
-  void note(BrokenRule rule) {
-    const Instruction *at = rule.at;
-    byInstruction.try_emplace(at, std::move(rule));
+struct BrokenRules {
+  void note(const BrokenRule &rule) {
+    byAddress.try_emplace(rule.at->address, rule);
   }
 
-  /// In the order of the code.
-  std::vector<BrokenRule> list() const {
-    std::vector<BrokenRule> rules;
-    llvm::append_range(rules, llvm::make_second_range(byInstruction));
-    llvm::sort(rules, [](const BrokenRule &left, const BrokenRule &right) {
-      return left.at->address < right.at->address;
-    });
-    return rules;
-  }
-
-private:
-  llvm::DenseMap<const Instruction *, BrokenRule> byInstruction;
+  std::map<uint64_t, BrokenRule> byAddress;
 };
 
 } // namespace tilewright::amdgpu::emulator

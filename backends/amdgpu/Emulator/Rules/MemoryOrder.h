@@ -9,7 +9,6 @@
 //   global memory. The accesses before it must have finished.
 #pragma once
 
-#include "backends/amdgpu/Emulator/Rules/BrokenRules.h"
 #include "backends/amdgpu/Emulator/Scoreboard.h"
 
 namespace tilewright::amdgpu::emulator {
@@ -18,8 +17,7 @@ namespace tilewright::amdgpu::emulator {
 class MemoryOrderChecker {
 public:
   /// Call after each instruction.
-  void observe(const Instruction &instruction, const Scoreboard &scoreboard,
-               BrokenRules &broken);
+  void observe(Wave &wave);
 
 private:
   struct Operation {
@@ -27,12 +25,9 @@ private:
     Ticket ticket;
   };
 
-  void observeAccess(Operation access, const Scoreboard &scoreboard,
-                     BrokenRules &broken);
-  void observeBarrier(const Instruction &instruction,
-                      const Scoreboard &scoreboard);
-  void observeInvalidation(const Instruction &instruction,
-                           const Scoreboard &scoreboard, BrokenRules &broken);
+  void observeAccess(Wave &wave);
+  void observeBarrier(const Wave &wave);
+  void observeInvalidation(Wave &wave);
 
   Operation writeBack;
   /// The last access that read global memory, if it was an atomic.

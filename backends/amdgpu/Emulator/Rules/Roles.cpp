@@ -40,11 +40,11 @@ static bool movesResult(const Instruction &instruction) {
 
 ClassifiedInstruction::ClassifiedInstruction(const Instruction &instruction,
                                              const Hardware &hardware)
-    : instruction(instruction) {
+    : instruction(instruction), hardware(hardware) {
   using enum InstructionClass;
   StringRef name = instruction.mnemonic;
   if (instruction.kind == Matrix)
-    classifyMatrix(hardware);
+    classifyMatrix();
   else if (name.starts_with("v_"))
     classifyVectorAlu();
   else if (name.starts_with("ds_"))
@@ -91,7 +91,7 @@ void ClassifiedInstruction::classifyVectorAlu() {
   }
 }
 
-void ClassifiedInstruction::classifyMatrix(const Hardware &hardware) {
+void ClassifiedInstruction::classifyMatrix() {
   StringRef name = instruction.mnemonic;
   if (name.ends_with("f64"))
     roles = name.contains("_4x4x") ? role::kDgemm4x4 : role::kDgemm16x16;

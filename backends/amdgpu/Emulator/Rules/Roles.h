@@ -81,10 +81,11 @@ public:
   unsigned passes() const { return instruction.cost / 4; }
 
   const Instruction &instruction;
+  const Hardware &hardware;
 
 private:
   void classifyVectorAlu();
-  void classifyMatrix(const Hardware &hardware);
+  void classifyMatrix();
   void classifyVectorMemory();
   void findAddend();
 

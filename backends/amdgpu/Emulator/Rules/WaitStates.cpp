@@ -25,33 +25,7 @@ struct PathPoint {
   RegisterRange ownResult;
 };
 
-class WaitStateChecker {
-public:
-  WaitStateChecker(llvm::ArrayRef<Instruction *> instructions,
-                   const Hardware &hardware, BrokenRules &broken);
-
-  void checkAll() {
-    for (const ClassifiedInstruction &first : code)
-      checkPathsFrom(first);
-  }
-
-private:
-  llvm::SmallVector<StartedRule, 8>
-  startRules(const ClassifiedInstruction &first) const;
-  void checkPathsFrom(const ClassifiedInstruction &first);
-  void checkPair(const StartedRule &started, const ClassifiedInstruction &first,
-                 const ClassifiedInstruction &second, const PathPoint &point);
-  bool holds(WaitStateRule::Condition condition,
-             const ClassifiedInstruction &first,
-             const ClassifiedInstruction &second) const;
-  bool pass(const ClassifiedInstruction &first,
-            const ClassifiedInstruction &between, PathPoint &point) const;
-
-  const Hardware &hardware;
-  BrokenRules &broken;
-  std::vector<ClassifiedInstruction> code;
-  llvm::DenseMap<uint64_t, const ClassifiedInstruction *> byAddress;
-};
+using CodeByAddress = std::map<uint64_t, ClassifiedInstruction>;
 
 } // namespace
 
@@ -82,23 +56,12 @@ static const char *describeDependence(OperandGroup first) {
   }
 }
 
-WaitStateChecker::WaitStateChecker(llvm::ArrayRef<Instruction *> instructions,
-                                   const Hardware &hardware,
-                                   BrokenRules &broken)
-    : hardware(hardware), broken(broken) {
-  for (const Instruction *instruction : instructions)
-    if (instruction->size != 0)
-      code.emplace_back(*instruction, hardware);
-  for (const ClassifiedInstruction &each : code)
-    byAddress[each.instruction.address] = &each;
-}
-
-llvm::SmallVector<StartedRule, 8>
-WaitStateChecker::startRules(const ClassifiedInstruction &first) const {
+static llvm::SmallVector<StartedRule, 8>
+startRules(const ClassifiedInstruction &first) {
   unsigned column = llvm::Log2_32(std::clamp(first.passes(), 2U, 16U)) - 1;
   llvm::SmallVector<StartedRule, 8> started;
   for (const WaitStateRule &rule : allWaitStateRules()) {
-    if (!first.is(rule.first.roles) || !rule.appliesTo(hardware))
+    if (!first.is(rule.first.roles) || !rule.appliesTo(first.hardware))
       continue;
     RegisterRanges registers = first.registers(rule.first.operands);
     if (!registers.empty())
@@ -107,9 +70,9 @@ WaitStateChecker::startRules(const ClassifiedInstruction &first) const {
   return started;
 }
 
-bool WaitStateChecker::holds(WaitStateRule::Condition condition,
-                             const ClassifiedInstruction &first,
-                             const ClassifiedInstruction &second) const {
+static bool holds(WaitStateRule::Condition condition,
+                  const ClassifiedInstruction &first,
+                  const ClassifiedInstruction &second) {
   using enum WaitStateRule::Condition;
   if (condition == Always)
     return true;
@@ -118,17 +81,18 @@ bool WaitStateChecker::holds(WaitStateRule::Condition condition,
     return isSameOpcode == (condition == SameOpcode);
   // The manuals ask only for equal passes, but gfx950 is reported to need equal
   // opcodes (llvm/llvm-project#218363).
-  bool isChained = first.passes() == second.passes() &&
-                   (isSameOpcode || !hardware.has(Feature::ChainsByOpcode)) &&
-                   first.registers(OperandGroup::VectorResults) ==
-                       second.registers(OperandGroup::Addend);
+  bool isChained =
+      first.passes() == second.passes() &&
+      (isSameOpcode || !first.hardware.has(Feature::ChainsByOpcode)) &&
+      first.registers(OperandGroup::VectorResults) ==
+          second.registers(OperandGroup::Addend);
   return isChained == (condition == Chained);
 }
 
-void WaitStateChecker::checkPair(const StartedRule &started,
-                                 const ClassifiedInstruction &first,
-                                 const ClassifiedInstruction &second,
-                                 const PathPoint &point) {
+static void checkPair(const StartedRule &started,
+                      const ClassifiedInstruction &first,
+                      const ClassifiedInstruction &second,
+                      const PathPoint &point, BrokenRules &broken) {
   const WaitStateRule &rule = *started.rule;
   if (point.waited >= started.waits || !second.is(rule.second.roles))
     return;
@@ -143,25 +107,25 @@ void WaitStateChecker::checkPair(const StartedRule &started,
   if (llvm::none_of(second.registers(rule.second.operands), isGuarded) ||
       !holds(rule.condition, first, second))
     return;
-  broken.note({&second.instruction, &first.instruction,
-               llvm::formatv(
-                   "this instruction {0} {1} too soon: the {2} between them "
-                   "number {3}, and {4} needs {5}",
-                   describeDependence(rule.first.operands), "{0}",
-                   hardware.has(Feature::NopWaitStates) ? "wait states"
-                                                        : "vector instructions",
-                   point.waited, hardware.name, started.waits)});
+  broken.note(
+      {&second.instruction, &first.instruction,
+       llvm::formatv("this instruction {0} {1} too soon: the {2} between them "
+                     "number {3}, and {4} needs {5}",
+                     describeDependence(rule.first.operands), "{0}",
+                     first.hardware.has(Feature::NopWaitStates)
+                         ? "wait states"
+                         : "vector instructions",
+                     point.waited, first.hardware.name, started.waits)});
 }
 
 /// Moves `point` past `between`. Returns false if `first` has surely finished.
-bool WaitStateChecker::pass(const ClassifiedInstruction &first,
-                            const ClassifiedInstruction &between,
-                            PathPoint &point) const {
+static bool pass(const ClassifiedInstruction &first,
+                 const ClassifiedInstruction &between, PathPoint &point) {
   const Instruction &instruction = between.instruction;
   point.address += instruction.size;
   if (between.is(role::kMatrix) && !instruction.writes.empty())
     point.ownResult = removeFrom(point.ownResult, instruction.writes.front());
-  if (hardware.has(Feature::NopWaitStates)) {
+  if (first.hardware.has(Feature::NopWaitStates)) {
     point.waited +=
         instruction.kind == InstructionClass::Nop ? instruction.cost : 1;
     return true;
@@ -176,7 +140,8 @@ bool WaitStateChecker::pass(const ClassifiedInstruction &first,
          !instruction.aluWaits.vectorResults;
 }
 
-void WaitStateChecker::checkPathsFrom(const ClassifiedInstruction &first) {
+static void checkPathsFrom(const ClassifiedInstruction &first,
+                           const CodeByAddress &code, BrokenRules &broken) {
   llvm::SmallVector<StartedRule, 8> rules = startRules(first);
   unsigned longest = 0;
   for (const StartedRule &rule : rules)
@@ -190,17 +155,17 @@ void WaitStateChecker::checkPathsFrom(const ClassifiedInstruction &first) {
 
   while (!pending.empty()) {
     PathPoint point = pending.pop_back_val();
-    const ClassifiedInstruction *second =
-        point.waited < longest ? byAddress.lookup(point.address) : nullptr;
-    if (!second)
+    auto found = code.find(point.address);
+    if (point.waited >= longest || found == code.end())
       continue;
+    const ClassifiedInstruction &second = found->second;
     for (const StartedRule &rule : rules)
-      checkPair(rule, first, *second, point);
-    if (!pass(first, *second, point))
+      checkPair(rule, first, second, point, broken);
+    if (!pass(first, second, point))
       continue;
-    if (fallsThrough(second->instruction))
+    if (fallsThrough(second.instruction))
       pending.push_back(point);
-    if (std::optional<uint64_t> target = second->instruction.target) {
+    if (std::optional<uint64_t> target = second.instruction.target) {
       point.address = *target;
       if (branchesTaken.insert({*target, point.waited, point.transcendentals})
               .second)
@@ -211,7 +176,12 @@ void WaitStateChecker::checkPathsFrom(const ClassifiedInstruction &first) {
 
 void checkWaitStates(llvm::ArrayRef<Instruction *> code,
                      const Hardware &hardware, BrokenRules &broken) {
-  WaitStateChecker(code, hardware, broken).checkAll();
+  CodeByAddress classified;
+  for (const Instruction *instruction : code)
+    if (instruction->size != 0)
+      classified.try_emplace(instruction->address, *instruction, hardware);
+  for (const auto &[address, first] : classified)
+    checkPathsFrom(first, classified, broken);
 }
 
 } // namespace tilewright::amdgpu::emulator
