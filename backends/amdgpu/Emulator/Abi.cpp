@@ -27,29 +27,27 @@ Grid programCoordinates(const Grid &grid, uint64_t program) {
           uint32_t(program / grid[0] / grid[1])};
 }
 
-llvm::Expected<std::unique_ptr<LaunchSetup>>
-LaunchSetup::create(Kernel &kernel, const Launch &launch,
-                    uint64_t dynamicLdsBytes) {
+llvm::Error LaunchSetup::prepare(const Launch &launch,
+                                 uint64_t dynamicLdsBytes) {
+  grid = launch.grid;
   const Hardware &hardware = *kernel.hardware;
-  uint64_t ldsBytes = llvm::SaturatingAdd<uint64_t>(
+  ldsBytes = llvm::SaturatingAdd<uint64_t>(
       kernel.descriptor.group_segment_fixed_size, dynamicLdsBytes);
   if (ldsBytes > hardware.ldsBytes)
     return makeError("the launch needs {0} bytes of LDS, but {1} has {2}",
                      ldsBytes, hardware.name, hardware.ldsBytes);
-  if (llvm::Error error = checkGrid(kernel, launch.grid))
+  if (llvm::Error error = checkGrid(kernel, grid))
     return error;
   constexpr unsigned kMostBuffers = GlobalMemory::kMostAllocations - 3;
   if (launch.buffers.size() > kMostBuffers)
     return makeError("the emulator takes at most {0} buffers", kMostBuffers);
 
-  auto setup = std::make_unique<LaunchSetup>(kernel, launch.grid);
-  setup->ldsBytes = ldsBytes;
   // Kernels read a little past their arguments, which the runtime pads.
-  setup->arguments.resize(llvm::alignTo(kernel.argumentBytes + 1, 64));
-  GlobalMemory &memory = setup->memory;
+  arguments.resize(llvm::alignTo(kernel.argumentBytes + 1, 64));
+  GlobalMemory &memory = device.memory;
   memory.map("the code object", kernel.image, /*writable=*/true);
-  memory.map("the kernel's arguments", setup->arguments, /*writable=*/false);
-  memory.map("the dispatch packet", setup->dispatchPacket, /*writable=*/false);
+  memory.map("the kernel's arguments", arguments, /*writable=*/false);
+  memory.map("the dispatch packet", dispatchPacket, /*writable=*/false);
 
   std::vector<uint64_t> addresses;
   addresses.reserve(launch.buffers.size());
@@ -57,9 +55,9 @@ LaunchSetup::create(Kernel &kernel, const Launch &launch,
     addresses.push_back(memory.map("'" + buffer.name + "'",
                                    {buffer.bytes.data(), buffer.bytes.size()},
                                    /*writable=*/true, buffer.alignment));
-  setup->writeArguments(relocateSlots(launch, addresses));
-  setup->writeDispatchPacket();
-  return setup;
+  writeArguments(relocateSlots(launch, addresses));
+  writeDispatchPacket();
+  return llvm::Error::success();
 }
 
 uint64_t LaunchSetup::hiddenArgument(llvm::StringRef kind) const {

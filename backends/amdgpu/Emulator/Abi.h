@@ -12,19 +12,16 @@ Grid programCoordinates(const Grid &grid, uint64_t program);
 
 class LaunchSetup {
 public:
+  explicit LaunchSetup(Kernel &kernel) : kernel(kernel) {}
+
   /// Maps the kernel's image and the launch's buffers. Both must outlive this.
-  static llvm::Expected<std::unique_ptr<LaunchSetup>>
-  create(Kernel &kernel, const Launch &launch, uint64_t dynamicLdsBytes);
-
-  LaunchSetup(const Kernel &kernel, const Grid &grid)
-      : kernel(kernel), grid(grid) {}
-
+  llvm::Error prepare(const Launch &launch, uint64_t dynamicLdsBytes);
   void initialize(Wave &wave) const;
 
-  const Kernel &kernel;
-  Grid grid;
-  unsigned ldsBytes = 0;
-  GlobalMemory memory;
+  Kernel &kernel;
+  Device device{kernel};
+  Grid grid = {};
+  uint64_t ldsBytes = 0;
 
 private:
   void writeArguments(llvm::ArrayRef<uint64_t> slots);

@@ -5,46 +5,32 @@
 #include "backends/amdgpu/Emulator/Timing.h"
 #include "core/support/Error.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
 namespace tilewright::amdgpu {
 namespace emulator {
 namespace {
 
+/// A launch is endless once this many instructions have run without any program
+/// finishing.
+constexpr uint64_t kInstructionLimit = 200'000'000;
+
 /// Finds out by experiment whether a suspect of a finished run matters. See
-/// Hazards.h.
-class Investigation {
-public:
-  /// `fault` and the present memory are the outcome of the first run.
-  Investigation(LaunchSetup &setup, Decoder &decoder, Device &device,
-                std::optional<Fault> fault, uint64_t longestStretch)
-      : setup(setup), decoder(decoder), device(device), fault(std::move(fault)),
-        results(setup.memory.changes()),
-        instructionLimit((2 * longestStretch) + kSpareInstructions) {}
+/// Hazards.h. `first` and the present memory are the outcome of that run.
+std::optional<Suspect> findCulprit(LaunchSetup &setup,
+                                   const RunOutcome &first) {
+  constexpr uint64_t kSpareInstructions = 1 << 20;
+  uint64_t limit = (2 * first.longestStretch) + kSpareInstructions;
+  Device &device = setup.device;
+  GlobalMemory::Contents results = device.memory.changes();
+  llvm::scope_exit restoreResults([&] { device.memory.restore(results); });
+  auto changesOutcome = [&](const Experiment &experiment) {
+    device.memory.restore();
+    device.hazards.begin(experiment);
+    return runGrid(setup, limit, /*isTracing=*/false).fault != first.fault ||
+           device.memory.changes() != results;
+  };
 
-  ~Investigation() { setup.memory.restore(results); }
-
-  std::optional<Suspect> findCulprit();
-
-private:
-  static constexpr uint64_t kSpareInstructions = 1 << 20;
-
-  bool changesOutcome(const Experiment &experiment);
-
-  LaunchSetup &setup;
-  Decoder &decoder;
-  Device &device;
-  std::optional<Fault> fault;
-  GlobalMemory::Contents results;
-  uint64_t instructionLimit;
-};
-
-bool Investigation::changesOutcome(const Experiment &experiment) {
-  setup.memory.restore();
-  device.hazards.begin(experiment);
-  return Scheduler(setup, decoder, device, instructionLimit).run() != fault ||
-         setup.memory.changes() != results;
-}
-
-std::optional<Suspect> Investigation::findCulprit() {
   if (device.hazards.hasLateWrites())
     changesOutcome(Experiment{});
   llvm::ArrayRef<Suspect> suspects = device.hazards.suspects();
@@ -84,18 +70,12 @@ void warnOf(llvm::ArrayRef<BrokenRule> rules, const Reporter &reporter,
 llvm::Expected<EmulatorStatistics> runLaunch(llvm::StringRef codeObject,
                                              LaunchSetup &setup,
                                              const EmulatorOptions &options) {
-  HazardLog hazards;
-  Device device{
-      .kernel = setup.kernel, .memory = setup.memory, .hazards = hazards};
-  Decoder decoder(setup.kernel);
-  Scheduler scheduler(setup, decoder, device, options.instructionLimit);
-  if (options.modelTiming)
-    scheduler.enableTracing();
-  std::optional<Fault> fault = scheduler.run();
-  EmulatorStatistics statistics = collectStatistics(decoder, device);
+  RunOutcome outcome = runGrid(setup, kInstructionLimit, options.modelTiming);
+  Device &device = setup.device;
+  EmulatorStatistics statistics = collectStatistics(device);
 
   Reporter reporter(codeObject, setup);
-  checkWaitStates(decoder.instructions(), *setup.kernel.hardware,
+  checkWaitStates(device.decoder.instructions(), *setup.kernel.hardware,
                   device.brokenRules);
   auto brokenRules =
       llvm::to_vector(llvm::make_second_range(device.brokenRules.byAddress));
@@ -103,21 +83,18 @@ llvm::Expected<EmulatorStatistics> runLaunch(llvm::StringRef codeObject,
     warnOf(brokenRules, reporter, options);
 
   // A hazard comes first, since it may be what caused the fault.
-  bool isEndless = scheduler.longestStretch() > options.instructionLimit;
-  if (!isEndless && (!hazards.suspects().empty() || hazards.hasLateWrites()))
-    if (std::optional<Suspect> culprit =
-            Investigation(setup, decoder, device, fault,
-                          scheduler.longestStretch())
-                .findCulprit())
+  bool isEndless = outcome.longestStretch > kInstructionLimit;
+  if (!isEndless && !device.hazards.isEmpty())
+    if (std::optional<Suspect> culprit = findCulprit(setup, outcome))
       return reporter.report(*culprit);
-  if (fault)
-    return reporter.report(*fault);
+  if (outcome.fault)
+    return reporter.report(*outcome.fault);
   if (!brokenRules.empty() && !options.warnOfBrokenRule)
     return reporter.report(brokenRules.front());
 
-  if (std::vector<ProgramTrace> traces = scheduler.takeTraces();
-      !traces.empty())
-    statistics.timing = modelTiming(setup.kernel, setup.ldsBytes, traces);
+  if (!outcome.traces.empty())
+    statistics.timing =
+        modelTiming(setup.kernel, setup.ldsBytes, outcome.traces);
   return statistics;
 }
 
@@ -132,11 +109,10 @@ llvm::Expected<EmulatorStatistics> emulate(llvm::StringRef codeObject,
       emulator::loadKernel(codeObject, kernelName);
   if (!kernel)
     return kernel.takeError();
-  auto setup =
-      emulator::LaunchSetup::create(*kernel, launch, options.dynamicLdsBytes);
-  if (!setup)
-    return setup.takeError();
-  return emulator::runLaunch(codeObject, **setup, options);
+  emulator::LaunchSetup setup(*kernel);
+  if (llvm::Error error = setup.prepare(launch, options.dynamicLdsBytes))
+    return error;
+  return emulator::runLaunch(codeObject, setup, options);
 }
 
 } // namespace tilewright::amdgpu

@@ -18,9 +18,6 @@ namespace tilewright::amdgpu {
 struct EmulatorOptions {
   /// LDS requested at launch, on top of what the code object states.
   uint64_t dynamicLdsBytes = 0;
-  /// A launch is endless once this many instructions have run without any
-  /// program finishing.
-  uint64_t instructionLimit = 200'000'000;
   /// Whether to fill in `EmulatorStatistics::timing`.
   bool modelTiming = false;
   /// If set, it receives the places where the code breaks a rule of the
@@ -34,8 +31,6 @@ struct ModelledTiming {
   double cyclesPerProgram = 0;
   /// Cycles that a program takes with a compute unit to itself.
   double cyclesAlone = 0;
-  /// Programs that fit on a compute unit at once.
-  unsigned residentPrograms = 0;
   /// Of the largest card with this chip.
   unsigned computeUnits = 0;
   /// The share of `cyclesPerProgram` in which each unit works, from 0 to 1.

@@ -8,12 +8,9 @@ namespace tilewright::amdgpu::emulator {
 uint64_t GlobalMemory::map(std::string name,
                            llvm::MutableArrayRef<uint8_t> bytes, bool writable,
                            uint64_t alignment) {
-  Allocation &allocation = allocations.emplace_back();
-  allocation.name = std::move(name);
-  allocation.bytes = bytes;
-  allocation.writable = writable;
-  allocation.address = addressOf(allocations.size() - 1, alignment);
-  return allocation.address;
+  uint64_t address = addressOf(allocations.size(), alignment);
+  allocations.push_back({std::move(name), address, bytes, writable});
+  return address;
 }
 
 bool GlobalMemory::beginWriting(Allocation &allocation) {

@@ -71,6 +71,7 @@ public:
   bool note(const Suspect &suspect);
 
   llvm::ArrayRef<Suspect> suspects() const { return found; }
+  bool isEmpty() const { return found.empty() && late.empty(); }
 
   /// An experiment on no suspects collects those that late writes make.
   void begin(const Experiment &next) { experiment = next; }

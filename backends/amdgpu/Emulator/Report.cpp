@@ -71,7 +71,7 @@ std::string Reporter::describe(const Suspect &suspect) const {
                    "{1} bytes of LDS",
                    suspect.place, setup.ldsBytes);
   case HazardKind::Overhang:
-    return "a read " + setup.memory.explain(suspect.place, 1);
+    return "a read " + setup.device.memory.explain(suspect.place, 1);
   case HazardKind::ReadAfterWrite:
   case HazardKind::WriteAfterRead:
     return formatv("LDS race at address {0}: no barrier separates this read "
@@ -106,10 +106,9 @@ static const char *nameOf(InstructionClass kind) {
   return kNames[size_t(kind)];
 }
 
-EmulatorStatistics collectStatistics(const Decoder &decoder,
-                                     const Device &device) {
+EmulatorStatistics collectStatistics(const Device &device) {
   EmulatorStatistics statistics;
-  for (const Instruction *instruction : decoder.instructions()) {
+  for (const Instruction *instruction : device.decoder.instructions()) {
     statistics.mnemonics[instruction->mnemonic] += instruction->executions;
     statistics.classes[nameOf(instruction->kind)] += instruction->executions;
     if (instruction->bytesPerLane != 0)

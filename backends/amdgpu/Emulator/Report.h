@@ -27,7 +27,6 @@ private:
 };
 
 /// Everything but the timing.
-EmulatorStatistics collectStatistics(const Decoder &decoder,
-                                     const Device &device);
+EmulatorStatistics collectStatistics(const Device &device);
 
 } // namespace tilewright::amdgpu::emulator

@@ -1,9 +1,12 @@
 #include "backends/amdgpu/Emulator/Scheduler.h"
 
 #include "core/support/Cancellation.h"
+#include "core/support/CycleFinder.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#include <list>
 
 namespace tilewright::amdgpu::emulator {
 
@@ -17,12 +20,14 @@ static constexpr uint64_t kTracedPrograms = 8;
 /// In instructions of one program. With as many in hand, no more are traced.
 static constexpr size_t kLongestTrace = 1 << 22;
 
-struct Scheduler::Program {
-  Program(const LaunchSetup &setup, Device &device, uint64_t id)
-      : lds(setup.ldsBytes, id, device.hazards) {
+namespace {
+
+struct Program {
+  Program(LaunchSetup &setup, uint64_t id)
+      : lds(setup.ldsBytes, id, setup.device.hazards) {
     waves.reserve(setup.kernel.wavesPerWorkgroup());
     for (unsigned index = 0; index < setup.kernel.wavesPerWorkgroup(); ++index)
-      setup.initialize(waves.emplace_back(device, lds, id, index));
+      setup.initialize(waves.emplace_back(setup.device, lds, id, index));
   }
 
   bool anyWaveIs(State state) const {
@@ -37,15 +42,35 @@ struct Scheduler::Program {
   bool hasSpun = false;
 };
 
-Scheduler::Scheduler(const LaunchSetup &setup, Decoder &decoder, Device &device,
-                     uint64_t instructionLimit)
-    : setup(setup), decoder(decoder), device(device),
-      instructionLimit(instructionLimit) {}
+struct Scheduler {
+  enum class Turn : uint8_t { Worked, Spun, Finished, Faulted };
 
-Scheduler::~Scheduler() = default;
+  RunOutcome run();
+  void startProgram();
+  Turn runProgram(Program &program);
+  void runWave(Wave &wave);
+  void finishProgram(Program &program);
+  llvm::hash_code hashState() const;
+  void failIfStuck();
+
+  LaunchSetup &setup;
+  uint64_t instructionLimit;
+  bool isTracing;
+
+  uint64_t nextProgram = 0;
+  std::list<Program> resident;
+  uint64_t sinceLastFinish = 0;
+  uint64_t longest = 0;
+  uint64_t fullRounds = 0;
+  CycleFinder<llvm::hash_code> cycles;
+  std::optional<Fault> fault;
+  std::vector<ProgramTrace> traces;
+};
+
+} // namespace
 
 void Scheduler::startProgram() {
-  Program &program = resident.emplace_back(setup, device, nextProgram);
+  Program &program = resident.emplace_back(setup, nextProgram);
   if (isTracing && nextProgram < kTracedPrograms) {
     program.trace.resize(program.waves.size());
     for (auto [wave, trace] : llvm::zip(program.waves, program.trace))
@@ -58,7 +83,7 @@ void Scheduler::runWave(Wave &wave) {
   bool checksScalarWrites = wave.hardware().has(Feature::ScalarWriteHazard);
   for (unsigned left = kInstructionsPerTurn;
        left > 0 && wave.state == State::Running; --left) {
-    Instruction *instruction = decoder.at(wave.pc);
+    Instruction *instruction = wave.device.decoder.at(wave.pc);
     if (!instruction)
       return wave.fail("the wave jumps out of the code object");
     wave.instruction = instruction;
@@ -78,7 +103,7 @@ void Scheduler::runWave(Wave &wave) {
       instruction->execute(wave);
     wave.memoryOrder.observe(wave);
     if (checksScalarWrites)
-      wave.scalarWrites.observe(*instruction, device.brokenRules);
+      wave.scalarWrites.observe(*instruction, wave.device.brokenRules);
     if (wave.spinDetector.takeVerdict() && wave.state == State::Running)
       wave.state = State::Spinning;
   }
@@ -128,8 +153,8 @@ void Scheduler::finishProgram(Program &program) {
 
 /// Of all that decides what the resident programs compute from here on.
 llvm::hash_code Scheduler::hashState() const {
-  llvm::hash_code hash =
-      llvm::hash_combine(device.memoryChanges, nextProgram, resident.size());
+  llvm::hash_code hash = llvm::hash_combine(setup.device.memoryChanges,
+                                            nextProgram, resident.size());
   for (const Program &program : resident) {
     hash = llvm::hash_combine(hash, program.lds.getBytes());
     for (const Wave &wave : program.waves) {
@@ -158,7 +183,7 @@ void Scheduler::failIfStuck() {
            wave.instruction, wave.program, wave.index};
 }
 
-std::optional<Fault> Scheduler::run() {
+RunOutcome Scheduler::run() {
   const Grid &grid = setup.grid;
   uint64_t programs =
       llvm::SaturatingMultiply<uint64_t>(uint64_t(grid[0]) * grid[1], grid[2]);
@@ -187,8 +212,12 @@ std::optional<Fault> Scheduler::run() {
       startProgram();
     }
   }
-  longest = std::max(longest, sinceLastFinish);
-  return fault;
+  return {fault, std::max(longest, sinceLastFinish), std::move(traces)};
+}
+
+RunOutcome runGrid(LaunchSetup &setup, uint64_t instructionLimit,
+                   bool isTracing) {
+  return Scheduler{setup, instructionLimit, isTracing}.run();
 }
 
 } // namespace tilewright::amdgpu::emulator

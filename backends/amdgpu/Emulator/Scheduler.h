@@ -5,10 +5,6 @@
 #pragma once
 
 #include "backends/amdgpu/Emulator/Abi.h"
-#include "backends/amdgpu/Emulator/Decoder.h"
-#include "core/support/CycleFinder.h"
-
-#include <list>
 
 namespace tilewright::amdgpu::emulator {
 
@@ -25,47 +21,16 @@ struct Fault {
 /// One trace per wave.
 using ProgramTrace = std::vector<Trace>;
 
-class Scheduler {
-public:
-  /// The launch fails when `instructionLimit` instructions have run since a
-  /// program last finished.
-  Scheduler(const LaunchSetup &setup, Decoder &decoder, Device &device,
-            uint64_t instructionLimit);
-  ~Scheduler();
-
-  /// Makes `run` record the first programs.
-  void enableTracing() { isTracing = true; }
-  std::optional<Fault> run();
-
-  /// The most instructions that ran with no program finishing.
-  uint64_t longestStretch() const { return longest; }
-  std::vector<ProgramTrace> takeTraces() { return std::move(traces); }
-
-private:
-  struct Program;
-  enum class Turn : uint8_t { Worked, Spun, Finished, Faulted };
-
-  void startProgram();
-  Turn runProgram(Program &program);
-  void runWave(Wave &wave);
-  void finishProgram(Program &program);
-  llvm::hash_code hashState() const;
-  void failIfStuck();
-
-  const LaunchSetup &setup;
-  Decoder &decoder;
-  Device &device;
-  uint64_t instructionLimit;
-
-  uint64_t nextProgram = 0;
-  std::list<Program> resident;
-  uint64_t sinceLastFinish = 0;
-  uint64_t longest = 0;
-  uint64_t fullRounds = 0;
-  CycleFinder<llvm::hash_code> cycles;
+struct RunOutcome {
   std::optional<Fault> fault;
-  bool isTracing = false;
+  /// The most instructions that ran with no program finishing.
+  uint64_t longestStretch = 0;
   std::vector<ProgramTrace> traces;
 };
+
+/// The launch fails when `instructionLimit` instructions have run since a
+/// program last finished. With `isTracing`, the first programs are recorded.
+RunOutcome runGrid(LaunchSetup &setup, uint64_t instructionLimit,
+                   bool isTracing);
 
 } // namespace tilewright::amdgpu::emulator

@@ -359,12 +359,10 @@ ModelledTiming modelTiming(const Kernel &kernel, unsigned ldsBytes,
   constexpr size_t kRounds = 3;
   ModelledTiming timing;
   timing.computeUnits = kernel.hardware->computeUnits;
-  timing.residentPrograms = countResidentPrograms(kernel, ldsBytes);
-  size_t total =
-      llvm::alignTo(kRounds * timing.residentPrograms, programs.size());
+  unsigned resident = countResidentPrograms(kernel, ldsBytes);
+  size_t total = llvm::alignTo(kRounds * resident, programs.size());
   ComputeUnit full(kernel, programs);
-  timing.cyclesPerProgram =
-      double(full.run(timing.residentPrograms, total)) / double(total);
+  timing.cyclesPerProgram = double(full.run(resident, total)) / double(total);
   timing.utilization = full.utilization();
   timing.cyclesAlone =
       double(ComputeUnit(kernel, programs).run(1, programs.size())) /

@@ -1,7 +1,7 @@
 // The state of one wave, and what it shares with others.
 #pragma once
 
-#include "backends/amdgpu/Emulator/CodeObject.h"
+#include "backends/amdgpu/Emulator/Decoder.h"
 #include "backends/amdgpu/Emulator/GlobalMemory.h"
 #include "backends/amdgpu/Emulator/Hazards.h"
 #include "backends/amdgpu/Emulator/Lds.h"
@@ -18,9 +18,10 @@ namespace tilewright::amdgpu::emulator {
 /// What all waves of a launch share.
 struct Device {
   const Kernel &kernel;
-  GlobalMemory &memory;
-  HazardLog &hazards;
-  BrokenRules brokenRules = {};
+  Decoder decoder{kernel};
+  GlobalMemory memory;
+  HazardLog hazards;
+  BrokenRules brokenRules;
   uint64_t ldsBankConflicts = 0;
   uint64_t memoryTransactions = 0;
   /// While this stays the same, so do global and scratch memory.

@@ -39,18 +39,15 @@ class RandomCode : public testing::TestWithParam<unsigned> {};
 TEST_P(RandomCode, RunsOrFaultsWithAMessage) {
   constexpr size_t kInstructions = 20000;
   Kernel kernel = makeRandomKernel(GetParam(), 8 * kInstructions);
-  GlobalMemory memory;
-  HazardLog hazards;
-  Device device{.kernel = kernel, .memory = memory, .hazards = hazards};
-  Lds lds(1024, 0, hazards);
+  Device device{kernel};
+  Lds lds(1024, 0, device.hazards);
   Wave wave(device, lds, 0, 0);
-  Decoder decoder(kernel);
 
   size_t faults = 0;
   for (uint64_t address = 0; address < kernel.image.size(); address += 8) {
     wave.state = Wave::State::Running;
     wave.writeScalar({kExec, 2}, ~LaneMask(0));
-    wave.instruction = decoder.at(address);
+    wave.instruction = device.decoder.at(address);
     executeDespitePendingLoads(*wave.instruction, wave);
     if (wave.state == Wave::State::Faulted) {
       ASSERT_FALSE(wave.fault.empty()) << wave.instruction->text;
