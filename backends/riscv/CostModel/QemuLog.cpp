@@ -14,57 +14,6 @@
 using namespace llvm;
 
 namespace tilewright::riscv {
-namespace {
-
-class QemuLogReader {
-public:
-  QemuLogReader(Execution &execution, StringRef prefix)
-      : blocks(execution.blocks), order(execution.order), prefix(prefix) {}
-
-  void readLine(StringRef line) {
-    if (line.starts_with("Trace "))
-      readTrace(line);
-    else if (line.consume_front("IN:"))
-      blocks.push_back({.symbol = line.trim()});
-    else if (line.consume_front("0x") && !blocks.empty())
-      readInstruction(line);
-  }
-
-private:
-  void readInstruction(StringRef line) {
-    auto [encoding, rest] = getToken(line.split(':').second);
-    if (uint32_t word = 0; !encoding.getAsInteger(16, word))
-      blocks.back().instructions.emplace_back(word, getToken(rest).first);
-  }
-
-  void readTrace(StringRef line) {
-    // A block first runs right after its translation, which its place in
-    // QEMU's own memory identifies from then on.
-    StringRef place = getToken(line.split(": ").second).first;
-    if (blocksSeen < blocks.size())
-      blockAt[place] = blocks.size() - 1;
-    blocksSeen = blocks.size();
-
-    auto found = blockAt.find(place);
-    if (found == blockAt.end() || blocks[found->second].instructions.empty())
-      return;
-    TranslatedBlock &block = blocks[found->second];
-    if (block.symbol.starts_with(prefix)) {
-      ++block.runs[state];
-      order.push_back(found->second);
-    }
-    state = state.after(block.instructions.back().first);
-  }
-
-  std::vector<TranslatedBlock> &blocks;
-  std::vector<uint32_t> &order;
-  StringRef prefix;
-  size_t blocksSeen = 0;
-  DenseMap<StringRef, uint32_t> blockAt;
-  VectorState state;
-};
-
-} // namespace
 
 ExecutionTotals Execution::addUp(unsigned vlen) const {
   ExecutionTotals totals;
@@ -83,11 +32,45 @@ ExecutionTotals Execution::addUp(unsigned vlen) const {
   return totals;
 }
 
+static void readInstruction(StringRef line, TranslatedBlock &block) {
+  auto [encoding, rest] = getToken(line.split(':').second);
+  if (uint32_t word = 0; !encoding.getAsInteger(16, word))
+    block.instructions.emplace_back(word, getToken(rest).first);
+}
+
 Execution readQemuLog(StringRef log, StringRef prefix) {
   Execution execution;
-  QemuLogReader reader(execution, prefix);
-  for (StringRef line : split(log, '\n'))
-    reader.readLine(line);
+  std::vector<TranslatedBlock> &blocks = execution.blocks;
+  size_t blocksSeen = 0;
+  DenseMap<StringRef, uint32_t> blockAt;
+  VectorState state;
+  auto readTrace = [&](StringRef line) {
+    // A block first runs right after its translation, which its place in
+    // QEMU's own memory identifies from then on.
+    StringRef place = getToken(line.split(": ").second).first;
+    if (blocksSeen < blocks.size())
+      blockAt[place] = blocks.size() - 1;
+    blocksSeen = blocks.size();
+
+    auto found = blockAt.find(place);
+    if (found == blockAt.end() || blocks[found->second].instructions.empty())
+      return;
+    TranslatedBlock &block = blocks[found->second];
+    if (block.symbol.starts_with(prefix)) {
+      ++block.runs[state];
+      execution.order.push_back(found->second);
+    }
+    state = state.after(block.instructions.back().first);
+  };
+
+  for (StringRef line : split(log, '\n')) {
+    if (line.starts_with("Trace "))
+      readTrace(line);
+    else if (line.consume_front("IN:"))
+      blocks.push_back({.symbol = line.trim()});
+    else if (line.consume_front("0x") && !blocks.empty())
+      readInstruction(line, blocks.back());
+  }
   return execution;
 }
 
