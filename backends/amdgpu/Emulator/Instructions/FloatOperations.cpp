@@ -13,76 +13,45 @@ namespace tilewright::amdgpu::emulator {
 namespace {
 
 /// IEEE 754 `minimumNumber`: ignores a NaN, and puts -0 below +0.
-template <typename T>
-T leastNumber(T a, T b) {
+constexpr auto leastNumber = [](auto a, auto b) {
   if (std::isnan(a))
     return std::isnan(b) ? a + b : b;
   return b < a || (b == a && std::signbit(b)) ? b : a;
-}
+};
 
-template <typename T>
-T greatestNumber(T a, T b) {
+constexpr auto greatestNumber = [](auto a, auto b) {
   return -leastNumber(-a, -b);
-}
+};
 
-template <typename T>
-T leastOrNan(T a, T b) {
+constexpr auto leastOrNan = [](auto a, auto b) {
   return std::isunordered(a, b) ? a + b : leastNumber(a, b);
-}
+};
 
-template <typename T>
-T greatestOrNan(T a, T b) {
+constexpr auto greatestOrNan = [](auto a, auto b) {
   return std::isunordered(a, b) ? a + b : greatestNumber(a, b);
-}
+};
 
-template <typename T>
-T medianNumber(T a, T b, T c) {
+constexpr auto medianNumber = [](auto a, auto b, auto c) {
   if (std::isunordered(a, b) || std::isnan(c))
     return leastNumber(leastNumber(a, b), c);
   return greatestNumber(leastNumber(a, b),
                         leastNumber(greatestNumber(a, b), c));
-}
-
-template <typename T>
-void addExtremesOf(LaneTable &table, const std::string &type) {
-  table.add<T(T, T)>({"min" + type, "min_num" + type},
-                     [](auto a, auto b) { return leastNumber(a, b); });
-  table.add<T(T, T)>({"max" + type, "max_num" + type},
-                     [](auto a, auto b) { return greatestNumber(a, b); });
-  table.add<T(T, T)>({"minimum" + type},
-                     [](auto a, auto b) { return leastOrNan(a, b); });
-  table.add<T(T, T)>({"maximum" + type},
-                     [](auto a, auto b) { return greatestOrNan(a, b); });
-}
+};
 
 template <typename T>
 void addThreeWayExtremesOf(LaneTable &table, const std::string &type) {
   auto add = [&](const std::string &name, auto function) {
     table.add<T(T, T, T)>({name + type, name + "_num" + type}, function);
   };
-  add("med3", [](auto a, auto b, auto c) { return medianNumber(a, b, c); });
-  add("min3",
-      [](auto a, auto b, auto c) { return leastNumber(leastNumber(a, b), c); });
-  add("max3", [](auto a, auto b, auto c) {
-    return greatestNumber(greatestNumber(a, b), c);
-  });
-  add("minmax", [](auto a, auto b, auto c) {
-    return greatestNumber(leastNumber(a, b), c);
-  });
-  add("maxmin", [](auto a, auto b, auto c) {
-    return leastNumber(greatestNumber(a, b), c);
-  });
-  add("minimum3",
-      [](auto a, auto b, auto c) { return leastOrNan(leastOrNan(a, b), c); });
-  add("maximum3", [](auto a, auto b, auto c) {
-    return greatestOrNan(greatestOrNan(a, b), c);
-  });
-  add("minimummaximum", [](auto a, auto b, auto c) {
-    return greatestOrNan(leastOrNan(a, b), c);
-  });
-  add("maximumminimum", [](auto a, auto b, auto c) {
-    return leastOrNan(greatestOrNan(a, b), c);
-  });
+  add("med3", medianNumber);
+  add("min3", chain(leastNumber, leastNumber));
+  add("max3", chain(greatestNumber, greatestNumber));
+  add("minmax", chain(leastNumber, greatestNumber));
+  add("maxmin", chain(greatestNumber, leastNumber));
+  add("minimum3", chain(leastOrNan, leastOrNan));
+  add("maximum3", chain(greatestOrNan, greatestOrNan));
+  add("minimummaximum", chain(leastOrNan, greatestOrNan));
+  add("maximumminimum", chain(greatestOrNan, leastOrNan));
 }
 
 /// Independent of the rounding mode.
@@ -139,7 +108,10 @@ void addArithmeticOfFloat(LaneTable &table, const std::string &type) {
   table.add<T(T, T, T)>(
       {"div_fixup" + type, "div_fixup_legacy" + type},
       [](auto a, auto b, auto c) { return fixUpQuotient(a, b, c); });
-  addExtremesOf<T>(table, type);
+  table.add<T(T, T)>({"min" + type, "min_num" + type}, leastNumber);
+  table.add<T(T, T)>({"max" + type, "max_num" + type}, greatestNumber);
+  table.add<T(T, T)>({"minimum" + type}, leastOrNan);
+  table.add<T(T, T)>({"maximum" + type}, greatestOrNan);
 }
 
 /// The fp32 transcendental unit flushes denormals whatever MODE says.

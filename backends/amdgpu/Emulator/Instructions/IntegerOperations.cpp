@@ -25,10 +25,8 @@ template <typename Result, typename... Sources, typename Function>
 void addSaturable(LaneTable &table, LaneTable::Names names,
                   Function /*function*/) {
   for (llvm::StringRef name : names) {
-    table.add({name}, [](Sources... sources) {
-      return Result(Function{}(sources...));
-    });
-    table.add({name.str() + " clamp"}, [](Sources... sources) {
+    table.add<Result(Sources...)>({name}, Function{});
+    table.add<Result(Sources...)>({name.str() + " clamp"}, [](auto... sources) {
       return saturate<Result>(Function{}(sources...));
     });
   }
@@ -42,16 +40,14 @@ void addArithmeticOf(LaneTable &table, const std::string &type) {
                         [](int64_t a, int64_t b) { return a - b; });
   addSaturable<T, T, T>(table, {"subrev_" + type, "subrev_nc_" + type},
                         [](int64_t a, int64_t b) { return b - a; });
-  table.add({"min_" + type}, [](T a, T b) { return std::min(a, b); });
-  table.add({"max_" + type}, [](T a, T b) { return std::max(a, b); });
-  table.add({"min3_" + type},
-            [](T a, T b, T c) { return std::min(std::min(a, b), c); });
-  table.add({"max3_" + type},
-            [](T a, T b, T c) { return std::max(std::max(a, b), c); });
-  table.add({"minmax_" + type},
-            [](T a, T b, T c) { return std::max(std::min(a, b), c); });
-  table.add({"maxmin_" + type},
-            [](T a, T b, T c) { return std::min(std::max(a, b), c); });
+  auto least = [](T a, T b) { return std::min(a, b); };
+  auto greatest = [](T a, T b) { return std::max(a, b); };
+  table.add<T(T, T)>({"min_" + type}, least);
+  table.add<T(T, T)>({"max_" + type}, greatest);
+  table.add<T(T, T, T)>({"min3_" + type}, chain(least, least));
+  table.add<T(T, T, T)>({"max3_" + type}, chain(greatest, greatest));
+  table.add<T(T, T, T)>({"minmax_" + type}, chain(least, greatest));
+  table.add<T(T, T, T)>({"maxmin_" + type}, chain(greatest, least));
   table.add({"med3_" + type}, [](T a, T b, T c) {
     return std::clamp(c, std::min(a, b), std::max(a, b));
   });
@@ -161,16 +157,10 @@ void addIntegerDots(LaneTable &table) {
   table.derive(dot + "c_i32_i" + width, dot + "_i32_i" + width).accumulates =
       true;
 
-  using MixedDot = int32_t(U32, U32, int32_t, Immediate);
-  table.add<MixedDot>({dot + "_i32_iu" + width},
-                      [](U32 a, U32 b, int64_t c, U32 signs) {
-                        return int32_t(integerDot(a, b, Width, signs) + c);
-                      });
-  table.add<MixedDot>({dot + "_i32_iu" + width + " clamp"},
-                      [](U32 a, U32 b, int64_t c, U32 signs) {
-                        return saturate<int32_t>(
-                            integerDot(a, b, Width, signs) + c);
-                      });
+  addSaturable<int32_t, U32, U32, int32_t, Immediate>(
+      table, {dot + "_i32_iu" + width}, [](U32 a, U32 b, int64_t c, U32 signs) {
+        return integerDot(a, b, Width, signs) + c;
+      });
 }
 
 U32 applyTruthTable(U32 a, U32 b, U32 c, U32 truthTable) {

@@ -116,6 +116,8 @@ template <>
 struct Codec<F16> : NarrowFloatCodec<LaneType::F16, kF16> {};
 template <>
 struct Codec<Bf16> : NarrowFloatCodec<LaneType::Bf16, kBf16> {};
+template <typename T>
+struct Codec<WithCarry<T>> : Codec<T> {};
 
 template <typename Element>
 struct Codec<PairOf<Element>> {
@@ -156,38 +158,31 @@ struct LaneOperation {
   uint32_t immediate = 0;
 };
 
-template <typename Signature, typename Function>
-struct LaneLoop;
+template <typename Result>
+constexpr bool kHasCarry = requires(Result result) { result.carry; };
 
-template <typename Result, typename... Sources, typename Function>
-struct LaneLoop<Result(Sources...), Function> {
-  template <typename T>
-  static T payloadOf(WithCarry<T> *);
-  static Result payloadOf(...);
-  using Payload = decltype(payloadOf(static_cast<Result *>(nullptr)));
-  static constexpr bool kHasCarry = !std::is_same_v<Payload, Result>;
-
-  template <size_t... Index>
-  static void run(LaneBatch &batch, std::index_sequence<Index...>) {
-    LaneMask carries = 0;
-    for (unsigned lane = 0, lanes = batch.lanes; lane < lanes; ++lane) {
-      auto result =
-          Function{}(Codec<Sources>::decode(batch.sources[Index][lane])...);
-      if constexpr (kHasCarry) {
-        carries |= LaneMask(result.carry) << lane;
-        batch.results[lane] =
-            Codec<Payload>::encode(result.value, batch.rounding);
-      } else {
-        batch.results[lane] = Codec<Payload>::encode(result, batch.rounding);
-      }
+template <typename Function, typename Result, typename... Sources,
+          size_t... Index>
+void computeLanes(LaneBatch &batch, std::index_sequence<Index...>) {
+  LaneMask carries = 0;
+  for (unsigned lane = 0, lanes = batch.lanes; lane < lanes; ++lane) {
+    auto result =
+        Function{}(Codec<Sources>::decode(batch.sources[Index][lane])...);
+    if constexpr (kHasCarry<Result>) {
+      carries |= LaneMask(result.carry) << lane;
+      batch.results[lane] = Codec<Result>::encode(result.value, batch.rounding);
+    } else {
+      batch.results[lane] = Codec<Result>::encode(result, batch.rounding);
     }
-    batch.carries = carries;
   }
+  batch.carries = carries;
+}
 
-  static void compute(LaneBatch &batch) {
-    run(batch, std::index_sequence_for<Sources...>());
-  }
-};
+/// The function that applies `Second` to `First(a, b)` and `c`.
+template <typename First, typename Second>
+auto chain(First /*first*/, Second /*second*/) {
+  return [](auto a, auto b, auto c) { return Second{}(First{}(a, b), c); };
+}
 
 /// Names leave out the `v_`. A list has what the generations call one
 /// operation. The entry for an integer operation with the `clamp` modifier is
@@ -219,9 +214,12 @@ public:
 private:
   template <typename Function, typename Result, typename... Sources>
   void addLoop(Names names, Result (* /*signature*/)(Sources...)) {
-    using Loop = LaneLoop<Result(Sources...), Function>;
-    insert(names, Loop::compute, Codec<typename Loop::Payload>::kType,
-           {Codec<Sources>::kType...}, Loop::kHasCarry);
+    auto compute = [](LaneBatch &batch) {
+      computeLanes<Function, Result, Sources...>(
+          batch, std::index_sequence_for<Sources...>());
+    };
+    insert(names, compute, Codec<Result>::kType, {Codec<Sources>::kType...},
+           kHasCarry<Result>);
   }
 
   void insert(Names names, void (*compute)(LaneBatch &), LaneType result,

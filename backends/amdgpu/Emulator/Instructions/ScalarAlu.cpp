@@ -43,11 +43,12 @@ public:
   }
 
 private:
+  using Names = std::initializer_list<StringRef>;
+
   /// `Function` takes one or two values of type `T`, and perhaps then SCC.
   /// `names` lists what the generations call it, with `#` for the width.
   template <typename T, typename Function>
-  void add(std::initializer_list<StringRef> names, ScalarForm form,
-           Function /*function*/) {
+  void add(Names names, ScalarForm form, Function /*function*/) {
     auto compute = [](uint64_t a, uint64_t b, bool &scc) -> uint64_t {
       if constexpr (std::is_invocable_v<Function, T>)
         return Function{}(T(a));
@@ -65,11 +66,14 @@ private:
   }
 
   template <typename T, typename Function>
-  void addLogic(std::initializer_list<StringRef> names, Function function);
+  void addLogic(Names names, Function function);
   template <typename T>
   void addBitwise();
   template <typename T>
   void addComparisons(StringRef type);
+  template <typename T, typename Function>
+  void addExact(Names names, Function function,
+                ScalarForm form = ScalarForm::Plain);
   template <unsigned Shift>
   void addShiftedSum();
   void addCarryArithmetic();
@@ -79,8 +83,7 @@ private:
 };
 
 template <typename T, typename Function>
-void ScalarTable::addLogic(std::initializer_list<StringRef> names,
-                           Function function) {
+void ScalarTable::addLogic(Names names, Function function) {
   for (StringRef name : names) {
     add<T>({name.str() + "_b#"}, ScalarForm::SetsScc, function);
     add<T>({name.str() + "_saveexec_b#"}, ScalarForm::SaveExec, function);
@@ -150,48 +153,37 @@ void ScalarTable::addComparisons(StringRef type) {
   addOne("ge", std::greater_equal<T>());
 }
 
-/// Sets SCC if an exact result does not fit `T`.
-template <typename T>
-uint32_t truncateToScc(int64_t exact, bool &scc) {
-  scc = exact != T(exact);
-  return exact;
+/// `Function` takes two values and SCC. Its exact result sets SCC if it does
+/// not fit `T`.
+template <typename T, typename Function>
+void ScalarTable::addExact(Names names, Function /*function*/,
+                           ScalarForm form) {
+  add<T>(names, form, [](int64_t a, int64_t b, bool &scc) {
+    int64_t exact = Function{}(a, b, scc);
+    scc = exact != T(exact);
+    return uint32_t(exact);
+  });
 }
 
 template <unsigned Shift>
 void ScalarTable::addShiftedSum() {
-  add<uint32_t>({"lshl" + std::to_string(Shift) + "_add_u32"},
-                ScalarForm::Plain, [](int64_t a, int64_t b, bool &scc) {
-                  return truncateToScc<uint32_t>((a << Shift) + b, scc);
-                });
+  addExact<uint32_t>(
+      {"lshl" + std::to_string(Shift) + "_add_u32"},
+      [](int64_t a, int64_t b, int) { return (a << Shift) + b; });
 }
 
 void ScalarTable::addCarryArithmetic() {
-  using enum ScalarForm;
-  add<uint32_t>({"add_u32", "add_co_u32"}, Plain,
-                [](int64_t a, int64_t b, bool &scc) {
-                  return truncateToScc<uint32_t>(a + b, scc);
-                });
-  add<uint32_t>({"sub_u32", "sub_co_u32"}, Plain,
-                [](int64_t a, int64_t b, bool &scc) {
-                  return truncateToScc<uint32_t>(a - b, scc);
-                });
-  add<uint32_t>({"addc_u32", "add_co_ci_u32"}, Plain,
-                [](int64_t a, int64_t b, bool &scc) {
-                  return truncateToScc<uint32_t>(a + b + int(scc), scc);
-                });
-  add<uint32_t>({"subb_u32", "sub_co_ci_u32"}, Plain,
-                [](int64_t a, int64_t b, bool &scc) {
-                  return truncateToScc<uint32_t>(a - b - int(scc), scc);
-                });
-  auto signedSum = [](int64_t a, int64_t b, bool &scc) {
-    return truncateToScc<int32_t>(a + b, scc);
-  };
-  add<int32_t>({"add_i32", "add_co_i32"}, Plain, signedSum);
-  add<int32_t>({"addk_i32", "addk_co_i32"}, InPlace, signedSum);
-  add<int32_t>({"sub_i32", "sub_co_i32"}, Plain,
-               [](int64_t a, int64_t b, bool &scc) {
-                 return truncateToScc<int32_t>(a - b, scc);
-               });
+  auto sum = [](int64_t a, int64_t b, int) { return a + b; };
+  auto difference = [](int64_t a, int64_t b, int) { return a - b; };
+  addExact<uint32_t>({"add_u32", "add_co_u32"}, sum);
+  addExact<uint32_t>({"sub_u32", "sub_co_u32"}, difference);
+  addExact<int32_t>({"add_i32", "add_co_i32"}, sum);
+  addExact<int32_t>({"sub_i32", "sub_co_i32"}, difference);
+  addExact<int32_t>({"addk_i32", "addk_co_i32"}, sum, ScalarForm::InPlace);
+  addExact<uint32_t>({"addc_u32", "add_co_ci_u32"},
+                     [](int64_t a, int64_t b, int scc) { return a + b + scc; });
+  addExact<uint32_t>({"subb_u32", "sub_co_ci_u32"},
+                     [](int64_t a, int64_t b, int scc) { return a - b - scc; });
   addShiftedSum<1>();
   addShiftedSum<2>();
   addShiftedSum<3>();
