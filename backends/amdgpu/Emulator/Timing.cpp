@@ -133,13 +133,12 @@ private:
   };
 
   Demand demandOf(const TraceEvent &event) const;
-  Demand arithmeticDemandOf(const Instruction &instruction) const;
   unsigned copiesOf(Unit unit) const;
   Cycle &freeAt(Unit unit, unsigned simd);
   Cycle unitsReady(const ModelWave &wave);
   void schedule(ModelWave &wave, Cycle earliest);
   void occupy(Unit unit, unsigned simd, Cycle start, unsigned cycles);
-  void issue(ModelWave &wave, const Demand &demand, Cycle now);
+  void issue(ModelWave &wave, Cycle now);
   void releaseBarrierIfFull(Slot &slot, Cycle now);
   void retire(ModelWave &wave, Cycle now);
   void launch(Slot &slot, Cycle now);
@@ -157,26 +156,20 @@ private:
   Cycle end = 0;
 };
 
-Demand ComputeUnit::arithmeticDemandOf(const Instruction &instruction) const {
-  unsigned issue = latencies.issue;
-  unsigned passes = instruction.cost * issue;
-  if (instruction.kind == InstructionClass::VectorAlu)
-    return {Unit::Vector, passes, latencies.vector + passes - issue, issue};
-  if (instruction.kind == InstructionClass::Transcendental)
-    return {Unit::Transcendental, passes, latencies.transcendental, issue,
-            latencies.transcendentalBlocksAlu ? passes : issue};
-  return {Unit::Matrix, instruction.cost, instruction.cost, issue,
-          latencies.matrixBlocksAlu ? instruction.cost : issue};
-}
-
 Demand ComputeUnit::demandOf(const TraceEvent &event) const {
   const Instruction &instruction = *event.instruction;
   unsigned issue = latencies.issue;
+  unsigned cost = instruction.cost;
+  unsigned passes = cost * issue;
   switch (instruction.kind) {
   case InstructionClass::VectorAlu:
+    return {Unit::Vector, passes, latencies.vector + passes - issue, issue};
   case InstructionClass::Transcendental:
+    return {Unit::Transcendental, passes, latencies.transcendental, issue,
+            latencies.transcendentalBlocksAlu ? passes : issue};
   case InstructionClass::Matrix:
-    return arithmeticDemandOf(instruction);
+    return {Unit::Matrix, cost, cost, issue,
+            latencies.matrixBlocksAlu ? cost : issue};
   case InstructionClass::ScalarAlu:
   case InstructionClass::Branch:
     return {Unit::Scalar, issue, latencies.scalar, issue};
@@ -187,8 +180,7 @@ Demand ComputeUnit::demandOf(const TraceEvent &event) const {
   case InstructionClass::Cache:
     return {.issue = issue};
   case InstructionClass::Nop:
-    return {.issue =
-                latencies.nopTakesIssueSlots ? instruction.cost * issue : 0};
+    return {.issue = latencies.nopTakesIssueSlots ? passes : 0};
   default:
     break;
   }
@@ -247,7 +239,8 @@ void ComputeUnit::occupy(Unit unit, unsigned simd, Cycle start,
   busy[unsigned(unit)] += cycles;
 }
 
-void ComputeUnit::issue(ModelWave &wave, const Demand &demand, Cycle now) {
+void ComputeUnit::issue(ModelWave &wave, Cycle now) {
+  Demand demand = wave.demand;
   const TraceEvent &event = wave.events.consume_front();
   const Instruction &instruction = *event.instruction;
   Cycle start = std::max(now, freeAt(demand.unit, wave.simd));
@@ -324,12 +317,11 @@ Cycle ComputeUnit::run(unsigned resident, size_t total) {
   while (!ready.empty()) {
     auto [now, rank, wave] = ready.top();
     ready.pop();
-    Demand demand = wave->demand;
     Cycle start = unitsReady(*wave);
     if (start > now)
       ready.push({start, rank, wave});
     else
-      issue(*wave, demand, now);
+      issue(*wave, now);
   }
   return end;
 }
