@@ -267,10 +267,9 @@ LaneStep StepDecoder::decode() {
 }
 
 /// Finds the operation behind a mnemonic of any form.
-const LaneOperation *findLaneOperation(Builder &builder, bool &isPacked) {
+const LaneOperation *findLaneOperation(Builder &builder) {
   StringRef name = builder.mnemonic();
-  isPacked = name.consume_front("v_pk_");
-  if (!isPacked && !name.consume_front("v_dual_") &&
+  if (!name.consume_front("v_pk_") && !name.consume_front("v_dual_") &&
       !name.consume_front("v_s_") && !name.consume_front("v_") &&
       !name.consume_front("s_"))
     return nullptr;
@@ -336,8 +335,7 @@ Action decodeVectorAlu(Builder &builder) {
   classifyLaneInstruction(builder.instruction);
   if (Action swap = decodeSwap(builder))
     return swap;
-  bool isPacked = false;
-  const LaneOperation *operation = findLaneOperation(builder, isPacked);
+  const LaneOperation *operation = findLaneOperation(builder);
   if (!operation)
     return nullptr;
 
@@ -345,12 +343,13 @@ Action decodeVectorAlu(Builder &builder) {
   auto addStep = [&](std::optional<unsigned> half) {
     steps.push_back(StepDecoder(builder, *operation, half).decode());
   };
+  bool isPacked = builder.mnemonic().starts_with("v_pk_");
   addStep(isPacked ? std::optional(0U) : std::nullopt);
   if (isPacked) {
     addStep(1);
   } else if (builder.mnemonic().starts_with("v_dual_")) {
     builder.advanceToSecondHalf();
-    operation = findLaneOperation(builder, isPacked);
+    operation = findLaneOperation(builder);
     if (operation)
       addStep(std::nullopt);
     else
