@@ -20,10 +20,6 @@ constexpr const char *kKindNames[] = {
     "vector strided or indexed access",
 };
 
-static double getPercentage(uint64_t part, uint64_t rest) {
-  return 100.0 * static_cast<double>(part) / static_cast<double>(part + rest);
-}
-
 static void addCounts(ExecutionTotals totals, double programs, unsigned vlen,
                       Profile &profile) {
   uint64_t instructions = 0;
@@ -40,28 +36,26 @@ static void addCounts(ExecutionTotals totals, double programs, unsigned vlen,
   profile.cost = {"beats", Provenance::Modelled,
                   static_cast<double>(beats) / std::max(programs, 1.0)};
 
-  auto addShare = [&](const char *name, Provenance provenance, uint64_t part,
-                      uint64_t rest) {
-    if (part + rest > 0)
-      profile.figures.push_back(
-          {name, getPercentage(part, rest), provenance, Goal::Higher});
+  auto addRatio = [&](const char *name, Provenance provenance, double part,
+                      double whole) {
+    if (whole > 0)
+      profile.figures.push_back({name, part / whole, provenance, Goal::Higher});
   };
   const ExecutionTotal &floats = totals[InstructionKind::VectorFloat];
-  addShare("float arithmetic in vector instructions, %", Provenance::Counted,
-           floats.elements, totals[InstructionKind::ScalarFloat].elements);
-  addShare("vector accesses with unit stride, %", Provenance::Counted,
-           totals[InstructionKind::VectorUnitStride].instructions,
-           totals[InstructionKind::VectorStrided].instructions);
-  if (auto wide = totals[InstructionKind::VectorUnitStride];
-      wide.instructions > 0)
-    profile.figures.push_back({"mean unit-stride access, bits",
-                               static_cast<double>(wide.beats * vlen) /
-                                   static_cast<double>(wide.instructions),
-                               Provenance::Counted, Goal::Higher});
+  const ExecutionTotal &wide = totals[InstructionKind::VectorUnitStride];
+  addRatio("float arithmetic in vector instructions, %", Provenance::Counted,
+           100.0 * floats.elements,
+           floats.elements + totals[InstructionKind::ScalarFloat].elements);
+  addRatio("vector accesses with unit stride, %", Provenance::Counted,
+           100.0 * wide.instructions,
+           wide.instructions +
+               totals[InstructionKind::VectorStrided].instructions);
+  addRatio("mean unit-stride access, bits", Provenance::Counted,
+           wide.beats * vlen, wide.instructions);
   // The limit is a machine that does nothing but the vector arithmetic.
   uint64_t useful = floats.beats + totals[InstructionKind::VectorOther].beats;
-  addShare("busiest unit, % of its limit", Provenance::Modelled, useful,
-           beats - useful);
+  addRatio("busiest unit, % of its limit", Provenance::Modelled, 100.0 * useful,
+           beats);
 }
 
 Expected<Profile> RiscvDevice::profile(const Executable &executable,
