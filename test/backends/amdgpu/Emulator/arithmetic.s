@@ -143,3 +143,65 @@
   v_mov_b32 v2, 0x70001
   v_sad_u16 v1, v2, 4, 1
   show v1
+
+// Each row is SCC, doubled, plus the low bit of the result.
+//--- scalar-carries gfx942
+// CHECK-LABEL: == scalar-carries
+// CHECK-NEXT: row 3 .
+// CHECK-NEXT: row 0 .
+// CHECK-NEXT: row 2 .
+// CHECK-NEXT: row 3 .
+// CHECK-NEXT: row 2 .
+.macro show_carry
+  s_cselect_b32 s9, 2, 0
+  s_and_b32 s10, s8, 1
+  v_mov_b32 v1, s10
+  v_or_b32 v1, s9, v1
+  show v1
+.endm
+  s_sub_u32 s8, 1, 2
+  show_carry
+  s_subb_u32 s8, 2, 1
+  show_carry
+  s_mov_b32 s8, 0x7fffffff
+  s_addk_i32 s8, 1
+  show_carry
+  s_sub_i32 s8, s8, 1
+  show_carry
+  s_lshl4_add_u32 s8, s8, 0
+  show_carry
+
+// `minmax` takes the minimum first. Only `minimum` and `maximum` keep a NaN.
+//--- extremes gfx1201
+// CHECK-LABEL: == extremes
+// CHECK-NEXT: row 2 .
+// CHECK-NEXT: row ffffffff .
+// CHECK-NEXT: row 40000000 .
+// CHECK-NEXT: row 3f800000 .
+// CHECK-NEXT: row 7fc00000 .
+  v_minmax_i32 v1, -1, 4, 2
+  show v1
+  v_maxmin_i32 v1, -2, -1, 2
+  show v1
+  v_mov_b32 v2, 0x7fc00000
+  v_minmax_num_f32 v1, v2, 2.0, 1.0
+  show v1
+  v_maxmin_num_f32 v1, v2, 2.0, 1.0
+  show v1
+  v_minimummaximum_f32 v1, v2, 2.0, 1.0
+  show v1
+
+// `neg_lo` makes a factor signed.
+//--- mixed-dots gfx1201
+// CHECK-LABEL: == mixed-dots
+// CHECK-NEXT: row 7ffffffd .
+// CHECK-NEXT: row 800001fd .
+// CHECK-NEXT: row 7fffffff .
+  v_mov_b32 v2, 0xff
+  v_mov_b32 v3, 0x7fffffff
+  v_dot4_i32_iu8 v1, v2, 2, v3 neg_lo:[1,0,0]
+  show v1
+  v_dot4_i32_iu8 v1, v2, 2, v3
+  show v1
+  v_dot4_i32_iu8 v1, v2, 2, v3 clamp
+  show v1
