@@ -2,6 +2,7 @@
 
 #include "conversion/TritonToGPU/Coalescing.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/Analysis/CheapValues.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -47,20 +48,14 @@ private:
 
 void Solver::collectNodes() {
   CheapValues cheap(function, /*reloadsIndices=*/true);
-  auto define = [&](ValueRange values) {
-    for (Value value : values) {
+  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    for (Value value : tt::getDefinedValues(op)) {
       if (!isa<RankedTensorType>(value.getType()))
         continue;
       NodeLayouts &node = nodes[getDefiningNode(value)];
       node.results.push_back(value);
       node.isCheap |= cheap.contains(value) && !getEncoding(value);
     }
-  };
-  function->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    define(op->getResults());
-    for (Region &region : op->getRegions())
-      for (Block &block : region)
-        define(block.getArguments());
     for (OpOperand &use : op->getOpOperands())
       if (isa<RankedTensorType>(use.get().getType()))
         nodes[getUsingNode(use)].operands.push_back(&use);

@@ -28,4 +28,13 @@ llvm::SmallVector<Op> collectOps(mlir::Operation *root) {
   return found;
 }
 
+/// The results of `op`, and then the arguments of its blocks.
+inline llvm::SmallVector<mlir::Value> getDefinedValues(mlir::Operation *op) {
+  llvm::SmallVector<mlir::Value> values(op->getResults());
+  for (mlir::Region &region : op->getRegions())
+    for (mlir::Block &block : region)
+      llvm::append_range(values, block.getArguments());
+  return values;
+}
+
 } // namespace tilewright::tt

@@ -1,3 +1,4 @@
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/ttg/Analysis/Occupancy.h"
 #include "dialects/ttg/Analysis/Resources.h"
@@ -142,16 +143,10 @@ FitTilesPass::getPipeliningPasses(const Strategy &strategy) const {
 
 /// Layouts that came with the input are those of whole tiles.
 static void stripLayouts(ModuleOp module) {
-  auto strip = [](ValueRange values) {
-    for (Value value : values)
+  module.walk([](Operation *op) {
+    for (Value value : tt::getDefinedValues(op))
       if (auto type = dyn_cast<RankedTensorType>(value.getType()))
         setTensorType(value, type.dropEncoding());
-  };
-  module.walk([&](Operation *op) {
-    strip(op->getResults());
-    for (Region &region : op->getRegions())
-      for (Block &block : region)
-        strip(block.getArguments());
   });
   module.walk([](ConvertLayoutOp convert) {
     convert.replaceAllUsesWith(convert.getSrc());
