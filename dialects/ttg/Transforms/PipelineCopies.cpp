@@ -140,22 +140,21 @@ static SmallVector<Copy> collectCopies(scf::ForOp loop,
 /// joins a queue of free ones, from which stage 0 takes the next to write.
 /// Returns an iteration's slot as the last stage and as stage 0 know it.
 static std::pair<Value, Value> createRingSlots(Schedule &schedule) {
-  Location loc = schedule.getLoop().getLoc();
   unsigned numSlots = schedule.getShape().numStages;
-  OpBuilder builder(schedule.getLoop());
+  ImplicitLocOpBuilder builder(schedule.getLoop().getLoc(), schedule.getLoop());
   SmallVector<Value> numbers;
   for (unsigned number = 0; number < numSlots; ++number)
-    numbers.push_back(createIndex(builder, loc, number));
+    numbers.push_back(createIndex(builder, number));
   if (numSlots == 1)
     return {numbers[0], numbers[0]};
 
   BlockArgument read = schedule.addCarriedValue(numbers[0]);
   builder.setInsertionPointToStart(read.getOwner());
-  Value wraps = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq,
-                                      read, numbers.back());
-  Value following = arith::AddIOp::create(builder, loc, read, numbers[1]);
-  schedule.setNextValue(read, arith::SelectOp::create(builder, loc, wraps,
-                                                      numbers[0], following));
+  Value wraps = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, read,
+                                      numbers.back());
+  Value following = arith::AddIOp::create(builder, read, numbers[1]);
+  schedule.setNextValue(
+      read, arith::SelectOp::create(builder, wraps, numbers[0], following));
   Value queue = read;
   for (Value number : llvm::reverse(numbers)) {
     BlockArgument ahead = schedule.addCarriedValue(number);

@@ -105,8 +105,8 @@ void completeLoop(scf::ForOp loop) {
   loop.erase();
 }
 
-Value createIndex(OpBuilder &builder, Location loc, int64_t value) {
-  return arith::ConstantIntOp::create(builder, loc, value, 32);
+Value createIndex(ImplicitLocOpBuilder &builder, int64_t value) {
+  return arith::ConstantIntOp::create(builder, value, 32);
 }
 
 bool isFinishedGpuIR(Operation *module) {

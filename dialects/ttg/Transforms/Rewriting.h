@@ -37,8 +37,7 @@ mlir::Operation *getFirstOperandRead(mlir::Operation *op);
 void completeLoop(mlir::scf::ForOp loop);
 
 /// An i32 constant.
-mlir::Value createIndex(mlir::OpBuilder &builder, mlir::Location loc,
-                        int64_t value);
+mlir::Value createIndex(mlir::ImplicitLocOpBuilder &builder, int64_t value);
 
 /// Layouts and their conversions are a request, which the `ttgir` stage
 /// completes. A kernel that also has buffers of its own is compiled as it

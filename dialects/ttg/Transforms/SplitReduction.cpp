@@ -44,15 +44,14 @@ void splitReduction(tt::ReduceOp reduce, int64_t subtileBits) {
   map[reduce.getAxis()] = 0;
   SubtilePlan whole(begin, reduce, {1});
   whole.demandOperands(reduce, map);
+  CheapValues cheap(reduce->getParentOfType<tt::FuncOp>());
   int64_t count =
-      std::min(whole.getLargestSubtileBits(
-                   CheapValues(reduce->getParentOfType<tt::FuncOp>())) /
-                   subtileBits,
+      std::min(std::ranges::max(whole.getSubtileBits(cheap)) / subtileBits,
                tt::getShape(reduce.getOperand(0).getType())[reduce.getAxis()]);
-  if (count < 2 ||
-      llvm::any_of(
-          reduce.getResultTypes(),
-          [](Type type) { return !getElementTypeOrSelf(type).isIntOrFloat(); }))
+  auto isNumber = [](Type type) {
+    return getElementTypeOrSelf(type).isIntOrFloat();
+  };
+  if (count < 2 || !llvm::all_of(reduce.getResultTypes(), isNumber))
     return;
 
   SubtilePlan plan(begin, reduce, {count});
@@ -63,8 +62,8 @@ void splitReduction(tt::ReduceOp reduce, int64_t subtileBits) {
   for (Type type : reduce.getResultTypes())
     unused.push_back(
         arith::ConstantOp::create(outer, loc, outer.getZeroAttr(type)));
-  scf::ForOp loop = createSubtileLoop(plan, unused);
-  SubtileEmitter emitter(plan, loop);
+  SubtileEmitter emitter(plan, unused);
+  scf::ForOp loop = emitter.getLoop();
   emitter.emitDemands();
   ValueRange partial =
       emitter.copy(reduce, SmallVector<AxisMap>(unused.size(), map), {})
@@ -83,7 +82,8 @@ void splitReduction(tt::ReduceOp reduce, int64_t subtileBits) {
   reduce.erase();
 }
 
-int64_t countDotSubtiles(Operation *dot, int64_t operandBits) {
+/// The subtiles along K that bring a dot's two operands down to `operandBits`.
+static int64_t countDotSubtiles(Operation *dot, int64_t operandBits) {
   // With this much of K left, a subtile still fills a matrix instruction, and
   // holds all the elements that share a scale.
   constexpr int64_t kLeastDepth = 16;
@@ -105,7 +105,7 @@ static size_t getDepthDim(OpOperand &operand) {
   return rank - (operand.getOperandNumber() == 1 ? 2 : 1);
 }
 
-void splitDot(Operation *dot, int64_t subtiles) {
+static void loopOverDot(Operation *dot, int64_t subtiles) {
   SubtilePlan plan(findLastWriteEnd(dot), dot, {subtiles});
   SmallVector<AxisMap> maps;
   for (OpOperand &operand : dot->getOpOperands()) {
@@ -114,14 +114,12 @@ void splitDot(Operation *dot, int64_t subtiles) {
       map[getDepthDim(operand)] = 0;
     plan.demand(operand.get(), map);
   }
-  scf::ForOp loop = createSubtileLoop(plan, dot->getOperand(2));
-  SubtileEmitter emitter(plan, loop);
+  SubtileEmitter emitter(plan, dot->getOperand(2));
   emitter.emitDemands();
   Operation *subtile = emitter.copy(dot, maps, {});
-  subtile->setOperand(2, loop.getRegionIterArg(0));
-  scf::YieldOp::create(emitter.getBuilder(), dot->getLoc(),
-                       subtile->getResults());
-  dot->replaceAllUsesWith(loop);
+  subtile->setOperand(2, emitter.getLoop().getRegionIterArg(0));
+  scf::YieldOp::create(emitter.getBuilder(), subtile->getResults());
+  dot->replaceAllUsesWith(emitter.getLoop());
   dot->erase();
 }
 
@@ -139,7 +137,7 @@ static ValueRange halveTensor(OpBuilder &builder, Value tensor, size_t dim) {
   return tt::SplitOp::create(builder, loc, pairs)->getResults();
 }
 
-void sliceDot(Operation *dot, int64_t subtiles) {
+static void sliceDot(Operation *dot, int64_t subtiles) {
   if (subtiles == 1)
     return;
   OpBuilder builder(dot);
@@ -156,6 +154,14 @@ void sliceDot(Operation *dot, int64_t subtiles) {
   dot->setOperand(2, first->getResult(0));
   sliceDot(first, subtiles / 2);
   sliceDot(dot, subtiles / 2);
+}
+
+void splitDot(Operation *dot, int64_t operandBits, bool slices) {
+  int64_t subtiles = countDotSubtiles(dot, operandBits);
+  if (slices)
+    sliceDot(dot, subtiles);
+  else if (subtiles > 1)
+    loopOverDot(dot, subtiles);
 }
 
 } // namespace tilewright::ttg

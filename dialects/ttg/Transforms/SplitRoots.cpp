@@ -45,6 +45,10 @@ static ArrayRef<int64_t> getTileShape(Operation *root) {
   return tt::getShape(root->getOperand(0).getType());
 }
 
+static int64_t countTileElements(Operation *root) {
+  return llvm::product_of(getTileShape(root));
+}
+
 namespace {
 
 /// Consecutive roots whose subtiles may be interleaved in one loop.
@@ -58,12 +62,7 @@ public:
                int64_t subtileBits)
       : begin(begin), end(end), subtileBits(subtileBits),
         cheap(end->getParentOfType<tt::FuncOp>()),
-        largest(*llvm::max_element(roots,
-                                   [](Operation *lhs, Operation *rhs) {
-                                     return llvm::product_of(
-                                                getTileShape(lhs)) <
-                                            llvm::product_of(getTileShape(rhs));
-                                   })),
+        largest(std::ranges::max(roots, {}, countTileElements)),
         subtilesPerAxis(getTileShape(largest).size(), 1) {
     for (Operation *root : roots)
       axesOf[root] = getWholeMap(root->getOperand(0));
@@ -164,8 +163,10 @@ int64_t RootSplitter::getExcessBits() const {
   SubtilePlan plan(begin, end, subtilesPerAxis);
   for (const auto &[root, axes] : axesOf)
     plan.demandOperands(root, axes);
-  return plan.getExcessBits(cheap, subtileBits) +
-         std::max<int64_t>(getStoredSubtileBits() - subtileBits, 0);
+  int64_t excess = std::max<int64_t>(getStoredSubtileBits() - subtileBits, 0);
+  for (int64_t bits : plan.getSubtileBits(cheap))
+    excess += std::max<int64_t>(bits - subtileBits, 0);
+  return excess;
 }
 
 /// Doubles the subtiles along one axis. Among the axes that shrink a subtile
@@ -223,16 +224,18 @@ bool RootSplitter::mayOverwriteInput(const SubtilePlan &plan, Operation *root) {
   AxisMap map = getAxisMap(root);
   if (!isa<tt::AccessOpInterface>(root) || isWhole(map))
     return false;
-  return llvm::any_of(plan.getRepeatedLoads(), [&](Operation *load) {
+  return llvm::any_of(plan.getRecomputedValues(), [&](Value loaded) {
+    auto load = loaded.getDefiningOp<tt::LoadOp>();
+    if (!load)
+      return false;
     Operation *beside = root->getBlock()->findAncestorOpInBlock(*load);
     if (beside && root->isBeforeInBlock(beside))
       return false;
     Overlap overlap = order.findDependence(load, root);
     if (overlap != Overlap::SamePosition)
       return overlap == Overlap::Unknown;
-    Value loaded = load->getResult(0);
     return llvm::any_of(plan.getAxisMaps(loaded), [&](const AxisMap &own) {
-      return own != map && !(isWhole(own) && plan.isAvailable(loaded));
+      return own != map && plan.isRecomputed(loaded, own);
     });
   });
 }
@@ -311,32 +314,29 @@ RootSplitter::findSpilledSubtiles(const SubtilePlan &plan) {
 void RootSplitter::emitWithSpills(const SubtilePlan &plan,
                                   ArrayRef<RootGroup> groups) {
   SmallVector<std::pair<Value, AxisMap>> results = findSpilledSubtiles(plan);
-  scf::ForOp computeLoop = createSubtileLoop(plan);
-  SubtileEmitter compute(plan, computeLoop);
+  SubtileEmitter compute(plan);
   compute.emitDemands();
-  OpBuilder builder(computeLoop);
+  OpBuilder builder(compute.getLoop());
   SmallVector<Value> spillBuffers;
   for (const auto &[value, map] : results) {
     spillBuffers.push_back(SpillAllocOp::create(
-        builder, value.getLoc(), builder.getType<SpillBufferType>(),
-        llvm::product_of(subtilesPerAxis)));
-    SpillStoreOp::create(compute.getBuilder(), value.getLoc(),
-                         spillBuffers.back(), computeLoop.getInductionVar(),
-                         compute.getSubtile(value, map));
+        builder, value.getLoc(), llvm::product_of(subtilesPerAxis)));
+    SpillStoreOp::create(
+        compute.getBuilder(), value.getLoc(), spillBuffers.back(),
+        compute.getLoop().getInductionVar(), compute.getSubtile(value, map));
   }
   // Every warp's loads come before any warp's store.
   builder.setInsertionPoint(end);
   gpu::BarrierOp::create(builder, end->getLoc());
 
   for (const RootGroup &group : groups) {
-    scf::ForOp storeLoop = createSubtileLoop(plan);
-    SubtileEmitter store(plan, storeLoop);
+    SubtileEmitter store(plan);
     for (auto [result, buffer] : llvm::zip_equal(results, spillBuffers)) {
       const auto &[value, map] = result;
       store.provide(value, map,
                     SpillLoadOp::create(store.getBuilder(), value.getLoc(),
                                         plan.getSubtileType(value, map), buffer,
-                                        storeLoop.getInductionVar()));
+                                        store.getLoop().getInductionVar()));
     }
     emitRoots(plan, store, group);
   }
@@ -354,7 +354,7 @@ bool RootSplitter::split() {
       })) {
     emitWithSpills(plan, groups);
   } else {
-    SubtileEmitter emitter(plan, createSubtileLoop(plan));
+    SubtileEmitter emitter(plan);
     emitRoots(plan, emitter, groups[0]);
   }
   for (Operation *root : llvm::make_first_range(axesOf))

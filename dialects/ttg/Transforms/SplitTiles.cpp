@@ -54,17 +54,6 @@ static void splitLargeTiles(ModuleOp module, int64_t subtileBits) {
   eraseDeadCode(module);
 }
 
-static void splitDeepDots(ModuleOp module, int64_t operandBits,
-                          bool slicesDots) {
-  SmallVector<Operation *> dots;
-  module.walk([&](tt::DotOpInterface dot) {
-    if (countDotSubtiles(dot, operandBits) > 1)
-      dots.push_back(dot);
-  });
-  for (Operation *dot : llvm::reverse(dots))
-    (slicesDots ? sliceDot : splitDot)(dot, countDotSubtiles(dot, operandBits));
-}
-
 namespace {
 
 struct SplitTilesPass : impl::SplitTilesBase<SplitTilesPass> {
@@ -77,8 +66,11 @@ struct SplitTilesPass : impl::SplitTilesBase<SplitTilesPass> {
   void runOnOperation() override {
     if (subtileBits != 0)
       splitLargeTiles(getOperation(), subtileBits);
-    if (operandBits != 0)
-      splitDeepDots(getOperation(), operandBits, slicesDots);
+    if (operandBits == 0)
+      return;
+    auto dots = tt::collectOps<tt::DotOpInterface>(getOperation());
+    for (Operation *dot : llvm::reverse(dots))
+      splitDot(dot, operandBits, slicesDots);
   }
 };
 

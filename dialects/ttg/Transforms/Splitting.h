@@ -14,14 +14,9 @@ void splitRoots(mlir::Block &block, int64_t subtileBits);
 /// Splits a reduction along its own axis, and combines the partial results.
 void splitReduction(tt::ReduceOp reduce, int64_t subtileBits);
 
-/// The subtiles along K that bring a dot's two operands down to `operandBits`.
-int64_t countDotSubtiles(mlir::Operation *dot, int64_t operandBits);
-
-/// Makes a loop of a dot, which computes each subtile of the operands again.
-void splitDot(mlir::Operation *dot, int64_t subtiles);
-
-/// Makes several dots of one, which take their subtiles from the whole operands
-/// in registers.
-void sliceDot(mlir::Operation *dot, int64_t subtiles);
+/// Splits a dot along K until its two operands take `operandBits`. It becomes a
+/// loop that computes each subtile of them again, or with `slices`, several
+/// dots that take their subtiles from the whole operands in registers.
+void splitDot(mlir::Operation *dot, int64_t operandBits, bool slices);
 
 } // namespace tilewright::ttg

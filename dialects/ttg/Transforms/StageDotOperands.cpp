@@ -83,15 +83,14 @@ static void rollScalarDot(tt::DotOp dot) {
       }))
     return;
 
-  OpBuilder builder(dot);
-  Location loc = dot.getLoc();
-  Value zero = createIndex(builder, loc, 0);
+  ImplicitLocOpBuilder builder(dot.getLoc(), dot);
+  Value zero = createIndex(builder, 0);
+  Value end = createIndex(builder, depth);
   auto loop = scf::ForOp::create(
-      builder, loc, zero, createIndex(builder, loc, depth),
-      createIndex(builder, loc, window), ValueRange{dot.getC()});
+      builder, zero, end, createIndex(builder, window), ValueRange{dot.getC()});
   dot.replaceAllUsesWith(loop.getResult(0));
   builder.setInsertionPointToStart(loop.getBody());
-  dot->moveBefore(scf::YieldOp::create(builder, loc, dot.getResult()));
+  dot->moveBefore(scf::YieldOp::create(builder, dot.getResult()));
   dot.getCMutable().assign(loop.getRegionIterArg(0));
   for (auto [opIdx, load] : llvm::enumerate(loads)) {
     SmallVector<int64_t> shape(load.getType().getShape());

@@ -9,26 +9,19 @@ using namespace mlir;
 
 namespace tilewright::ttg {
 
-scf::ForOp createSubtileLoop(const SubtilePlan &plan, ValueRange inits) {
-  OpBuilder builder(plan.getEnd());
-  Location loc = plan.getEnd()->getLoc();
-  Value zero = createIndex(builder, loc, 0);
-  Value count =
-      createIndex(builder, loc, llvm::product_of(plan.getSubtilesPerAxis()));
-  return scf::ForOp::create(builder, loc, zero, count,
-                            createIndex(builder, loc, 1), inits);
-}
-
-SubtileEmitter::SubtileEmitter(const SubtilePlan &plan, scf::ForOp loop)
-    : plan(plan), loop(loop), builder(OpBuilder::atBlockBegin(loop.getBody())) {
-  Location loc = loop.getLoc();
+SubtileEmitter::SubtileEmitter(const SubtilePlan &plan, ValueRange inits)
+    : plan(plan), builder(plan.getEnd()->getLoc(), plan.getEnd()) {
   int64_t stride = llvm::product_of(plan.getSubtilesPerAxis());
+  Value zero = createIndex(builder, 0);
+  Value end = createIndex(builder, stride);
+  loop = scf::ForOp::create(builder, zero, end, createIndex(builder, 1), inits);
+  builder.setInsertionPointToStart(loop.getBody());
   for (int64_t count : plan.getSubtilesPerAxis()) {
     stride /= count;
-    Value row = arith::DivUIOp::create(builder, loc, loop.getInductionVar(),
-                                       createIndex(builder, loc, stride));
-    position.push_back(arith::RemUIOp::create(
-        builder, loc, row, createIndex(builder, loc, count)));
+    Value row = arith::DivUIOp::create(builder, loop.getInductionVar(),
+                                       createIndex(builder, stride));
+    position.push_back(
+        arith::RemUIOp::create(builder, row, createIndex(builder, count)));
   }
 }
 
@@ -37,7 +30,7 @@ void SubtileEmitter::provide(Value value, const AxisMap &map, Value subtile) {
 }
 
 Value SubtileEmitter::getSubtile(Value value, const AxisMap &map) {
-  if (isWhole(map) && plan.isAvailable(value))
+  if (!plan.isRecomputed(value, map))
     return value;
   for (const auto &[known, subtile] : subtiles[value])
     if (known == map)
@@ -46,23 +39,21 @@ Value SubtileEmitter::getSubtile(Value value, const AxisMap &map) {
 }
 
 Value SubtileEmitter::getOrigin(int axis, int64_t extent) {
-  Location loc = loop.getLoc();
   if (axis == kWhole)
-    return createIndex(builder, loc, 0);
-  return arith::MulIOp::create(builder, loc, position[axis],
-                               createIndex(builder, loc, extent));
+    return createIndex(builder, 0);
+  return arith::MulIOp::create(builder, position[axis],
+                               createIndex(builder, extent));
 }
 
 Value SubtileEmitter::isLastVisit(const AxisMap &map) {
-  Location loc = loop.getLoc();
-  Value isLast = arith::ConstantIntOp::create(builder, loc, 1, 1);
+  Value isLast = arith::ConstantIntOp::create(builder, 1, 1);
   for (auto [axis, count] : llvm::enumerate(plan.getSubtilesPerAxis())) {
     if (llvm::is_contained(map, static_cast<int>(axis)))
       continue;
-    Value atEnd = arith::CmpIOp::create(builder, loc, arith::CmpIPredicate::eq,
-                                        position[axis],
-                                        createIndex(builder, loc, count - 1));
-    isLast = arith::AndIOp::create(builder, loc, isLast, atEnd);
+    Value atEnd =
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, position[axis],
+                              createIndex(builder, count - 1));
+    isLast = arith::AndIOp::create(builder, isLast, atEnd);
   }
   return isLast;
 }
@@ -73,7 +64,8 @@ Value SubtileEmitter::readSlice(Value value, const AxisMap &map) {
   MLIRContext *context = type.getContext();
   Attribute rowMajor = getRowMajorLayout(context, type.getRank());
   Value whole = getSubtile(value, getWholeMap(value));
-  OpBuilder filler = plan.isAvailable(value) ? OpBuilder(loop) : builder;
+  OpBuilder filler =
+      plan.isAvailable(value) ? OpBuilder(loop) : OpBuilder(builder);
   Value buffer =
       LocalAllocOp::create(filler, value.getLoc(),
                            MemDescType::get(context, type.getShape(),
@@ -139,23 +131,6 @@ void SubtileEmitter::emitRange(Operation *range, const AxisMap &map) {
           arith::AddIOp::create(builder, loc, first, origin));
 }
 
-bool SubtileEmitter::needsEmitting(Value value, const AxisMap &map) const {
-  return !isWhole(map) || !plan.isAvailable(value);
-}
-
-/// Empty if nothing new is needed of `op`.
-SubtileEmitter::Subtiles
-SubtileEmitter::getResultSubtiles(Operation *op) const {
-  Subtiles results;
-  for (Value result : op->getResults())
-    for (const AxisMap &map : plan.getAxisMaps(result))
-      results.emplace_back(result, map);
-  bool isNeeded = llvm::any_of(results, [&](const auto &subtile) {
-    return needsEmitting(subtile.first, subtile.second);
-  });
-  return isNeeded ? results : Subtiles();
-}
-
 void SubtileEmitter::emitBody(Block *from, Block *to, const Subtiles &results) {
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToEnd(to);
@@ -169,8 +144,7 @@ void SubtileEmitter::emitBody(Block *from, Block *to, const Subtiles &results) {
   scf::YieldOp::create(builder, yield->getLoc(), yielded);
 }
 
-void SubtileEmitter::emitLoop(scf::ForOp original) {
-  Subtiles results = getResultSubtiles(original);
+void SubtileEmitter::emitLoop(scf::ForOp original, const Subtiles &results) {
   SmallVector<Value> inits;
   for (const auto &[result, map] : results)
     inits.push_back(getSubtile(
@@ -190,8 +164,7 @@ void SubtileEmitter::emitLoop(scf::ForOp original) {
   emitBody(original.getBody(), subtile.getBody(), results);
 }
 
-void SubtileEmitter::emitBranch(scf::IfOp original) {
-  Subtiles results = getResultSubtiles(original);
+void SubtileEmitter::emitBranch(scf::IfOp original, const Subtiles &results) {
   SmallVector<Type> types;
   for (const auto &[result, map] : results)
     types.push_back(plan.getSubtileType(result, map));
@@ -205,15 +178,22 @@ void SubtileEmitter::emitBranch(scf::IfOp original) {
 }
 
 void SubtileEmitter::emit(Operation *op) {
-  Subtiles results = getResultSubtiles(op);
-  if (results.empty())
+  Subtiles results;
+  bool isNeeded = false;
+  for (Value result : op->getResults()) {
+    for (const AxisMap &map : plan.getAxisMaps(result)) {
+      results.emplace_back(result, map);
+      isNeeded |= plan.isRecomputed(result, map);
+    }
+  }
+  if (!isNeeded)
     return;
   if (auto forOp = dyn_cast<scf::ForOp>(op))
-    return emitLoop(forOp);
+    return emitLoop(forOp, results);
   if (auto branch = dyn_cast<scf::IfOp>(op))
-    return emitBranch(branch);
+    return emitBranch(branch, results);
   for (const auto &[first, map] : results) {
-    if (!needsEmitting(first, map))
+    if (!plan.isRecomputed(first, map))
       continue;
     if (isa<tt::MakeRangeOp>(op) && !isWhole(map)) {
       emitRange(op, map);

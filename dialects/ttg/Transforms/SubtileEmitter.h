@@ -8,17 +8,14 @@
 
 namespace tilewright::ttg {
 
-/// An empty loop over the plan's subtiles. With `inits`, it has no terminator
-/// yet.
-mlir::scf::ForOp createSubtileLoop(const SubtilePlan &plan,
-                                   mlir::ValueRange inits = {});
-
 class SubtileEmitter {
 public:
-  /// Emits into `loop`, whose variable numbers the subtiles in row-major order.
-  SubtileEmitter(const SubtilePlan &plan, mlir::scf::ForOp loop);
+  /// Emits into a new loop at the plan's end, whose variable numbers the
+  /// subtiles in row-major order. With `inits`, it has no terminator yet.
+  explicit SubtileEmitter(const SubtilePlan &plan, mlir::ValueRange inits = {});
 
-  mlir::OpBuilder &getBuilder() { return builder; }
+  mlir::scf::ForOp getLoop() const { return loop; }
+  mlir::ImplicitLocOpBuilder &getBuilder() { return builder; }
 
   /// Uses `subtile` instead of computing it.
   void provide(mlir::Value value, const AxisMap &map, mlir::Value subtile);
@@ -41,20 +38,18 @@ public:
 private:
   using Subtiles = llvm::SmallVector<std::pair<mlir::Value, AxisMap>>;
 
-  bool needsEmitting(mlir::Value value, const AxisMap &map) const;
-  Subtiles getResultSubtiles(mlir::Operation *op) const;
   mlir::Value getOrigin(int axis, int64_t extent);
   mlir::Value readSlice(mlir::Value value, const AxisMap &map);
 
   void emit(mlir::Operation *op);
   void emitRange(mlir::Operation *range, const AxisMap &map);
   void emitBody(mlir::Block *from, mlir::Block *to, const Subtiles &results);
-  void emitLoop(mlir::scf::ForOp original);
-  void emitBranch(mlir::scf::IfOp original);
+  void emitLoop(mlir::scf::ForOp original, const Subtiles &results);
+  void emitBranch(mlir::scf::IfOp original, const Subtiles &results);
 
   const SubtilePlan &plan;
   mlir::scf::ForOp loop;
-  mlir::OpBuilder builder;
+  mlir::ImplicitLocOpBuilder builder;
   /// The index of this subtile along each axis.
   llvm::SmallVector<mlir::Value> position;
   llvm::DenseMap<mlir::Value,

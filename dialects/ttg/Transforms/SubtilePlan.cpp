@@ -1,5 +1,6 @@
 #include "dialects/ttg/Transforms/SubtilePlan.h"
 
+#include "dialects/tt/Analysis/PointerRange.h"
 #include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
 
@@ -221,17 +222,12 @@ void SubtilePlan::demand(Value value, const AxisMap &map) {
     return;
   known.push_back(map);
 
-  unsigned index = cast<OpResult>(value).getResultNumber();
-  if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    for (Value bound :
-         op->getOperands().take_front(loop.getNumControlOperands()))
-      demand(bound, {});
-    demand(loop.getInitArgs()[index], map);
-    demand(loop.getYieldedValues()[index], map);
-  } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
-    demand(branch.getCondition(), {});
-    demand(branch.thenYield().getOperand(index), map);
-    demand(branch.elseYield().getOperand(index), map);
+  if (isControlFlow) {
+    size_t numCarried = isa<scf::ForOp>(op) ? op->getNumResults() : 0;
+    for (Value control : op->getOperands().drop_back(numCarried))
+      demand(control, {});
+    for (Value source : tt::getSourceValues(value))
+      demand(source, map);
   } else {
     for (auto [operand, operandMap] :
          llvm::zip_equal(op->getOperands(), *operandMaps))
@@ -242,29 +238,19 @@ void SubtilePlan::demand(Value value, const AxisMap &map) {
   }
 }
 
-static bool combinesElements(Operation *op) {
-  return isa<tt::DotOpInterface, tt::CombinerOpInterface>(op);
-}
-
-bool SubtilePlan::mixesElements(const CheapValues &cheap) const {
-  return llvm::any_of(maps, [&](const auto &entry) {
-    auto &[value, valueMaps] = entry;
-    Operation *op = value.getDefiningOp();
-    bool isRecomputed =
-        !isAvailable(value) || !llvm::all_of(valueMaps, isWhole);
-    return isRecomputed && !cheap.contains(value) && !isPureElementwise(op) &&
-           !isa<tt::LoadOp, tt::SplitOp, tt::JoinOp, tt::ExpandDimsOp,
-                arith::ConstantOp, scf::ForOp, scf::IfOp>(op);
+SmallVector<Value> SubtilePlan::getRecomputedValues() const {
+  return llvm::filter_to_vector(maps.keys(), [&](Value value) {
+    return !isAvailable(value) || !llvm::all_of(getAxisMaps(value), isWhole);
   });
 }
 
-SmallVector<Operation *> SubtilePlan::getRepeatedLoads() const {
-  SmallVector<Operation *> loads;
-  for (const auto &[value, valueMaps] : maps)
-    if (value.getDefiningOp<tt::LoadOp>() &&
-        !(isAvailable(value) && llvm::all_of(valueMaps, isWhole)))
-      loads.push_back(value.getDefiningOp());
-  return loads;
+bool SubtilePlan::mixesElements(const CheapValues &cheap) const {
+  return llvm::any_of(getRecomputedValues(), [&](Value value) {
+    Operation *op = value.getDefiningOp();
+    return !cheap.contains(value) && !isPureElementwise(op) &&
+           !isa<tt::LoadOp, tt::SplitOp, tt::JoinOp, tt::ExpandDimsOp,
+                arith::ConstantOp, scf::ForOp, scf::IfOp>(op);
+  });
 }
 
 int64_t SubtilePlan::getTotalBits(const CheapValues &cheap) const {
@@ -282,10 +268,11 @@ bool SubtilePlan::repeatsWork() const {
   int64_t axes =
       llvm::count_if(subtilesPerAxis, [](int64_t count) { return count > 1; });
   for (const auto &[value, valueMaps] : maps) {
-    if (!combinesElements(value.getDefiningOp()))
+    if (!isa<tt::DotOpInterface, tt::CombinerOpInterface>(
+            value.getDefiningOp()))
       continue;
     for (const AxisMap &map : valueMaps)
-      if (!(isWhole(map) && isAvailable(value)) &&
+      if (isRecomputed(value, map) &&
           std::ssize(map) - llvm::count(map, kWhole) < axes)
         return true;
   }
@@ -300,18 +287,6 @@ SubtilePlan::getSubtileBits(const CheapValues &cheap) const {
       if (!cheap.contains(value) && !isWhole(map))
         bits.push_back(getTensorBits(getSubtileType(value, map)));
   return bits;
-}
-
-int64_t SubtilePlan::getLargestSubtileBits(const CheapValues &cheap) const {
-  return *llvm::max_element(getSubtileBits(cheap));
-}
-
-int64_t SubtilePlan::getExcessBits(const CheapValues &cheap,
-                                   int64_t limit) const {
-  int64_t excess = 0;
-  for (int64_t bits : getSubtileBits(cheap))
-    excess += std::max<int64_t>(bits - limit, 0);
-  return excess;
 }
 
 } // namespace tilewright::ttg

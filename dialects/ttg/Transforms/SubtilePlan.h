@@ -56,24 +56,26 @@ public:
 
   /// Whether a value exists before the subtiles are computed.
   bool isAvailable(mlir::Value value) const;
+  /// Whether the loop over subtiles must compute `value` under `map` itself.
+  bool isRecomputed(mlir::Value value, const AxisMap &map) const {
+    return !isWhole(map) || !isAvailable(value);
+  }
 
   /// Whether a subtile reads elements that another subtile may write.
   bool mixesElements(const CheapValues &cheap) const;
 
-  /// The loads that move into the loop over subtiles.
-  llvm::SmallVector<mlir::Operation *> getRepeatedLoads() const;
+  /// The values that are recomputed under some map.
+  llvm::SmallVector<mlir::Value> getRecomputedValues() const;
 
   /// Whether several subtiles would each do the same dot, reduction or scan.
   bool repeatsWork() const;
 
-  /// The bits in all the tensors that are involved, and in the largest subtile.
+  /// The bits in all the tensors that are involved.
   int64_t getTotalBits(const CheapValues &cheap) const;
-  int64_t getLargestSubtileBits(const CheapValues &cheap) const;
-  /// By how many bits, in all, subtiles are larger than `limit`.
-  int64_t getExcessBits(const CheapValues &cheap, int64_t limit) const;
+  /// The bits in each subtile that is not cheap, after a first entry of zero.
+  llvm::SmallVector<int64_t> getSubtileBits(const CheapValues &cheap) const;
 
 private:
-  llvm::SmallVector<int64_t> getSubtileBits(const CheapValues &cheap) const;
   bool canRecompute(mlir::Operation *op) const;
   std::optional<AxisMap> mapThroughReshape(mlir::Operation *op,
                                            const AxisMap &map) const;

@@ -120,8 +120,7 @@ Value RemainderRewriter::getScalar(Value splat) {
 /// Null unless `run` is a sum of splats and ranges.
 Value RemainderRewriter::getFirstElement(Value run) {
   if (auto range = run.getDefiningOp<tt::MakeRangeOp>())
-    return createIndex(builder, builder.getLoc(),
-                       range.getStartAttr().getInt());
+    return createIndex(builder, range.getStartAttr().getInt());
   if (auto expand = run.getDefiningOp<tt::ExpandDimsOp>())
     return getFirstElement(expand.getSrc());
   if (auto widened = run.getDefiningOp<arith::ExtSIOp>();
@@ -173,11 +172,10 @@ Value RemainderRewriter::markRunStarts(int64_t run) {
       getEncoding(type.getContext(), getLinearLayout(type).reshape({length})));
   Value range = tt::MakeRangeOp::create(builder, flat, 0, length);
   Value intoRun = arith::AndIOp::create(
-      builder, range,
-      splatLike(range, createIndex(builder, builder.getLoc(), run - 1)));
-  Value starts = arith::CmpIOp::create(
-      builder, arith::CmpIPredicate::eq, intoRun,
-      splatLike(range, createIndex(builder, builder.getLoc(), 0)));
+      builder, range, splatLike(range, createIndex(builder, run - 1)));
+  Value starts =
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::eq, intoRun,
+                            splatLike(range, createIndex(builder, 0)));
   return tt::ReshapeOp::create(builder, tt::getMaskType(type), starts);
 }
 
