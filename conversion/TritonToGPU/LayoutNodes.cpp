@@ -28,11 +28,8 @@ LayoutNode getDefiningNode(Value tensor) {
 LayoutNode getUsingNode(OpOperand &use) {
   unsigned index = use.getOperandNumber();
   return TypeSwitch<Operation *, LayoutNode>(use.getOwner())
-      .Case([&](scf::ForOp loop) {
+      .Case<scf::ForOp, scf::WhileOp>([&](LoopLikeOpInterface loop) {
         return Value(loop.getTiedLoopRegionIterArg(&use));
-      })
-      .Case([&](scf::WhileOp loop) {
-        return Value(loop.getBeforeArguments()[index]);
       })
       .Case([&](scf::ConditionOp condition) {
         return Value(condition->getParentOp()->getResult(index - 1));

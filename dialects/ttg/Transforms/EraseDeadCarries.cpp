@@ -1,3 +1,4 @@
+#include "dialects/tt/Analysis/PointerRange.h"
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/Transforms/Passes.h"
 
@@ -45,21 +46,13 @@ private:
   }
 
   void needSources(Value value) {
-    if (auto argument = dyn_cast<BlockArgument>(value)) {
-      auto loop = dyn_cast<scf::ForOp>(argument.getOwner()->getParentOp());
-      if (loop && argument != loop.getInductionVar()) {
-        values.insert(loop.getTiedLoopInit(argument)->get());
-        values.insert(loop.getTiedLoopYieldedValue(argument)->get());
-      }
-      return;
-    }
-    auto result = cast<OpResult>(value);
-    needOperation(result.getOwner());
-    if (auto loop = dyn_cast<scf::ForOp>(result.getOwner()))
-      values.insert(loop.getTiedLoopRegionIterArg(result));
-    if (auto branch = dyn_cast<scf::IfOp>(result.getOwner()))
-      for (scf::YieldOp yield : {branch.thenYield(), branch.elseYield()})
-        values.insert(yield.getOperand(result.getResultNumber()));
+    Operation *op = value.getDefiningOp();
+    needOperation(op);
+    if (auto loop = dyn_cast_if_present<scf::ForOp>(op))
+      values.insert(loop.getTiedLoopRegionIterArg(cast<OpResult>(value)));
+    else if (isa<scf::ForOp, scf::IfOp>(
+                 op ? op : value.getParentBlock()->getParentOp()))
+      values.insert_range(tt::getSourceValues(value));
   }
 
   SetVector<Value> values;

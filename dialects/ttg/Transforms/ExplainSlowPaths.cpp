@@ -1,4 +1,5 @@
 #include "dialects/tt/Analysis/AxisInfo.h"
+#include "dialects/tt/Analysis/PointerRange.h"
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/Passes.h"
@@ -27,10 +28,8 @@ static SetVector<StringRef> findUnpromisedArguments(tt::FuncOp function,
     auto argument = cast<BlockArgument>(sources[next]);
     Operation *owner = argument.getOwner()->getParentOp();
     if (auto loop = dyn_cast<scf::ForOp>(owner);
-        loop && argument != loop.getInductionVar()) {
-      sources.insert(loop.getTiedLoopInit(argument)->get());
-      sources.insert(loop.getTiedLoopYieldedValue(argument)->get());
-    }
+        loop && argument != loop.getInductionVar())
+      sources.insert_range(tt::getSourceValues(argument));
     auto name = dyn_cast<NameLoc>(argument.getLoc());
     if (name && owner == function &&
         !function.getArgAttr(argument.getArgNumber(), tt::kDivisibilityAttr))
@@ -39,19 +38,17 @@ static SetVector<StringRef> findUnpromisedArguments(tt::FuncOp function,
   return names;
 }
 
-static void explainAccess(Operation *op, Value pointer, Value mask,
+static void explainAccess(tt::AccessOpInterface op,
                           const tt::AxisInfoAnalysis &axes) {
+  Value pointer = op.getPtr();
   tt::AxisInfo info = axes.lookup(pointer);
   unsigned dim =
-      llvm::max_element(info.axes,
-                        [](const tt::Axis &lhs, const tt::Axis &rhs) {
-                          return lhs.contiguity < rhs.contiguity;
-                        }) -
+      std::ranges::max_element(info.axes, {}, &tt::Axis::contiguity) -
       info.axes.begin();
   int64_t share = tt::getElementCount(pointer.getType()) / getNumWarps(op) /
                   getWarpSize(op);
   int64_t wanted = std::min(16 / info.unit, share);
-  int64_t width = axes.getAccessWidth(pointer, mask, dim);
+  int64_t width = axes.getAccessWidth(pointer, op.getMask(), dim);
   if (width >= wanted)
     return;
 
@@ -67,7 +64,7 @@ static void explainAccess(Operation *op, Value pointer, Value mask,
   remark << (isUnaligned ? "its addresses are not known to be aligned"
                          : "its mask may change within a vector");
   SetVector<StringRef> names = findUnpromisedArguments(
-      op->getParentOfType<tt::FuncOp>(), isUnaligned ? pointer : mask);
+      op->getParentOfType<tt::FuncOp>(), isUnaligned ? pointer : op.getMask());
   if (!names.empty())
     remark << "; no divisibility is promised for " << llvm::join(names, ", ");
 }
@@ -103,12 +100,10 @@ struct ExplainSlowPathsPass : impl::ExplainSlowPathsBase<ExplainSlowPathsPass> {
             !isa<RankedTensorType>(op->getOperand(0).getType()) ||
             !explained.insert(op->getLoc()).second)
           return;
-        if (auto load = dyn_cast<tt::LoadOp>(op))
-          explainAccess(op, load.getPtr(), load.getMask(), axes);
-        else if (auto store = dyn_cast<tt::StoreOp>(op))
-          explainAccess(op, store.getPtr(), store.getMask(), axes);
+        if (auto dot = dyn_cast<tt::DotOp>(op))
+          explainDot(dot);
         else
-          explainDot(cast<tt::DotOp>(op));
+          explainAccess(cast<tt::AccessOpInterface>(op), axes);
       });
     }
     markAllAnalysesPreserved();
