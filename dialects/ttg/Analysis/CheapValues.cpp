@@ -32,9 +32,7 @@ static bool loadsIndices(Operation *op) {
 
 CheapValues::CheapValues(Operation *root, bool reloadsIndices)
     : reloadsIndices(reloadsIndices) {
-  for (Region &region : root->getRegions())
-    for (Block &block : region)
-      visit(block);
+  visit(root);
 }
 
 bool CheapValues::isCheap(Operation *op) const {
@@ -55,38 +53,34 @@ void CheapValues::mark(Value value, bool isCheap) {
     cheap.erase(value);
 }
 
-void CheapValues::visit(Block &block) {
-  for (Operation &op : block) {
-    if (op.getNumResults() == 1 && op.getNumRegions() == 0 &&
-        isa<RankedTensorType>(op.getResultTypes()[0])) {
-      mark(op.getResult(0), isCheap(&op));
-    }
+void CheapValues::visit(Operation *op) {
+  if (op->getNumResults() == 1 && op->getNumRegions() == 0 &&
+      isa<RankedTensorType>(op->getResultTypes()[0]))
+    mark(op->getResult(0), isCheap(op));
 
-    auto loop = dyn_cast<scf::ForOp>(op);
-    if (!loop) {
-      for (Region &region : op.getRegions())
-        for (Block &inner : region)
-          visit(inner);
-      continue;
-    }
-    // Assume that carried values stay cheap, until an iteration shows
-    // otherwise.
-    for (auto [carried, init, result] : llvm::zip_equal(
-             loop.getRegionIterArgs(), loop.getInitArgs(), loop.getResults())) {
-      mark(carried, contains(init) && result.use_empty() &&
-                        !isa<FloatType>(getElementTypeOrSelf(init)));
-    }
-    for (bool changed = true; changed;) {
-      visit(*loop.getBody());
-      changed = false;
-      for (auto [carried, next] :
-           llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues()))
-        changed |= !contains(next) && cheap.erase(carried);
-    }
-    for (auto [carried, result] :
-         llvm::zip_equal(loop.getRegionIterArgs(), loop.getResults()))
-      mark(result, contains(carried));
+  auto loop = dyn_cast<scf::ForOp>(op);
+  if (!loop) {
+    for (Region &region : op->getRegions())
+      for (Operation &inner : region.getOps())
+        visit(&inner);
+    return;
   }
+  // Assume that carried values stay cheap, until an iteration shows otherwise.
+  for (auto [carried, init, result] : llvm::zip_equal(
+           loop.getRegionIterArgs(), loop.getInitArgs(), loop.getResults()))
+    mark(carried, contains(init) && result.use_empty() &&
+                      !isa<FloatType>(getElementTypeOrSelf(init)));
+  for (bool changed = true; changed;) {
+    for (Operation &inner : *loop.getBody())
+      visit(&inner);
+    changed = false;
+    for (auto [carried, next] :
+         llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues()))
+      changed |= !contains(next) && cheap.erase(carried);
+  }
+  for (auto [carried, result] :
+       llvm::zip_equal(loop.getRegionIterArgs(), loop.getResults()))
+    mark(result, contains(carried));
 }
 
 } // namespace tilewright::ttg

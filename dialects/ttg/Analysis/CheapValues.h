@@ -26,7 +26,7 @@ public:
 private:
   bool isCheap(mlir::Operation *op) const;
   void mark(mlir::Value value, bool isCheap);
-  void visit(mlir::Block &block);
+  void visit(mlir::Operation *op);
 
   bool reloadsIndices;
   llvm::DenseSet<mlir::Value> cheap;

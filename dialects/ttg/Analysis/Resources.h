@@ -1,5 +1,5 @@
-// Estimates the registers and shared memory that GPU IR will need, long before
-// the register allocator could tell.
+// Estimates what GPU IR will cost, long before the register allocator could
+// tell, so that two forms of one kernel can be compared.
 
 #pragma once
 
@@ -27,5 +27,8 @@ struct Resources {
 
 /// The most that is live at any point of any function, which must have layouts.
 Resources estimateResources(mlir::ModuleOp module, int64_t sharedCapacity);
+
+/// Roughly the instructions that a lane executes. Tensors must have layouts.
+double estimateWork(mlir::ModuleOp module);
 
 } // namespace tilewright::ttg

@@ -1,7 +1,6 @@
-#include "dialects/ttg/Analysis/Work.h"
-
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/Analysis/CheapValues.h"
+#include "dialects/ttg/Analysis/Resources.h"
 #include "dialects/ttg/IR/Layouts.h"
 
 using namespace mlir;
@@ -57,7 +56,7 @@ static double getOwnWork(Operation *op, const CheapValues &cheap) {
 }
 
 static double getWork(Operation *op, const CheapValues &cheap) {
-  if (!isa<tt::FuncOp, scf::ForOp, scf::IfOp, scf::WhileOp>(op))
+  if (!isa<ModuleOp, tt::FuncOp, scf::ForOp, scf::IfOp, scf::WhileOp>(op))
     return getOwnWork(op, cheap);
   double work = 0;
   for (Region &region : op->getRegions())
@@ -67,11 +66,7 @@ static double getWork(Operation *op, const CheapValues &cheap) {
 }
 
 double estimateWork(ModuleOp module) {
-  CheapValues cheap(module);
-  double work = 0;
-  for (auto function : module.getOps<tt::FuncOp>())
-    work += getWork(function, cheap);
-  return work;
+  return getWork(module, CheapValues(module));
 }
 
 } // namespace tilewright::ttg

@@ -2,7 +2,6 @@
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/ttg/Analysis/Occupancy.h"
 #include "dialects/ttg/Analysis/Resources.h"
-#include "dialects/ttg/Analysis/Work.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/Passes.h"
 #include "dialects/ttg/Transforms/Rewriting.h"

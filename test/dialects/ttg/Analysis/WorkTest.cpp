@@ -1,4 +1,4 @@
-#include "dialects/ttg/Analysis/Work.h"
+#include "dialects/ttg/Analysis/Resources.h"
 
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/IR/Layouts.h"
