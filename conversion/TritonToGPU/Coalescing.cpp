@@ -38,8 +38,7 @@ GlobalAccess::match(Operation *op, const tt::AxisInfoAnalysis &axes) {
   access.op = op;
   access.axes = &axes;
   access.shape = tt::getShape(pointer.getType());
-  access.bitWidth =
-      8 * tt::getElementByteWidth(tt::getPointeeType(pointer.getType()));
+  access.bitWidth = getStorageBitWidth(tt::getPointeeType(pointer.getType()));
   tt::AxisInfo info = axes.lookup(pointer);
   access.order = getRowMajorOrder(access.shape.size());
   llvm::sort(access.order, [&](int32_t lhs, int32_t rhs) {
@@ -70,10 +69,6 @@ int64_t GlobalAccess::getVectorLength() const {
   return std::min(widestVector, perLane);
 }
 
-int64_t GlobalAccess::getVectorLength(const LinearLayout &layout) const {
-  return std::min<int64_t>(widestVector, layout.getRunLength(order[0]));
-}
-
 Attribute GlobalAccess::getCoalescedLayout(uint32_t combinedDims) const {
   return getBlockedLayout(op, shape, order, getVectorLength(), combinedDims);
 }
@@ -86,12 +81,12 @@ int64_t GlobalAccess::getCost(const LinearLayout &layout) const {
     if (basis != 0 && (step == 0 || step >= lineElements))
       lines *= 2;
   }
-  int64_t instructions = layout.getNumRegisters() / getVectorLength(layout);
+  int64_t run = layout.getRunLength(order[0]);
+  int64_t instructions = layout.getNumRegisters() / std::min(run, widestVector);
   if (isa<tt::AtomicOpInterface>(op))
     return instructions * (kInstructionCost + (lines * kLineCost));
   // The cache merges the instructions that make up one run.
-  int64_t runs = layout.getNumRegisters() /
-                 std::min<int64_t>(layout.getRunLength(order[0]), lineElements);
+  int64_t runs = layout.getNumRegisters() / std::min(run, lineElements);
   return (instructions * kInstructionCost) +
          (runs * lines * (isBesideDots(op) ? kLineCostBesideDots : kLineCost));
 }
@@ -116,7 +111,7 @@ std::optional<GlobalAccess::Destination>
 GlobalAccess::findDestination(Value tensor) const {
   for (OpOperand &use : tensor.getUses()) {
     Operation *user = use.getOwner();
-    unsigned width = getStorageBitWidth(getElementTypeOrSelf(tensor));
+    unsigned width = getStorageBitWidth(tensor.getType());
     if (auto convert = dyn_cast<ConvertLayoutOp>(user)) {
       RankedTensorType type = convert.getType();
       auto layout = dyn_cast_if_present<DotOperandAttr>(type.getEncoding());
@@ -137,9 +132,7 @@ GlobalAccess::findDestination(Value tensor) const {
         store && store.getValue() == tensor)
       if (std::optional<GlobalAccess> access = match(store, *axes))
         return Destination{static_cast<unsigned>(access->order[0]),
-                           access->widestVector,
-                           width,
-                           {}};
+                           access->widestVector, width};
     if (!isPureElementwise(user) && !isa<tt::TransOp>(user))
       continue;
     std::optional<Destination> destination =

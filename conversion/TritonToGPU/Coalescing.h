@@ -43,7 +43,6 @@ private:
   bool canBypassSharedMemory(mlir::Attribute operandLayout) const;
   mlir::Attribute getCoalescedLayout(uint32_t combinedDims = 0) const;
   mlir::Attribute getTransposingLayout(unsigned kDim, int64_t kRun) const;
-  int64_t getVectorLength(const LinearLayout &layout) const;
   int64_t getCost(const LinearLayout &layout) const;
 
   mlir::Operation *op = nullptr;

@@ -13,9 +13,10 @@ void PendingAccesses::merge(const PendingAccesses &other) {
   arrived.insert_range(other.arrived);
 }
 
-void PendingAccesses::passFullBarrier() {
-  underWay.clear();
+void PendingAccesses::passBarrier(bool sharedOnly) {
   arrived.clear();
+  if (!sharedOnly)
+    underWay.clear();
 }
 
 /// The bases of the threads that make an access. A scalar has none.

@@ -39,8 +39,7 @@ public:
   void receiveCopies();
 
   /// A barrier for shared memory ends only the loads that have arrived.
-  void passSharedBarrier() { arrived.clear(); }
-  void passFullBarrier();
+  void passBarrier(bool sharedOnly);
 
 private:
   /// An access, and the outermost loop that has begun another trip since.

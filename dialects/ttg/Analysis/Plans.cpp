@@ -4,8 +4,6 @@
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/ttg/IR/Layouts.h"
 
-#include "mlir/IR/TypeUtilities.h"
-
 namespace tilewright::ttg {
 
 static constexpr unsigned kVectorBytes = 16;
@@ -217,14 +215,10 @@ llvm::SmallVector<AxisLevel> getReductionLevels(const LinearLayout &layout,
 // Scratch memory
 //===----------------------------------------------------------------------===//
 
-static unsigned getElementBits(mlir::Value value) {
-  return getStorageBitWidth(mlir::getElementTypeOrSelf(value));
-}
-
 unsigned getExchangeBytes(const WarpExchange &exchange, mlir::Operation *op) {
   unsigned bytes = 0;
   for (mlir::Value operand : op->getOperands())
-    bytes += exchange.getBytes(getElementBits(operand));
+    bytes += exchange.getBytes(getStorageBitWidth(operand.getType()));
   return bytes;
 }
 
@@ -265,7 +259,7 @@ static unsigned getAgreementBytes(mlir::Operation *op) {
   mlir::Value result = op->getResult(0);
   if (result.use_empty())
     return 0;
-  unsigned bytes = getElementBits(result) / 8;
+  unsigned bytes = getStorageBitWidth(result.getType()) / 8;
   if (!mlir::isa<mlir::RankedTensorType>(result.getType()))
     return getNumWarps(op) > 1 ? bytes : 0;
   LinearLayout layout = getLinearLayout(result);
@@ -276,14 +270,15 @@ static unsigned getAgreementBytes(mlir::Operation *op) {
 static ScratchNeed getNeed(ConvertLayoutOp op) {
   LinearLayout from = getLinearLayout(op.getSrc().getType());
   LinearLayout to = getLinearLayout(op.getType());
-  unsigned bitWidth = getElementBits(op);
+  unsigned bitWidth = getStorageBitWidth(op.getType());
   return planInWarps(from, to, bitWidth) ? ScratchNeed()
                                          : getNeedOfRounds(from, to, bitWidth);
 }
 
 static ScratchNeed getNeed(tt::GatherOp op) {
   LinearLayout source = getLinearLayout(op.getSrc());
-  ScratchNeed need = getNeedOfRounds(source, source, getElementBits(op));
+  ScratchNeed need =
+      getNeedOfRounds(source, source, getStorageBitWidth(op.getType()));
   need.good = need.best;
   return need;
 }

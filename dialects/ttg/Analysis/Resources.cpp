@@ -96,7 +96,7 @@ Resources Estimator::getCost(Value value) const {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   if (!type || cheap.contains(value))
     return {};
-  int64_t bitWidth = getStorageBitWidth(type.getElementType());
+  int64_t bitWidth = getStorageBitWidth(type);
   int64_t bits = getLinearLayout(type).getNumRegisters() * bitWidth;
 
   // An operand that is read for the next dot passes through a step at a time.

@@ -2,8 +2,6 @@
 
 #include "mlir/IR/BuiltinOps.h"
 
-#include <bit>
-
 using namespace mlir;
 
 namespace tilewright::ttg {
@@ -118,7 +116,8 @@ Attribute getEncoding(MLIRContext *context, const LinearLayout &layout) {
   return LinearAttr::get(context, layout);
 }
 
-unsigned getStorageBitWidth(Type elementType) {
+unsigned getStorageBitWidth(Type type) {
+  Type elementType = getElementTypeOrSelf(type);
   if (!elementType.isIntOrFloat())
     return 64;
   return std::max(8U, elementType.getIntOrFloatBitWidth());

@@ -47,7 +47,7 @@ BlockedAttr getBlockedLayout(mlir::Operation *scope,
                              uint32_t combinedDims = 0);
 
 /// The width of a tensor's elements in memory: 8 for `i1`, 64 for a pointer.
-unsigned getStorageBitWidth(mlir::Type elementType);
+unsigned getStorageBitWidth(mlir::Type type);
 
 /// Far more than any GPU has, and small enough that no offset overflows.
 inline constexpr uint64_t kMaxBufferElements = 1 << 24;

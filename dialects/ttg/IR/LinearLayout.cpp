@@ -77,12 +77,10 @@ LinearLayout LinearLayout::inRegisters(ArrayRef<int64_t> shape,
                                        ArrayRef<uint32_t> lanes,
                                        ArrayRef<uint32_t> warps) {
   LinearLayout layout(shape);
-  for (uint32_t basis : registers)
-    layout.append(Input::Register, basis);
-  for (uint32_t basis : lanes)
-    layout.append(Input::Lane, basis);
-  for (uint32_t basis : warps)
-    layout.append(Input::Warp, basis);
+  for (auto [input, list] :
+       llvm::zip(kInputs, std::array{registers, lanes, warps}))
+    for (uint32_t basis : list)
+      layout.append(input, basis);
   return layout;
 }
 

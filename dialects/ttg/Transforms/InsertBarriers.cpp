@@ -37,10 +37,7 @@ struct InFlight {
   void passBarrier(bool sharedOnly) {
     reads.clear();
     writes.clear();
-    if (sharedOnly)
-      global.passSharedBarrier();
-    else
-      global.passFullBarrier();
+    global.passBarrier(sharedOnly);
   }
 };
 

@@ -63,7 +63,7 @@ static bool mayUseAnyCache(tt::LoadOp load) {
 static bool keepsVectors(tt::LoadOp load, const LinearLayout &shared,
                          const tt::AxisInfoAnalysis &axes) {
   LinearLayout writer = getLinearLayout(load.getResult());
-  unsigned bitWidth = getStorageBitWidth(getElementTypeOrSelf(load.getType()));
+  unsigned bitWidth = getStorageBitWidth(load.getType());
   auto getLength = [&](unsigned dim) {
     return std::min<uint32_t>(
         {static_cast<uint32_t>(
@@ -127,12 +127,11 @@ static SmallVector<Copy> collectCopies(scf::ForOp loop,
     if (!copy || !canComputeEarly(loop, copy->load->getOperands()))
       continue;
     copy->consumer = findConsumer(buffer);
-    auto *later = llvm::find_if(copies, [&](const Copy &other) {
-      return other.consumer != copy->consumer &&
-             copy->consumer->isBeforeInBlock(other.consumer);
-    });
-    copies.insert(later, *copy);
+    copies.push_back(*copy);
   }
+  llvm::stable_sort(copies, [](const Copy &lhs, const Copy &rhs) {
+    return lhs.consumer->isBeforeInBlock(rhs.consumer);
+  });
   return copies;
 }
 

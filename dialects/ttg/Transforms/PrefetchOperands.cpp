@@ -117,8 +117,7 @@ RankedTensorType OperandPrefetcher::getSliceType(unsigned opIdx) {
 int64_t OperandPrefetcher::countTailSlices() {
   int64_t bits = 0;
   for (RankedTensorType type : {getSliceType(0), getSliceType(1)})
-    bits += getLinearLayout(type).getNumRegisters() *
-            getStorageBitWidth(type.getElementType());
+    bits += getLinearLayout(type).getNumRegisters() * getStorageBitWidth(type);
   return slices == kMaxSlices && bits <= kShortSliceBits ? 2 : 1;
 }
 

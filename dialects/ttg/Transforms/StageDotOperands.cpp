@@ -115,7 +115,7 @@ struct StageDotOperandsPass : impl::StageDotOperandsBase<StageDotOperandsPass> {
                                   const LinearLayout &reader) const {
     RankedTensorType type = convert.getType();
     LinearLayout writer = getLinearLayout(convert.getSrc());
-    unsigned bitWidth = getStorageBitWidth(type.getElementType());
+    unsigned bitWidth = getStorageBitWidth(type);
     auto operand = dyn_cast<DotOperandAttr>(type.getEncoding());
     auto matrix = dyn_cast_if_present<MatrixLayoutAttr>(
         operand ? operand.getParent() : Attribute());
@@ -160,8 +160,8 @@ struct StageDotOperandsPass : impl::StageDotOperandsBase<StageDotOperandsPass> {
         staysInRegisters(getLinearLayout(convert.getSrc()), layout))
       return;
 
-    unsigned bits = layout.getNumRegisters() *
-                    getStorageBitWidth(convert.getType().getElementType());
+    unsigned bits =
+        layout.getNumRegisters() * getStorageBitWidth(convert.getType());
     bool isResident = convert->getBlock() != dot->getBlock() &&
                       bits <= kMaxResidentBits && !isScalarDot(dot);
     Value buffer = getBuffer(convert, getReadLayout(operand));
