@@ -6,7 +6,6 @@
 #pragma once
 
 #include "dialects/ttg/IR/Dialect.h"
-#include "dialects/ttg/IR/LinearLayout.h"
 
 namespace tilewright::ttg {
 
