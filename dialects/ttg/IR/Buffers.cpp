@@ -133,6 +133,14 @@ static bool isStorable(Type type) {
                             type.getIntOrFloatBitWidth());
 }
 
+/// Whether bases that `attr` lists have wrapped around to become `layout`.
+static bool wrapsBases(Attribute attr, const LinearLayout &layout) {
+  if (auto padded = dyn_cast<PaddedSharedAttr>(attr))
+    attr = padded.getUnpadded();
+  return isa<SharedLinearAttr>(attr) &&
+         attr != SharedLinearAttr::get(attr.getContext(), layout);
+}
+
 LogicalResult MemDescType::verify(function_ref<InFlightDiagnostic()> emitError,
                                   ArrayRef<int64_t> shape, Type elementType,
                                   Attribute encoding,
@@ -156,6 +164,8 @@ LogicalResult MemDescType::verify(function_ref<InFlightDiagnostic()> emitError,
                        << " elements";
   if (attr.getRank() == tile.size() || attr.getRank() == 0) {
     LinearLayout layout = attr.getLinearLayout(tile);
+    if (wrapsBases(attr, layout))
+      return emitError() << "the layout's bases must lie within the tile";
     if (layout.getSize(Input::Offset) == layout.getNumElements() &&
         layout.isSurjective())
       return success();

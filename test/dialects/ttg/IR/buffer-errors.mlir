@@ -152,3 +152,17 @@ tt.func @layouts_cannot_merge(%c: i1, %rows: !rows, %columns: !columns) {
 
 // expected-error @+1 {{each basis needs a coordinate for each dimension}}
 #bad = #ttg.shared_linear<{offset = [[], []]}>
+
+// -----
+
+// Wrapped around, [0, 6] would be the missing [0, 2].
+#wide = #ttg.shared_linear<{offset = [[0, 1], [0, 6], [1, 0]]}>
+// expected-error @+1 {{the layout's bases must lie within the tile}}
+!bad = !ttg.memdesc<2x4xf32, #wide, #ttg.shared_memory>
+
+// -----
+
+// The rows of a ring's tile count, and not its slots.
+#tall = #ttg.padded_shared<[4:+1] {offset = [[0, 1], [2, 2], [1, 0]]}>
+// expected-error @+1 {{the layout's bases must lie within the tile}}
+!bad = !ttg.memdesc<4x2x4xf32, #tall, #ttg.shared_memory>
