@@ -127,11 +127,11 @@ static SmallVector<Copy> collectCopies(scf::ForOp loop,
     if (!copy || !canComputeEarly(loop, copy->load->getOperands()))
       continue;
     copy->consumer = findConsumer(buffer);
-    copies.push_back(*copy);
+    auto *later = llvm::find_if(copies, [&](const Copy &other) {
+      return copy->consumer->isBeforeInBlock(other.consumer);
+    });
+    copies.insert(later, *copy);
   }
-  llvm::stable_sort(copies, [](const Copy &lhs, const Copy &rhs) {
-    return lhs.consumer->isBeforeInBlock(rhs.consumer);
-  });
   return copies;
 }
 
