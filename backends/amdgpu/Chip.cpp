@@ -95,7 +95,6 @@ static constexpr std::array kChips = {
               .matrixUnit = Mfma3,
               .cachePolicy = kNtAndSc,
               .waitStates = kCdna3WaitStates,
-              .fp8 = Fp8Flavor::FNUZ,
               .hasKernargPreload = true}),
     cdnaChip({.name = "gfx950",
               .architecture = "CDNA 4",
@@ -106,7 +105,6 @@ static constexpr std::array kChips = {
               .matrixUnit = Mfma4,
               .cachePolicy = kNtAndSc,
               .waitStates = kCdna4WaitStates,
-              .fp8 = Fp8Flavor::OCP,
               .hasKernargPreload = true,
               .hasBf16Rounding = true,
               .hasPermlaneSwap = true,
@@ -128,7 +126,6 @@ static constexpr std::array kChips = {
               .matrixUnit = Wmma2,
               .cachePolicy = kThAndScope,
               .aluCounterWait = kWaitForScalarResults,
-              .fp8 = Fp8Flavor::OCP,
               .hasScalarWriteHazard = true}),
 };
 

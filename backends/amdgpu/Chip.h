@@ -11,20 +11,14 @@
 namespace tilewright::amdgpu {
 
 /// A set of matrix instructions, numbered as in the `version` of its layouts.
-/// Each is one bit, so that an instruction can list the units that have it.
+/// Each is one bit, so that an instruction can list the units that have it, and
+/// each version takes the next bit.
 enum MatrixUnit : uint8_t {
   Mfma2 = 1 << 0,
   Mfma3 = 1 << 1,
   Mfma4 = 1 << 2,
   Wmma1 = 1 << 3,
   Wmma2 = 1 << 4,
-};
-
-/// What the `fp8` and `bf8` in a chip's mnemonics mean.
-enum class Fp8Flavor {
-  None,
-  FNUZ, ///< f8E4M3FNUZ and f8E5M2FNUZ.
-  OCP,  ///< f8E4M3FN and f8E5M2.
 };
 
 /// The values of a memory instruction's cache-policy operand.
@@ -87,7 +81,6 @@ struct Chip {
   /// The operand of the `s_waitcnt_depctr` that settles this chip's hazards.
   uint32_t aluCounterWait = 0;
 
-  Fp8Flavor fp8 = Fp8Flavor::None;
   bool hasKernargPreload = false;
   /// `v_pk_add_f32`, `v_pk_mul_f32` and `v_pk_fma_f32`.
   bool hasPackedF32 = false;

@@ -19,6 +19,19 @@ class AMDG_MatrixLayout<string name, string keyword, list<string> methods = []>
   let assemblyFormat = "`<` `{` struct(params) `}` `>`";
   let genVerifyDecl = 1;
   let genMnemonicAlias = 1;
+  let extraClassDefinition = [{
+    unsigned $cppClass::getRank() const { return getWarpsPerCTA().size(); }
+
+    ttg::LinearLayout
+    $cppClass::getLinearLayout(llvm::ArrayRef<int64_t> shape) const {
+      return getTiling(*this)->getResultLayout(shape);
+    }
+
+    ttg::LinearLayout $cppClass::getOperandLayout(
+        llvm::ArrayRef<int64_t> shape, unsigned opIdx, unsigned kWidth) const {
+      return getTiling(*this)->getOperandLayout(shape, opIdx, kWidth);
+    }
+  }];
 }
 
 def AMDG_MfmaAttr : AMDG_MatrixLayout<"Mfma", "mfma",

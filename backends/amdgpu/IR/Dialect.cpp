@@ -25,37 +25,6 @@ void AMDGDialect::initialize() {
       >();
 }
 
-namespace {
-
-/// What MFMA and WMMA layouts have in common. An instruction yields a square.
-/// The low bits of a lane's number choose the column. The high bits, its
-/// *group*, choose rows together with the register, and in operands a part of
-/// K.
-struct MatrixTiling {
-  unsigned side;
-  unsigned groups;
-  /// The rows that the hardware gives one group before it moves to the next.
-  unsigned hardwareRun;
-  bool groupsShareOperands;
-
-  ArrayRef<int32_t> warps;
-  bool isTransposed;
-  unsigned runLength;
-
-  /// The dimensions of the tensor for the instruction's rows and columns.
-  unsigned getRowDim() const { return warps.size() - (isTransposed ? 1 : 2); }
-  unsigned getColumnDim() const {
-    return warps.size() - (isTransposed ? 2 : 1);
-  }
-
-  LinearLayout getResultLayout(ArrayRef<int64_t> shape) const;
-  ttg::Bases getRowBases(const LinearLayout &result) const;
-  LinearLayout getOperandLayout(ArrayRef<int64_t> shape, unsigned opIdx,
-                                unsigned kWidth) const;
-};
-
-} // namespace
-
 LinearLayout MatrixTiling::getResultLayout(ArrayRef<int64_t> shape) const {
   unsigned run = runLength != 0 ? runLength : hardwareRun;
   ttg::LayoutBuilder builder(shape);
@@ -92,7 +61,7 @@ LinearLayout MatrixTiling::getOperandLayout(ArrayRef<int64_t> shape,
   unsigned kDim = ttg::getKDim(shape.size(), opIdx);
   ttg::LayoutBuilder builder(shape);
   builder.distribute(Input::Register, kDim, kWidth);
-  if (groupsShareOperands)
+  if (unit == Wmma1) // Both halves of the wave hold the whole operand.
     builder.copy(Input::Lane, groups);
   else
     builder.distribute(Input::Lane, kDim, groups);
@@ -120,25 +89,29 @@ LinearLayout MatrixTiling::getOperandLayout(ArrayRef<int64_t> shape,
   return operand;
 }
 
-static MatrixTiling getTiling(MfmaAttr attr) {
-  unsigned side = attr.getInstrShape()[0];
-  return {.side = side,
-          .groups = 64 / side,
-          .hardwareRun = attr.getElementBitWidth() == 64 ? 1U : 4U,
-          .groupsShareOperands = false,
-          .warps = attr.getWarpsPerCTA(),
-          .isTransposed = attr.getIsTransposed(),
-          .runLength = attr.getRunLength()};
-}
-
-static MatrixTiling getTiling(WmmaAttr attr) {
-  return {.side = 16,
-          .groups = 2,
-          .hardwareRun = attr.getVersion() == 1 ? 1U : 8U,
-          .groupsShareOperands = attr.getVersion() == 1,
-          .warps = attr.getWarpsPerCTA(),
-          .isTransposed = attr.getIsTransposed(),
-          .runLength = attr.getRunLength()};
+std::optional<MatrixTiling> getTiling(Attribute layout) {
+  if (auto mfma = dyn_cast_if_present<MfmaAttr>(layout)) {
+    unsigned side = mfma.getInstrShape()[0];
+    return MatrixTiling{
+        .unit = static_cast<MatrixUnit>(Mfma2 << (mfma.getVersion() - 2)),
+        .side = side,
+        .depth = static_cast<unsigned>(mfma.getInstrShape()[2]),
+        .groups = 64 / side,
+        .hardwareRun = mfma.getElementBitWidth() == 64 ? 1U : 4U,
+        .warps = mfma.getWarpsPerCTA(),
+        .isTransposed = mfma.getIsTransposed(),
+        .runLength = mfma.getRunLength()};
+  }
+  if (auto wmma = dyn_cast_if_present<WmmaAttr>(layout))
+    return MatrixTiling{.unit = wmma.getVersion() == 1 ? Wmma1 : Wmma2,
+                        .side = 16,
+                        .depth = 16,
+                        .groups = 2,
+                        .hardwareRun = wmma.getVersion() == 1 ? 1U : 8U,
+                        .warps = wmma.getWarpsPerCTA(),
+                        .isTransposed = wmma.getIsTransposed(),
+                        .runLength = wmma.getRunLength()};
+  return std::nullopt;
 }
 
 static LogicalResult verifyTiling(function_ref<InFlightDiagnostic()> emitError,
@@ -149,17 +122,6 @@ static LogicalResult verifyTiling(function_ref<InFlightDiagnostic()> emitError,
   if (runLength != 0 && !llvm::isPowerOf2_32(runLength))
     return emitError() << "runLength must be a power of two";
   return success();
-}
-
-unsigned MfmaAttr::getRank() const { return getWarpsPerCTA().size(); }
-
-LinearLayout MfmaAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
-  return getTiling(*this).getResultLayout(shape);
-}
-
-LinearLayout MfmaAttr::getOperandLayout(ArrayRef<int64_t> shape, unsigned opIdx,
-                                        unsigned kWidth) const {
-  return getTiling(*this).getOperandLayout(shape, opIdx, kWidth);
 }
 
 bool MfmaAttr::hasCooperativeRead(unsigned bitWidth, bool transposes) const {
@@ -193,17 +155,6 @@ LogicalResult MfmaAttr::verify(function_ref<InFlightDiagnostic()> emitError,
   if (elementBitWidth != 32 && elementBitWidth != 64)
     return emitError() << "elementBitWidth must be 32 or 64";
   return verifyTiling(emitError, warpsPerCTA, runLength);
-}
-
-unsigned WmmaAttr::getRank() const { return getWarpsPerCTA().size(); }
-
-LinearLayout WmmaAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
-  return getTiling(*this).getResultLayout(shape);
-}
-
-LinearLayout WmmaAttr::getOperandLayout(ArrayRef<int64_t> shape, unsigned opIdx,
-                                        unsigned kWidth) const {
-  return getTiling(*this).getOperandLayout(shape, opIdx, kWidth);
 }
 
 LogicalResult WmmaAttr::verify(function_ref<InFlightDiagnostic()> emitError,

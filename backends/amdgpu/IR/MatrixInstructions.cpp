@@ -1,41 +1,13 @@
 #include "backends/amdgpu/IR/MatrixInstructions.h"
 
 #include "backends/amdgpu/IR/Dialect.h"
-#include "dialects/tt/IR/Dialect.h"
+#include "dialects/ttg/IR/Layouts.h"
 
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 
 namespace tilewright::amdgpu {
-
-namespace {
-/// What a layout says of the instructions that work on it.
-struct LayoutVersion {
-  MatrixUnit unit;
-  bool isWmma;
-  unsigned version;
-  Fp8Flavor fp8;
-};
-} // namespace
-
-static constexpr LayoutVersion kLayoutVersions[] = {
-    {Mfma2, false, 2, Fp8Flavor::None}, {Mfma3, false, 3, Fp8Flavor::FNUZ},
-    {Mfma4, false, 4, Fp8Flavor::OCP},  {Wmma1, true, 1, Fp8Flavor::None},
-    {Wmma2, true, 2, Fp8Flavor::OCP},
-};
-
-/// The layouts' verifiers allow only the versions in the table.
-static const LayoutVersion &findVersion(bool isWmma, unsigned version) {
-  return *llvm::find_if(kLayoutVersions, [&](const LayoutVersion &row) {
-    return row.isWmma == isWmma && row.version == version;
-  });
-}
-
-unsigned getLayoutVersion(MatrixUnit unit) {
-  auto isForUnit = [&](const LayoutVersion &row) { return row.unit == unit; };
-  return llvm::find_if(kLayoutVersions, isForUnit)->version;
-}
 
 ArrayRef<MatrixInstruction> allMatrixInstructions() {
   using enum MatrixInput;
@@ -85,7 +57,7 @@ ArrayRef<MatrixInstruction> allMatrixInstructions() {
   return kTable;
 }
 
-std::optional<MatrixInput> getMatrixInput(Type type, Fp8Flavor fp8) {
+std::optional<MatrixInput> getMatrixInput(Type type, MatrixUnit unit) {
   if (type.isF16())
     return MatrixInput::F16;
   if (type.isBF16())
@@ -96,9 +68,9 @@ std::optional<MatrixInput> getMatrixInput(Type type, Fp8Flavor fp8) {
     return MatrixInput::F64;
   if (type.isInteger(8))
     return MatrixInput::I8;
-  if (fp8 == Fp8Flavor::None)
+  if ((unit & (Mfma3 | Mfma4 | Wmma2)) == 0)
     return std::nullopt;
-  bool isFnuz = fp8 == Fp8Flavor::FNUZ;
+  bool isFnuz = unit == Mfma3;
   if (isFnuz ? isa<Float8E4M3FNUZType>(type) : isa<Float8E4M3FNType>(type))
     return MatrixInput::FP8;
   if (isFnuz ? isa<Float8E5M2FNUZType>(type) : isa<Float8E5M2Type>(type))
@@ -106,39 +78,23 @@ std::optional<MatrixInput> getMatrixInput(Type type, Fp8Flavor fp8) {
   return std::nullopt;
 }
 
-bool isTransposed(Attribute layout) {
-  if (auto mfma = dyn_cast<MfmaAttr>(layout))
-    return mfma.getIsTransposed();
-  return cast<WmmaAttr>(layout).getIsTransposed();
-}
-
 const MatrixInstruction *getMatrixInstruction(Operation *dot) {
-  Attribute layout =
-      cast<RankedTensorType>(dot->getResult(0).getType()).getEncoding();
-  const LayoutVersion *version = nullptr;
-  unsigned side = 16;
-  unsigned depth = 16;
-  if (auto mfma = dyn_cast_if_present<MfmaAttr>(layout)) {
-    version = &findVersion(/*isWmma=*/false, mfma.getVersion());
-    side = mfma.getInstrShape()[0];
-    depth = mfma.getInstrShape()[2];
-  } else if (auto wmma = dyn_cast_if_present<WmmaAttr>(layout)) {
-    version = &findVersion(/*isWmma=*/true, wmma.getVersion());
-  } else {
+  std::optional<MatrixTiling> tiling =
+      getTiling(ttg::getEncoding(dot->getResult(0)));
+  if (!tiling)
     return nullptr;
-  }
-
   auto takes = [&](MatrixInput input, unsigned operand) {
     if (isa<tt::DotScaledOp>(dot))
       return input == MatrixInput::Scaled;
     Type type = getElementTypeOrSelf(dot->getOperand(operand));
-    return input == getMatrixInput(type, version->fp8) ||
+    return input == getMatrixInput(type, tiling->unit) ||
            (input == MatrixInput::XF32 && type.isF32());
   };
-  unsigned firstOperand = isTransposed(layout) ? 1 : 0;
+  unsigned firstOperand = tiling->isTransposed ? 1 : 0;
   for (const MatrixInstruction &row : allMatrixInstructions())
-    if (row.isOn(version->unit) && row.side == side && row.depth == depth &&
-        takes(row.a, firstOperand) && takes(row.b, 1 - firstOperand))
+    if (row.isOn(tiling->unit) && row.side == tiling->side &&
+        row.depth == tiling->depth && takes(row.a, firstOperand) &&
+        takes(row.b, 1 - firstOperand))
       return &row;
   return nullptr;
 }

@@ -19,14 +19,14 @@ enum class MatrixInput : uint8_t {
   XF32, ///< fp32 in registers, of which 10 bits of mantissa are used.
   F64,
   I8,
-  FP8,    ///< E4M3, in the chip's flavor.
-  BF8,    ///< E5M2, in the chip's flavor.
+  FP8,    ///< E4M3, in the unit's flavor: FNUZ or OCP.
+  BF8,    ///< E5M2, in the same flavor.
   Scaled, ///< fp8 or fp4, with a power-of-two scale for each 32 along K.
 };
 
-/// The LLVM element type that an intrinsic wants its operands' bits cast to.
+/// The integers that an intrinsic wants its operands' bits cast to, by width.
 /// One such element is passed as a scalar, and several as a vector.
-enum class Packing : uint8_t { Native, I16, I32, I64 };
+enum class Packing : uint8_t { Native = 0, I16 = 16, I32 = 32, I64 = 64 };
 
 /// An instruction that adds a `side` x `depth` by `depth` x `side` product to a
 /// square.
@@ -54,11 +54,8 @@ struct MatrixInstruction {
 
 llvm::ArrayRef<MatrixInstruction> allMatrixInstructions();
 
-/// How a chip's instructions know an element type, if they do.
-std::optional<MatrixInput> getMatrixInput(mlir::Type type, Fp8Flavor fp8);
-
-/// The `version` in the layouts of a unit's instructions.
-unsigned getLayoutVersion(MatrixUnit unit);
+/// How a unit's chips know an element type, if they do.
+std::optional<MatrixInput> getMatrixInput(mlir::Type type, MatrixUnit unit);
 
 /// The instruction of a `tt.dot` or `tt.dot_scaled`, which its result's layout
 /// and its operands' types name. Null if there is none.
@@ -66,8 +63,5 @@ unsigned getLayoutVersion(MatrixUnit unit);
 /// Under a transposed layout the instruction's first operand is the dot's B.
 /// The row that is returned already has the types in that order.
 const MatrixInstruction *getMatrixInstruction(mlir::Operation *dot);
-
-/// Whether the instruction's first operand is B, given a dot's result layout.
-bool isTransposed(mlir::Attribute layout);
 
 } // namespace tilewright::amdgpu

@@ -30,7 +30,7 @@ static std::optional<intrinsic::ID> pickFp8Form(const Chip &chip,
                                                 mlir::Type type,
                                                 intrinsic::ID fp8,
                                                 intrinsic::ID bf8) {
-  std::optional<MatrixInput> input = getMatrixInput(type, chip.fp8);
+  std::optional<MatrixInput> input = getMatrixInput(type, chip.matrixUnit);
   if (!input)
     return std::nullopt;
   return input == MatrixInput::FP8 ? fp8 : bf8;

@@ -14,12 +14,8 @@ static Value *packOperand(simt::Builder &b, ArrayRef<Value *> elements,
                           Packing packing) {
   llvm::Type *part = elements.front()->getType();
   unsigned bits = b.getBitWidth(part) * elements.size();
-  if (packing == Packing::I16)
-    part = b.getInt16Ty();
-  else if (packing == Packing::I32)
-    part = b.getInt32Ty();
-  else if (packing == Packing::I64)
-    part = b.getInt64Ty();
+  if (packing != Packing::Native)
+    part = b.getIntNTy(static_cast<unsigned>(packing));
   unsigned count = bits / b.getBitWidth(part);
   return b.pack(elements,
                 count == 1 ? part : llvm::FixedVectorType::get(part, count));
@@ -108,7 +104,7 @@ Hooks::getDotInstruction(mlir::Operation *dot) {
     return std::nullopt;
   auto result = mlir::cast<mlir::RankedTensorType>(dot->getResult(0).getType());
   MatrixCall call{*row,
-                  isTransposed(result.getEncoding()),
+                  getTiling(result.getEncoding())->isTransposed,
                   dot->hasAttr(ttg::kPrefetchedAttr),
                   {}};
   simt::DotInstruction instruction{row->getOperandRun(), row->getOperandRun(),
@@ -135,13 +131,8 @@ Hooks::getDotInstruction(mlir::Operation *dot) {
 }
 
 unsigned Hooks::getAccumulatorRun(mlir::RankedTensorType type) {
-  constexpr unsigned kWmmaSide = 16;
-  unsigned side = kWmmaSide;
-  if (auto mfma = mlir::dyn_cast<MfmaAttr>(type.getEncoding()))
-    side = mfma.getInstrShape()[0];
-  else if (!mlir::isa<WmmaAttr>(type.getEncoding()))
-    return 1;
-  return side * side / chip.waveSize;
+  std::optional<MatrixTiling> tiling = getTiling(type.getEncoding());
+  return tiling ? tiling->side * tiling->side / chip.waveSize : 1;
 }
 
 } // namespace tilewright::amdgpu

@@ -116,8 +116,8 @@ DotPlacer::findInstruction(MatrixInput a, MatrixInput b,
 const MatrixInstruction *
 DotPlacer::chooseAndRetype(tt::DotOp plain, ArrayRef<unsigned> sides) const {
   for (auto [a, b, sum] : ttg::getExactDotTypes(plain)) {
-    std::optional<MatrixInput> aInput = getMatrixInput(a, chip.fp8);
-    std::optional<MatrixInput> bInput = getMatrixInput(b, chip.fp8);
+    std::optional<MatrixInput> aInput = getMatrixInput(a, chip.matrixUnit);
+    std::optional<MatrixInput> bInput = getMatrixInput(b, chip.matrixUnit);
     if (!aInput || !bInput)
       continue;
     const MatrixInstruction *instruction = nullptr;
@@ -145,10 +145,11 @@ DotPlacer::getResultLayout(const MatrixInstruction &instruction) const {
   int64_t share =
       std::max<int64_t>(getColumns() / warps.back(), instruction.side);
   unsigned run = transposed ? std::min(kResultRun, share / groups) : 0;
-  unsigned version = getLayoutVersion(chip.matrixUnit);
   if (instruction.isWmma())
-    return WmmaAttr::get(context, version, warpsAttr, transposed, run);
+    return WmmaAttr::get(context, chip.matrixUnit == Wmma1 ? 1 : 2, warpsAttr,
+                         transposed, run);
 
+  unsigned version = 2 + llvm::Log2_32(chip.matrixUnit / Mfma2);
   auto side = static_cast<int32_t>(instruction.side);
   auto depth = static_cast<int32_t>(instruction.depth);
   return MfmaAttr::get(context, version, warpsAttr,
@@ -230,11 +231,10 @@ static LogicalResult checkPlacedDot(Operation *dot, const Chip &chip) {
                : dot->emitError(
                      "a scaled dot needs a scaled matrix instruction");
   const MatrixInstruction *instruction = getMatrixInstruction(dot);
-  unsigned rowDim =
-      result.getRank() - (isTransposed(result.getEncoding()) ? 1 : 2);
   if (!instruction || !instruction->isOn(chip.matrixUnit) ||
       getDepth(dot) < instruction->depth ||
-      result.getDimSize(rowDim) < instruction->side ||
+      result.getDimSize(getTiling(result.getEncoding())->getRowDim()) <
+          instruction->side ||
       result.getElementTypeBitWidth() < 32)
     return dot->emitError() << chip.name << " has no matrix instruction for "
                             << "these types and shapes in this layout";
