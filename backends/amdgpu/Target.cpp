@@ -110,10 +110,7 @@ static LogicalResult generateCode(const Chip &chip, Compilation &compilation) {
                                                explainScratchLimit);
   bool optimizes = !compilation.getLLVM().begin()->hasOptNone();
   bool isBudgetSpent = false;
-  llvm::SmallVector<AddedPass> added = {
-      getNarrowLoadPinning(), getScalarFenceRemoval(),
-      getDivergentShiftRepair(), getFenceWaitPinning(),
-      getWaitStateCompletion(chip)};
+  llvm::SmallVector<AddedPass> added = getWorkarounds(chip);
   if (optimizes)
     added.push_back(getEvictionBudget(isBudgetSpent));
   if (failed(emitAssembly(compilation, *createMachine(chip, optimizes),

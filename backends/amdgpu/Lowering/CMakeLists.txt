@@ -7,7 +7,6 @@ tilewright_library(TilewrightAMDGPULowering
     Interleaving.cpp
     KernelHooks.cpp
     LaneHooks.cpp
-    MachinePass.cpp
     MathHooks.cpp
     MatrixHooks.cpp
     MemoryHooks.cpp
@@ -16,4 +15,5 @@ tilewright_library(TilewrightAMDGPULowering
     Ocml.cpp
     ScalarFences.cpp
     WaitStates.cpp
+    Workarounds.cpp
   LINK TilewrightAMDG TilewrightGpuTarget)

@@ -1,7 +1,5 @@
 #include "backends/amdgpu/Lowering/Workarounds.h"
 
-#include "backends/amdgpu/Lowering/MachinePass.h"
-
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
@@ -11,10 +9,8 @@ using llvm::MachineInstr;
 using llvm::MachineOperand;
 using llvm::Register;
 
-namespace {
-
 /// N, if this is an `s_lshlN_add_u32`.
-std::optional<unsigned> getScalarShift(llvm::StringRef name) {
+static std::optional<unsigned> getScalarShift(llvm::StringRef name) {
   unsigned shift = 0;
   if (!name.consume_front("S_LSHL") || !name.consume_back("_ADD_U32") ||
       name.getAsInteger(10, shift))
@@ -22,8 +18,8 @@ std::optional<unsigned> getScalarShift(llvm::StringRef name) {
   return shift;
 }
 
-bool comesFromVectorRegister(const llvm::MachineRegisterInfo &registers,
-                             const MachineOperand &operand) {
+static bool comesFromVectorRegister(const llvm::MachineRegisterInfo &registers,
+                                    const MachineOperand &operand) {
   if (!operand.isReg() || !operand.getReg().isVirtual())
     return false;
   llvm::StringRef kind = registers.getTargetRegisterInfo()->getRegClassName(
@@ -35,7 +31,7 @@ bool comesFromVectorRegister(const llvm::MachineRegisterInfo &registers,
          comesFromVectorRegister(registers, source->getOperand(1));
 }
 
-void moveToVectorUnit(MachineInstr &scalar, unsigned shift) {
+static void moveToVectorUnit(MachineInstr &scalar, unsigned shift) {
   llvm::MachineFunction &function = *scalar.getMF();
   const llvm::TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   static const unsigned kShiftAdd =
@@ -64,30 +60,19 @@ void moveToVectorUnit(MachineInstr &scalar, unsigned shift) {
   scalar.eraseFromParent();
 }
 
-bool repairDivergentShifts(llvm::MachineFunction &function) {
+void repairDivergentShifts(llvm::MachineFunction &function) {
   const llvm::TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   auto isDivergent = [&](const MachineOperand &operand) {
     return comesFromVectorRegister(function.getRegInfo(), operand);
   };
-  bool hasChanged = false;
   for (llvm::MachineBasicBlock &block : function) {
     for (MachineInstr &each : llvm::make_early_inc_range(block)) {
       std::optional<unsigned> shift =
           getScalarShift(info.getName(each.getOpcode()));
-      if (!shift || llvm::none_of(each.explicit_uses(), isDivergent))
-        continue;
-      moveToVectorUnit(each, *shift);
-      hasChanged = true;
+      if (shift && llvm::any_of(each.explicit_uses(), isDivergent))
+        moveToVectorUnit(each, *shift);
     }
   }
-  return hasChanged;
-}
-
-} // namespace
-
-AddedPass getDivergentShiftRepair() {
-  return makeMachinePass("amdg-repair-divergent-shifts", "SI Fix SGPR copies",
-                         repairDivergentShifts);
 }
 
 } // namespace tilewright::amdgpu

@@ -1,7 +1,5 @@
 #include "backends/amdgpu/Lowering/Workarounds.h"
 
-#include "backends/amdgpu/Lowering/MachinePass.h"
-
 #include "llvm/ADT/PostOrderIterator.h"
 
 namespace tilewright::amdgpu {
@@ -70,7 +68,7 @@ static bool mayBeDeletedWrongly(const MachineInstr &wait, unsigned writeBack,
   return false;
 }
 
-static bool pinFenceWaits(llvm::MachineFunction &function) {
+void pinFenceWaits(llvm::MachineFunction &function) {
   const llvm::TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   static const WaitOpcodes kOpcodes(info);
   BlockSet loopHeaders = findLoopHeaders(function);
@@ -82,12 +80,6 @@ static bool pinFenceWaits(llvm::MachineFunction &function) {
         endangered.push_back(&each);
   for (MachineInstr *wait : endangered)
     wait->setDesc(info.get(kOpcodes.ordinaryBySoft.at(wait->getOpcode())));
-  return !endangered.empty();
-}
-
-AddedPass getFenceWaitPinning() {
-  return makeMachinePass("amdg-pin-fence-waits", "SI insert wait instructions",
-                         pinFenceWaits);
 }
 
 } // namespace tilewright::amdgpu

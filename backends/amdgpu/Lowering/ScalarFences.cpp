@@ -1,7 +1,5 @@
 #include "backends/amdgpu/Lowering/Workarounds.h"
 
-#include "backends/amdgpu/Lowering/MachinePass.h"
-
 #include "llvm/CodeGen/MachineRegisterInfo.h"
 
 namespace tilewright::amdgpu {
@@ -16,23 +14,15 @@ static bool isScalarFence(const llvm::MachineInstr &instruction) {
   return kind.starts_with("S");
 }
 
-static bool removeScalarFences(llvm::MachineFunction &function) {
+void removeScalarFences(llvm::MachineFunction &function) {
   const llvm::TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
-  bool hasChanged = false;
   for (llvm::MachineBasicBlock &block : function) {
     for (llvm::MachineInstr &fence :
          llvm::make_filter_range(block, isScalarFence)) {
       fence.untieRegOperand(0);
       fence.setDesc(info.get(llvm::TargetOpcode::COPY));
-      hasChanged = true;
     }
   }
-  return hasChanged;
-}
-
-AddedPass getScalarFenceRemoval() {
-  return makeMachinePass("amdg-remove-scalar-fences", "SI Fix SGPR copies",
-                         removeScalarFences);
 }
 
 } // namespace tilewright::amdgpu

@@ -4,8 +4,6 @@
 
 #include "backends/amdgpu/Lowering/Workarounds.h"
 
-#include "backends/amdgpu/Lowering/MachinePass.h"
-
 #include "llvm/CodeGen/MachineInstrBuilder.h"
 #include "llvm/CodeGen/TargetSchedule.h"
 
@@ -63,19 +61,19 @@ public:
     schedule.init(&function.getSubtarget());
   }
 
-  /// Pads every path from `first`. Returns whether one needed it.
-  bool padAfter(MachineInstr &first);
+  /// Pads every path from `first`.
+  void padAfter(MachineInstr &first);
 
 private:
   /// The wait states that must come before a given later instruction.
   using Rule = llvm::function_ref<unsigned(const MachineInstr &)>;
 
-  bool padPaths(MachineInstr &first, unsigned longest, Rule rule);
+  void padPaths(MachineInstr &first, unsigned longest, Rule rule);
   void insertNops(MachineInstr &before, unsigned count) const;
 
-  bool padAfterStore(MachineInstr &store);
-  bool padAfterAlu(MachineInstr &alu);
-  bool padAfterMatrix(MachineInstr &matrix);
+  void padAfterStore(MachineInstr &store);
+  void padAfterAlu(MachineInstr &alu);
+  void padAfterMatrix(MachineInstr &matrix);
   unsigned getVectorLatency(const MachineInstr &alu, Register result,
                             const MachineInstr &second);
   unsigned getScalarLatency(Register result, const MachineInstr &second);
@@ -134,7 +132,7 @@ void WaitStatePadder::insertNops(MachineInstr &before, unsigned count) const {
         .addImm(std::min(count - done, kLongestNop) - 1);
 }
 
-bool WaitStatePadder::padPaths(MachineInstr &first, unsigned longest,
+void WaitStatePadder::padPaths(MachineInstr &first, unsigned longest,
                                Rule rule) {
   struct Path {
     MachineBasicBlock *block;
@@ -149,7 +147,6 @@ bool WaitStatePadder::padPaths(MachineInstr &first, unsigned longest,
       paths.push_back({block, nullptr, waited});
   };
 
-  bool hasPadded = false;
   while (!paths.empty()) {
     auto [block, previous, waited] = paths.pop_back_val();
     auto next =
@@ -158,7 +155,6 @@ bool WaitStatePadder::padPaths(MachineInstr &first, unsigned longest,
       if (unsigned needed = rule(*next); needed > waited) {
         insertNops(*next, needed - waited);
         waited = needed;
-        hasPadded = true;
       }
       waited += countWaitStates(*next, getNopOpcode(info));
       if (next->isBranch() && next->getOperand(0).isMBB())
@@ -168,11 +164,10 @@ bool WaitStatePadder::padPaths(MachineInstr &first, unsigned longest,
     if (below && block->isSuccessor(below))
       enter(below, waited);
   }
-  return hasPadded;
 }
 
 /// A store of more than 64 bits reads its data late.
-bool WaitStatePadder::padAfterStore(MachineInstr &store) {
+void WaitStatePadder::padAfterStore(MachineInstr &store) {
   const auto *data =
       llvm::find_if(store.explicit_uses(), [&](const MachineOperand &operand) {
         // The name of a tuple lists its registers, as in VGPR0_VGPR1_VGPR2.
@@ -180,9 +175,9 @@ bool WaitStatePadder::padAfterStore(MachineInstr &store) {
                StringRef(registers.getName(operand.getReg())).count('_') >= 2;
       });
   if (data == store.explicit_uses().end())
-    return false;
+    return;
   unsigned latency = waits.afterWideStore;
-  return padPaths(store, latency, [&](const MachineInstr &second) {
+  padPaths(store, latency, [&](const MachineInstr &second) {
     bool overwrites = getKind(second).isVectorAlu &&
                       anyTouches(second.all_defs(), data->getReg());
     return overwrites ? latency : 0;
@@ -215,20 +210,18 @@ unsigned WaitStatePadder::getScalarLatency(Register result,
   return waits.afterScalarResult;
 }
 
-bool WaitStatePadder::padAfterAlu(MachineInstr &alu) {
-  bool hasPadded = false;
+void WaitStatePadder::padAfterAlu(MachineInstr &alu) {
   for (const MachineOperand &definition : alu.all_defs()) {
     Register result = definition.getReg();
     if (!isVector(result))
-      hasPadded |= padPaths(alu, 5, [&](const MachineInstr &second) {
+      padPaths(alu, 5, [&](const MachineInstr &second) {
         return getScalarLatency(result, second);
       });
     else if (!definition.isImplicit())
-      hasPadded |= padPaths(alu, 3, [&](const MachineInstr &second) {
+      padPaths(alu, 3, [&](const MachineInstr &second) {
         return getVectorLatency(alu, result, second);
       });
   }
-  return hasPadded;
 }
 
 MatrixLatencies
@@ -260,7 +253,7 @@ bool WaitStatePadder::forwardsAccumulator(const MachineInstr &first,
 }
 
 /// The operands of an MFMA start with its result, its factors and its addend.
-bool WaitStatePadder::padAfterMatrix(MachineInstr &matrix) {
+void WaitStatePadder::padAfterMatrix(MachineInstr &matrix) {
   MatrixLatencies latencies = getLatencies(matrix);
   Register result = matrix.getOperand(0).getReg();
   const MachineOperand &addend = matrix.getOperand(3);
@@ -287,27 +280,18 @@ bool WaitStatePadder::padAfterMatrix(MachineInstr &matrix) {
       return latencies.addendToOverwrite;
     return 0;
   };
-  return padPaths(
-      matrix, std::max(latencies.resultToAlu, latencies.resultToMemory), rule);
+  padPaths(matrix, std::max(latencies.resultToAlu, latencies.resultToMemory),
+           rule);
 }
 
-bool WaitStatePadder::padAfter(MachineInstr &first) {
+void WaitStatePadder::padAfter(MachineInstr &first) {
   OpcodeKind kind = getKind(first);
   if (kind.isMatrix)
-    return padAfterMatrix(first);
-  if (kind.isVectorAlu)
-    return padAfterAlu(first);
-  return kind.isVectorMemory && first.mayStore() && padAfterStore(first);
-}
-
-static bool padWaitStates(llvm::MachineFunction &function,
-                          const WaitStates &waits) {
-  WaitStatePadder padder(function, waits);
-  bool hasChanged = false;
-  for (MachineBasicBlock &block : function)
-    for (MachineInstr &each : block.instrs())
-      hasChanged |= padder.padAfter(each);
-  return hasChanged;
+    padAfterMatrix(first);
+  else if (kind.isVectorAlu)
+    padAfterAlu(first);
+  else if (kind.isVectorMemory && first.mayStore())
+    padAfterStore(first);
 }
 
 /// When scalar registers run short, `vcc_hi` holds a value of its own. LLVM
@@ -327,11 +311,10 @@ static bool writesHighVcc(const MachineInstr &instruction) {
 /// RDNA waits for the counters of its ALUs instead: RDNA 3 for the result of a
 /// transcendental, and RDNA 4 for writes to scalar registers. These waits go
 /// around the instructions that LLVM cannot follow.
-static bool drainAluCounters(llvm::MachineFunction &function,
+static void drainAluCounters(llvm::MachineFunction &function,
                              const Chip &chip) {
   const llvm::TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   static const unsigned kWait = findMachineOpcode(info, "S_WAITCNT_DEPCTR");
-  bool hasChanged = false;
   for (MachineBasicBlock &block : function) {
     for (MachineInstr &each : block.instrs()) {
       if (!each.isInlineAsm() &&
@@ -340,20 +323,17 @@ static bool drainAluCounters(llvm::MachineFunction &function,
       for (auto position : {each.getIterator(), std::next(each.getIterator())})
         llvm::BuildMI(block, position, each.getDebugLoc(), info.get(kWait))
             .addImm(chip.aluCounterWait);
-      hasChanged = true;
     }
   }
-  return hasChanged;
 }
 
-AddedPass getWaitStateCompletion(const Chip &chip) {
-  // That pass directly follows the one that inserts LLVM's own wait states.
-  return makeMachinePass(
-      "amdg-complete-wait-states", "AMDGPU Insert waits for SGPR read hazards",
-      [&chip](llvm::MachineFunction &function) {
-        return chip.waitStates ? padWaitStates(function, *chip.waitStates)
-                               : drainAluCounters(function, chip);
-      });
+void completeWaitStates(llvm::MachineFunction &function, const Chip &chip) {
+  if (!chip.waitStates)
+    return drainAluCounters(function, chip);
+  WaitStatePadder padder(function, *chip.waitStates);
+  for (MachineBasicBlock &block : function)
+    for (MachineInstr &each : block.instrs())
+      padder.padAfter(each);
 }
 
 } // namespace tilewright::amdgpu

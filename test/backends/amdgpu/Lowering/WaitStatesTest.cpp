@@ -8,7 +8,6 @@
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
-#include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -29,15 +28,12 @@ unsigned countPadding(llvm::StringRef chipName, const std::string &body) {
       context);
   std::unique_ptr<llvm::Module> module = parser->parseIRModule();
   module->setDataLayout(machine->createDataLayout());
-  auto *code = new llvm::MachineModuleInfoWrapperPass(machine.get());
-  llvm::legacy::PassManager passes;
-  passes.add(code);
-  passes.add(getWaitStateCompletion(chip).create());
-  EXPECT_FALSE(parser->parseMachineFunctions(*module, code->getMMI()));
-  passes.run(*module);
+  llvm::MachineModuleInfo code(machine.get());
+  EXPECT_FALSE(parser->parseMachineFunctions(*module, code));
 
   llvm::MachineFunction &function =
-      *code->getMMI().getMachineFunction(*module->getFunction("k"));
+      *code.getMachineFunction(*module->getFunction("k"));
+  completeWaitStates(function, chip);
   const llvm::TargetInstrInfo &info = *function.getSubtarget().getInstrInfo();
   unsigned padding = 0;
   for (const llvm::MachineBasicBlock &block : function)
