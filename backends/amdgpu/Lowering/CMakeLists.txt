@@ -12,7 +12,6 @@ tilewright_library(TilewrightAMDGPULowering
     MemoryHooks.cpp
     NarrowDivisions.cpp
     NarrowLoads.cpp
-    Ocml.cpp
     ScalarFences.cpp
     WaitStates.cpp
     Workarounds.cpp

@@ -11,6 +11,10 @@ namespace tilewright::amdgpu {
 using llvm::ArrayRef;
 using simt::Values;
 
+/// OCML, the math library among ROCm's device libraries. Looks under
+/// $ROCM_PATH, or else /opt/rocm and the system's libraries.
+DeviceLibrary findOcml(const Chip &chip);
+
 class Hooks final : public simt::TargetHooks {
   using Builder = simt::Builder;
   using Value = llvm::Value;
