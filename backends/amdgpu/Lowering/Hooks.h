@@ -9,16 +9,16 @@
 namespace tilewright::amdgpu {
 
 using llvm::ArrayRef;
+using llvm::Value;
+using simt::Builder;
 using simt::Values;
+namespace intrinsic = llvm::Intrinsic;
 
 /// OCML, the math library among ROCm's device libraries. Looks under
 /// $ROCM_PATH, or else /opt/rocm and the system's libraries.
 DeviceLibrary findOcml(const Chip &chip);
 
 class Hooks final : public simt::TargetHooks {
-  using Builder = simt::Builder;
-  using Value = llvm::Value;
-
 public:
   /// `allowsFlushing` is the option `allow_flush_denorm`.
   Hooks(const Chip &chip, unsigned numWarps, DeviceLibrary &ocml,

@@ -9,8 +9,6 @@
 
 namespace tilewright::amdgpu {
 
-using llvm::Value;
-
 static constexpr unsigned kTrailingPointers = 2;
 
 llvm::Function *Hooks::createKernel(llvm::Module &module, llvm::StringRef name,
@@ -46,24 +44,21 @@ Value *Hooks::getMessageLog(llvm::Function &kernel) {
 }
 
 Value *Hooks::getThreadId(Builder &b) {
-  llvm::CallInst *id =
-      b.CreateIntrinsic(llvm::Intrinsic::amdgcn_workitem_id_x, {});
+  llvm::CallInst *id = b.CreateIntrinsic(intrinsic::amdgcn_workitem_id_x, {});
   id->addRangeRetAttr({llvm::APInt(32, 0), llvm::APInt(32, workgroupSize)});
   return id;
 }
 
 Value *Hooks::getProgramId(Builder &b, unsigned axis) {
-  static constexpr std::array kByAxis = {
-      llvm::Intrinsic::amdgcn_workgroup_id_x,
-      llvm::Intrinsic::amdgcn_workgroup_id_y,
-      llvm::Intrinsic::amdgcn_workgroup_id_z};
+  static constexpr std::array kByAxis = {intrinsic::amdgcn_workgroup_id_x,
+                                         intrinsic::amdgcn_workgroup_id_y,
+                                         intrinsic::amdgcn_workgroup_id_z};
   return b.CreateIntrinsic(kByAxis[axis], {});
 }
 
 /// The hidden arguments of code object version 5 start with the three counts.
 Value *Hooks::getNumPrograms(Builder &b, unsigned axis) {
-  Value *hidden =
-      b.CreateIntrinsic(llvm::Intrinsic::amdgcn_implicitarg_ptr, {});
+  Value *hidden = b.CreateIntrinsic(intrinsic::amdgcn_implicitarg_ptr, {});
   return b.CreateLoad(b.getInt32Ty(), b.CreateConstInBoundsGEP1_32(
                                           b.getInt32Ty(), hidden, axis));
 }
@@ -84,9 +79,9 @@ void Hooks::emitBarrier(Builder &b, simt::Fence fence) {
   // anyway. But one wave may go on to tell other programs that they are done.
   constexpr uint32_t kNoVectorMemoryInFlight = 0x0f70;
   if (fence == simt::Fence::All && chip.fenceLeavesStoresInFlight)
-    b.CreateIntrinsic(llvm::Intrinsic::amdgcn_s_waitcnt,
+    b.CreateIntrinsic(intrinsic::amdgcn_s_waitcnt,
                       {b.getInt32(kNoVectorMemoryInFlight)});
-  b.CreateIntrinsic(llvm::Intrinsic::amdgcn_s_barrier, {});
+  b.CreateIntrinsic(intrinsic::amdgcn_s_barrier, {});
   emitFence(llvm::AtomicOrdering::Acquire);
 }
 

@@ -8,9 +8,6 @@
 
 namespace tilewright::amdgpu {
 
-using llvm::Value;
-namespace intrinsic = llvm::Intrinsic;
-
 namespace {
 /// The values of an instruction's `dpp_ctrl` field.
 enum Dpp : uint16_t {
@@ -28,7 +25,7 @@ enum Dpp : uint16_t {
 
 static constexpr uint32_t kRowSize = 16;
 
-static Value *moveWithDpp(simt::Builder &b, Value *word, unsigned control) {
+static Value *moveWithDpp(Builder &b, Value *word, unsigned control) {
   Value *all = b.getInt32(0xF);
   return b.CreateIntrinsic(word->getType(), intrinsic::amdgcn_update_dpp,
                            {llvm::PoisonValue::get(word->getType()), word,
@@ -44,7 +41,7 @@ Value *Hooks::readLane(Builder &b, Value *word, Value *lane) {
                            {b.multiply(lane, b.getInt32(4)), word});
 }
 
-static Value *readPartnerByRowXor(simt::Builder &b, Value *word, uint32_t bit) {
+static Value *readPartnerByRowXor(Builder &b, Value *word, uint32_t bit) {
   if (bit < kRowSize)
     return moveWithDpp(b, word, RowXor + bit);
   // Each lane selects its own number in the other row.

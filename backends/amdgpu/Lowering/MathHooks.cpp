@@ -6,9 +6,6 @@
 
 namespace tilewright::amdgpu {
 
-using llvm::Value;
-namespace intrinsic = llvm::Intrinsic;
-
 bool Hooks::hasPackedArithmetic(llvm::Type *type) const {
   return type->isHalfTy() || (type->isFloatTy() && chip.hasPackedF32);
 }
@@ -84,7 +81,7 @@ std::optional<Values> Hooks::decodeFp8(Builder &b, ArrayRef<Value *> bytes,
 }
 
 /// The instruction turns what is out of range into NaN or infinity.
-static Value *saturate(simt::Builder &b, Value *x, mlir::Type type) {
+static Value *saturate(Builder &b, Value *x, mlir::Type type) {
   double largest = llvm::APFloat::getLargest(
                        mlir::cast<mlir::FloatType>(type).getFloatSemantics())
                        .convertToDouble();

@@ -8,9 +8,7 @@
 
 namespace tilewright::amdgpu {
 
-using llvm::Value;
-
-static Value *packOperand(simt::Builder &b, ArrayRef<Value *> elements,
+static Value *packOperand(Builder &b, ArrayRef<Value *> elements,
                           Packing packing) {
   llvm::Type *part = elements.front()->getType();
   unsigned bits = b.getBitWidth(part) * elements.size();
@@ -42,12 +40,12 @@ struct MatrixCall {
   /// For a scaled instruction, the formats of A and B.
   std::array<unsigned, 2> formats;
 
-  Value *operator()(simt::Builder &b, const simt::DotOperands &dot,
+  Value *operator()(Builder &b, const simt::DotOperands &dot,
                     Value *accumulator) const;
 };
 } // namespace
 
-Value *MatrixCall::operator()(simt::Builder &b, const simt::DotOperands &dot,
+Value *MatrixCall::operator()(Builder &b, const simt::DotOperands &dot,
                               Value *accumulator) const {
   unsigned first = isSwapped ? 1 : 0;
   unsigned second = 1 - first;
@@ -68,11 +66,10 @@ Value *MatrixCall::operator()(simt::Builder &b, const simt::DotOperands &dot,
     operands = {isSigned,       packed[first], isSigned,
                 packed[second], accumulator,   /*saturate=*/b.getFalse()};
   }
-  llvm::CallInst *call =
-      b.CreateIntrinsic(accumulator->getType(),
-                        llvm::Intrinsic::lookupIntrinsicID(
-                            ("llvm.amdgcn." + row.intrinsic).str()),
-                        operands);
+  llvm::CallInst *call = b.CreateIntrinsic(
+      accumulator->getType(),
+      intrinsic::lookupIntrinsicID(("llvm.amdgcn." + row.intrinsic).str()),
+      operands);
   if (isPrefetched)
     markForInterleaving(*call);
   return call;
@@ -86,15 +83,15 @@ static auto widenToF32(const MatrixCall &half) {
         return each.a == MatrixInput::F32 && each.side == half.row.side;
       });
   MatrixCall single{*row, half.isSwapped, half.isPrefetched, {}};
-  return [single](simt::Builder &b, const simt::DotOperands &dot,
-                  Value *accumulator) {
-    for (auto [left, right] : llvm::zip_equal(dot.a, dot.b)) {
-      Value *wideLeft = b.CreateFPExt(left, b.getFloatTy());
-      Value *wideRight = b.CreateFPExt(right, b.getFloatTy());
-      accumulator = single(b, {.a = wideLeft, .b = wideRight}, accumulator);
-    }
-    return accumulator;
-  };
+  return
+      [single](Builder &b, const simt::DotOperands &dot, Value *accumulator) {
+        for (auto [left, right] : llvm::zip_equal(dot.a, dot.b)) {
+          Value *wideLeft = b.CreateFPExt(left, b.getFloatTy());
+          Value *wideRight = b.CreateFPExt(right, b.getFloatTy());
+          accumulator = single(b, {.a = wideLeft, .b = wideRight}, accumulator);
+        }
+        return accumulator;
+      };
 }
 
 std::optional<simt::DotInstruction>

@@ -12,9 +12,7 @@
 
 namespace tilewright::amdgpu {
 
-using llvm::Value;
 using ttg::Input;
-namespace intrinsic = llvm::Intrinsic;
 
 static constexpr unsigned kDescriptorAddressSpace = 8;
 /// Every chip's immediate offset holds the numbers below this.
@@ -36,9 +34,8 @@ static uint32_t getBufferSize(const simt::BufferAccess &access,
 }
 
 /// The lane's offset where `mask` holds, and elsewhere one past `size`.
-static Value *getMaskedOffset(simt::Builder &b,
-                              const simt::BufferAccess &access, Value *mask,
-                              uint32_t size) {
+static Value *getMaskedOffset(Builder &b, const simt::BufferAccess &access,
+                              Value *mask, uint32_t size) {
   uint32_t immediate =
       access.isNearBase ? access.displacement % kImmediateLimit : 0;
   Value *offset =
@@ -48,7 +45,7 @@ static Value *getMaskedOffset(simt::Builder &b,
 }
 
 /// The operands that buffer loads and stores of `type` have in common.
-static Values getBufferOperands(simt::Builder &b, const Chip &chip,
+static Values getBufferOperands(Builder &b, const Chip &chip,
                                 const simt::BufferAccess &access,
                                 llvm::Type *type) {
   uint32_t size = getBufferSize(access, b.getBitWidth(type) / 8);
@@ -71,7 +68,7 @@ static Values getBufferOperands(simt::Builder &b, const Chip &chip,
 }
 
 /// Buffer instructions move integers of up to 32 bits, and vectors of words.
-static llvm::Type *getBufferType(simt::Builder &b, llvm::Type *type) {
+static llvm::Type *getBufferType(Builder &b, llvm::Type *type) {
   return b.getPackedType(b.getInt8Ty(), b.getBitWidth(type) / 8);
 }
 

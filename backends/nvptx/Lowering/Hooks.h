@@ -9,12 +9,12 @@
 namespace tilewright::nvptx {
 
 using llvm::ArrayRef;
+using llvm::Value;
+using simt::Builder;
 using simt::Values;
+namespace intrinsic = llvm::Intrinsic;
 
 class Hooks final : public simt::TargetHooks {
-  using Builder = simt::Builder;
-  using Value = llvm::Value;
-
 public:
   Hooks(const Chip &chip, unsigned numWarps, DeviceLibrary &libdevice)
       : chip(chip), lanes(numWarps * kWarpSize), libdevice(libdevice) {}
@@ -60,10 +60,6 @@ public:
                                   mlir::Type type) override;
   std::optional<simt::DotInstruction>
   getDotInstruction(mlir::Operation *dot) override;
-  /// An accumulator is four registers that need not stay together.
-  unsigned getAccumulatorRun(mlir::RankedTensorType /*type*/) override {
-    return 1;
-  }
 
 private:
   const Chip &chip;

@@ -8,9 +8,6 @@
 
 namespace tilewright::nvptx {
 
-using llvm::Value;
-namespace intrinsic = llvm::Intrinsic;
-
 static constexpr uint32_t kAllLanes = UINT32_MAX;
 
 /// PTX names are ASCII, start with a letter, and avoid a few words.
@@ -74,7 +71,7 @@ void Hooks::emitBarrier(Builder &b, simt::Fence /*fence*/) {
                     {b.getInt32(0)});
 }
 
-static Value *shuffle(simt::Builder &b, intrinsic::ID mode, Value *word,
+static Value *shuffle(Builder &b, intrinsic::ID mode, Value *word,
                       Value *source) {
   return b.CreateIntrinsic(mode, {b.getInt32(kAllLanes), word, source,
                                   /*lastLane=*/b.getInt32(kWarpSize - 1)});

@@ -9,9 +9,6 @@
 
 namespace tilewright::nvptx {
 
-using llvm::Value;
-namespace intrinsic = llvm::Intrinsic;
-
 bool Hooks::hasPackedArithmetic(llvm::Type *type) const {
   return type->isHalfTy() || (type->isBFloatTy() && chip.hasBf16Arithmetic);
 }
@@ -51,7 +48,7 @@ std::optional<Values> Hooks::encodeFp8(Builder &b, ArrayRef<Value *> floats,
 }
 
 /// `hasRowsApart` says that a lane holds both words of A's upper row first.
-static Value *emitMma(intrinsic::ID mma, bool hasRowsApart, simt::Builder &b,
+static Value *emitMma(intrinsic::ID mma, bool hasRowsApart, Builder &b,
                       const simt::DotOperands &dot, Value *accumulator) {
   Values operands = b.toWords(dot.a);
   if (hasRowsApart)

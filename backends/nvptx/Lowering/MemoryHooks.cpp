@@ -12,9 +12,7 @@
 namespace tilewright::nvptx {
 
 using llvm::AtomicRMWInst;
-using llvm::Value;
 using ttg::Input;
-namespace intrinsic = llvm::Intrinsic;
 
 /// The constraint for a register of an integer type.
 static llvm::StringRef getRegisterClass(llvm::Type *type) {
@@ -22,7 +20,7 @@ static llvm::StringRef getRegisterClass(llvm::Type *type) {
 }
 
 /// Calls assembly that touches memory.
-static Value *callAssembly(simt::Builder &b, llvm::Type *result,
+static Value *callAssembly(Builder &b, llvm::Type *result,
                            const std::string &text,
                            const std::string &constraints,
                            ArrayRef<Value *> operands) {
@@ -38,7 +36,7 @@ static Value *callAssembly(simt::Builder &b, llvm::Type *result,
 namespace {
 /// The registers of one access, which are the first operands of its assembly.
 struct AccessRegisters {
-  AccessRegisters(simt::Builder &b, Value *value)
+  AccessRegisters(Builder &b, Value *value)
       : bits(b.getBitWidth(value->getType())) {
     Value *integer =
         b.CreateBitCast(value, b.getPackedType(b.getInt8Ty(), bits / 8));
