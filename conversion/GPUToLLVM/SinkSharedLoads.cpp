@@ -19,52 +19,39 @@ bool isRepacking(const Instruction &instruction) {
       instruction);
 }
 
-namespace {
-/// Instructions that wait for their first user.
-class WaitingLoads {
-public:
-  bool canWait(const Instruction &instruction) const {
-    return readsSharedMemory(instruction) ||
-           (isRepacking(instruction) &&
-            llvm::any_of(instruction.operands(), [&](const Value *operand) {
-              return waiting.contains(operand);
-            }));
-  }
+void WaitingInstructions::add(Instruction &instruction, Value *predecessor) {
+  waiting[&instruction] = predecessor;
+  order.push_back(&instruction);
+}
 
-  void add(Instruction &instruction) {
-    waiting.insert(&instruction);
-    order.push_back(&instruction);
-  }
+void WaitingInstructions::place(Value *value, Instruction &end) {
+  if (!contains(value))
+    return;
+  place(waiting.at(value), end);
+  waiting.erase(value);
+  auto *instruction = llvm::cast<Instruction>(value);
+  placeOperands(*instruction, end);
+  instruction->moveBefore(end.getIterator());
+}
 
-  void placeOperands(Instruction &user, Instruction &before) {
-    for (Value *operand : user.operands())
-      place(operand, before);
-  }
+void WaitingInstructions::placeOperands(Instruction &user, Instruction &end) {
+  for (Value *operand : user.operands())
+    place(operand, end);
+}
 
-  void placeAll(Instruction &before) {
-    for (Instruction *instruction : std::exchange(order, {}))
-      place(instruction, before);
-  }
-
-private:
-  void place(Value *value, Instruction &before) {
-    if (!waiting.erase(value))
-      return;
-    auto *instruction = llvm::cast<Instruction>(value);
-    placeOperands(*instruction, before);
-    instruction->moveBefore(before.getIterator());
-  }
-
-  llvm::DenseSet<const Value *> waiting;
-  SmallVector<Instruction *> order;
-};
-} // namespace
+void WaitingInstructions::placeAll(Instruction &end) {
+  for (Value *instruction : std::exchange(order, {}))
+    place(instruction, end);
+}
 
 void sinkSharedLoads(llvm::Function &kernel) {
   for (llvm::BasicBlock &block : kernel) {
-    WaitingLoads loads;
+    WaitingInstructions loads;
+    auto isWaiting = [&](Value *operand) { return loads.contains(operand); };
     for (Instruction &instruction : block) {
-      if (loads.canWait(instruction))
+      if (readsSharedMemory(instruction) ||
+          (isRepacking(instruction) &&
+           llvm::any_of(instruction.operands(), isWaiting)))
         loads.add(instruction);
       else if (instruction.mayWriteToMemory() || instruction.isTerminator())
         loads.placeAll(instruction);

@@ -11,7 +11,6 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
-#include <deque>
 #include <map>
 
 namespace tilewright::amdgpu {
@@ -42,23 +41,6 @@ enum class Role : uint8_t {
 
 /// By time. Those of one time stay in the order in which they were added.
 using Schedule = std::multimap<double, Instruction *>;
-
-/// Rebuilds a block in a new order, with each operand just before its first
-/// use.
-class BlockOrder {
-public:
-  explicit BlockOrder(llvm::BasicBlock &block);
-
-  void append(Instruction *instruction);
-  void appendRest();
-
-private:
-  Instruction *end;
-  llvm::SmallVector<Instruction *> original;
-  llvm::DenseSet<llvm::Value *> waiting;
-  /// The accesses to LDS and the barriers, which keep their order.
-  std::deque<Instruction *> ordered;
-};
 
 } // namespace
 
@@ -92,39 +74,27 @@ bool hasInterleavedWork(const llvm::Function &kernel) {
   });
 }
 
+/// The accesses to LDS and the barriers keep their order.
 static bool keepsOrder(Role role) {
   return role == Role::Lds || role == Role::Fence || role == Role::Barrier;
 }
 
-BlockOrder::BlockOrder(llvm::BasicBlock &block) : end(block.getTerminator()) {
+/// Rebuilds `block` in a new order, with each operand just before its first
+/// use.
+static void reorderBlock(llvm::BasicBlock &block, const Schedule &schedule) {
+  Instruction &end = *block.getTerminator();
+  simt::WaitingInstructions waiting;
+  Instruction *lastOrdered = nullptr;
   for (Instruction &instruction :
-       llvm::make_range(block.getFirstInsertionPt(), end->getIterator())) {
-    original.push_back(&instruction);
-    waiting.insert(&instruction);
+       llvm::make_range(block.getFirstInsertionPt(), end.getIterator())) {
     if (keepsOrder(getRole(instruction)))
-      ordered.push_back(&instruction);
+      waiting.add(instruction, std::exchange(lastOrdered, &instruction));
+    else
+      waiting.add(instruction);
   }
-}
-
-void BlockOrder::append(Instruction *instruction) {
-  if (!waiting.contains(instruction))
-    return;
-  if (keepsOrder(getRole(*instruction))) {
-    while (ordered.front() != instruction)
-      append(ordered.front());
-  }
-  for (llvm::Value *operand : instruction->operands())
-    if (waiting.contains(operand))
-      append(llvm::cast<Instruction>(operand));
-  if (!ordered.empty() && ordered.front() == instruction)
-    ordered.pop_front();
-  waiting.erase(instruction);
-  instruction->moveBefore(end->getIterator());
-}
-
-void BlockOrder::appendRest() {
-  for (Instruction *instruction : original)
-    append(instruction);
+  for (Instruction *instruction : llvm::make_second_range(schedule))
+    waiting.place(instruction, end);
+  waiting.placeAll(end);
 }
 
 /// Moves `accesses` to the schedule, at times from `first` to `first + span`.
@@ -206,10 +176,7 @@ void interleaveMatrixWork(llvm::Function &kernel) {
     if (schedule.empty())
       continue;
     sinkRepacking(block);
-    BlockOrder order(block);
-    for (Instruction *instruction : llvm::make_second_range(schedule))
-      order.append(instruction);
-    order.appendRest();
+    reorderBlock(block, schedule);
 
     Role previous = Role::Arithmetic;
     for (Instruction *instruction : llvm::make_second_range(schedule)) {
