@@ -14,7 +14,6 @@ tilewright_library(TilewrightGPUToLLVM
     FastMath.cpp
     FloatOps.cpp
     Gather.cpp
-    GlobalAccess.cpp
     Histogram.cpp
     InlineAsm.cpp
     IntegerOps.cpp

@@ -6,8 +6,6 @@
 
 #include "backends/amdgpu/Lowering/Hooks.h"
 
-#include "conversion/GPUToLLVM/GlobalAccess.h"
-
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
 namespace tilewright::amdgpu {
