@@ -57,31 +57,32 @@ static Values decodeToHalves(Builder &b, ArrayRef<Value *> bytes,
   return halves;
 }
 
-static Values decodeInSoftware(KernelEmitter &e, mlir::Location loc,
-                               ArrayRef<Value *> bytes, mlir::Type type) {
-  mlir::Type byte = mlir::IntegerType::get(loc.getContext(), 8);
-  return mapExpansion(e, loc, byte, Values(bytes),
+static Values decodeInSoftware(KernelEmitter &e, ArrayRef<Value *> bytes,
+                               mlir::Type type) {
+  mlir::Type byte = mlir::IntegerType::get(e.location.getContext(), 8);
+  return mapExpansion(e, byte, Values(bytes),
                       [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
-                        return decodeFloat(builder, loc, x[0],
+                        return decodeFloat(builder, e.location, x[0],
                                            mlir::cast<mlir::FloatType>(type));
                       });
 }
 
 /// Narrows f32 or f64 in a way that LLVM has no instruction for.
-static Values encodeFloats(KernelEmitter &e, mlir::Location loc,
-                           ArrayRef<Value *> values, mlir::Type from,
-                           mlir::Type to, tt::RoundingMode rounding) {
+static Values encodeFloats(KernelEmitter &e, ArrayRef<Value *> values,
+                           mlir::Type from, mlir::Type to,
+                           tt::RoundingMode rounding) {
   if (isFp8(to) && from.isF32() && rounding == tt::RoundingMode::RTNE)
     if (std::optional<Values> bytes = e.target.encodeFp8(e.b, values, to))
       return *bytes;
-  Values bits = mapExpansion(
-      e, loc, from, Values(values),
-      [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
-        return encodeFloat(builder, loc, x[0], mlir::cast<mlir::FloatType>(to),
-                           rounding == tt::RoundingMode::RTZ
-                               ? llvm::RoundingMode::TowardZero
-                               : llvm::RoundingMode::NearestTiesToEven);
-      });
+  Values bits = mapExpansion(e, from, Values(values),
+                             [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
+                               return encodeFloat(
+                                   builder, e.location, x[0],
+                                   mlir::cast<mlir::FloatType>(to),
+                                   rounding == tt::RoundingMode::RTZ
+                                       ? llvm::RoundingMode::TowardZero
+                                       : llvm::RoundingMode::NearestTiesToEven);
+                             });
   return mapElements(bits, [&](ArrayRef<Value *> x) {
     return e.b.CreateBitCast(x[0], e.getElementType(to));
   });
@@ -99,21 +100,21 @@ static Value *roundToBf16(Builder &b, Value *x) {
       b.CreateTrunc(b.CreateLShr(result, 16), b.getInt16Ty()), b.getBFloatTy());
 }
 
-Values convertFloats(KernelEmitter &e, mlir::Location loc,
-                     ArrayRef<Value *> values, mlir::Type from, mlir::Type to,
+Values convertFloats(KernelEmitter &e, ArrayRef<Value *> values,
+                     mlir::Type from, mlir::Type to,
                      tt::RoundingMode rounding) {
   if (from == to)
     return Values(values);
-  mlir::Type f32 = mlir::Float32Type::get(loc.getContext());
+  mlir::Type f32 = mlir::Float32Type::get(e.location.getContext());
   if (isFp8(from)) {
     if (std::optional<Values> floats = e.target.decodeFp8(e.b, values, from))
-      return convertFloats(e, loc, *floats, f32, to, rounding);
+      return convertFloats(e, *floats, f32, to, rounding);
     if (fitsInHalf(from))
-      return convertFloats(e, loc, decodeToHalves(e.b, values, from),
-                           mlir::Float16Type::get(loc.getContext()), to,
+      return convertFloats(e, decodeToHalves(e.b, values, from),
+                           mlir::Float16Type::get(e.location.getContext()), to,
                            rounding);
-    return convertFloats(e, loc, decodeInSoftware(e, loc, values, from), f32,
-                         to, rounding);
+    return convertFloats(e, decodeInSoftware(e, values, from), f32, to,
+                         rounding);
   }
 
   auto cast = [&](ArrayRef<Value *> x) {
@@ -124,10 +125,10 @@ Values convertFloats(KernelEmitter &e, mlir::Location loc,
   if (width < to.getIntOrFloatBitWidth())
     return mapElements(Values(values), cast);
   if (width < 32)
-    return convertFloats(e, loc, convertFloats(e, loc, values, from, f32), f32,
-                         to, rounding);
+    return convertFloats(e, convertFloats(e, values, from, f32), f32, to,
+                         rounding);
   if (isFp8(to) || rounding != tt::RoundingMode::RTNE)
-    return encodeFloats(e, loc, values, from, to, rounding);
+    return encodeFloats(e, values, from, to, rounding);
   if (from.isF32() && to.isBF16() && !e.target.hasBf16Rounding())
     return mapElements(Values(values), [&](ArrayRef<Value *> x) {
       return roundToBf16(e.b, x[0]);
@@ -143,9 +144,9 @@ static void emitFloatCast(KernelEmitter &e, mlir::Operation *op) {
     rounding = cast.getRounding().value_or(rounding);
   mlir::Value source = op->getOperand(0);
   mlir::Value result = op->getResult(0);
-  e.set(result, convertFloats(e, op->getLoc(), e.get(source),
-                              mlir::getElementTypeOrSelf(source),
-                              mlir::getElementTypeOrSelf(result), rounding));
+  e.set(result,
+        convertFloats(e, e.get(source), mlir::getElementTypeOrSelf(source),
+                      mlir::getElementTypeOrSelf(result), rounding));
 }
 
 /// The type in which LLVM converts `type` to and from integers.
@@ -189,7 +190,7 @@ static void emitIntegerToFloat(KernelEmitter &e, mlir::Operation *op) {
         Value *integer = type.isBF16() ? fitToFloat(e.b, x[0], isSigned) : x[0];
         return e.b.CreateCast(opcode, integer, e.getElementType(direct));
       });
-  e.set(op->getResult(0), convertFloats(e, op->getLoc(), floats, direct, type));
+  e.set(op->getResult(0), convertFloats(e, floats, direct, type));
 }
 
 /// Saturates, and turns NaN into zero. A GPU's conversion from f32 to 32 bits
@@ -226,7 +227,7 @@ static Value *convertToInteger(Builder &b, Value *x, llvm::Type *type,
 
 static void emitFloatToInteger(KernelEmitter &e, mlir::Operation *op) {
   mlir::Type type = mlir::getElementTypeOrSelf(op->getOperand(0));
-  Values floats = convertFloats(e, op->getLoc(), e.get(op->getOperand(0)), type,
+  Values floats = convertFloats(e, e.get(op->getOperand(0)), type,
                                 getConvertibleType(type));
   llvm::Type *integer = e.getElementType(op->getResult(0).getType());
   e.set(op->getResult(0), mapElements(floats, [&](ArrayRef<Value *> x) {

@@ -66,16 +66,15 @@ void emitElementwise(KernelEmitter &e, mlir::Operation *op, ElementFn compute) {
 }
 
 Values mapExpansion(
-    KernelEmitter &e, mlir::Location loc, mlir::TypeRange types,
-    ArrayRef<Values> operands,
+    KernelEmitter &e, mlir::TypeRange types, ArrayRef<Values> operands,
     llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::ValueRange)>
         build) {
   // Expansions count on each of their roundings.
   llvm::SaveAndRestore exact(e.mayContract, false);
   mlir::Block expansion;
   for (mlir::Type type : types)
-    expansion.addArgument(type, loc);
-  mlir::OpBuilder builder(loc.getContext());
+    expansion.addArgument(type, e.location);
+  mlir::OpBuilder builder(e.location.getContext());
   builder.setInsertionPointToStart(&expansion);
   mlir::Value result = build(builder, expansion.getArguments());
   return e.mapBlock(expansion, operands, result).front();

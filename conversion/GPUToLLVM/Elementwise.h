@@ -24,13 +24,12 @@ void emitElementwise(KernelEmitter &e, mlir::Operation *op, ElementFn compute);
 /// Maps an expansion: scalar MLIR operations, such as the CPU targets share,
 /// which `build` makes from arguments of the given `types`.
 Values mapExpansion(
-    KernelEmitter &e, mlir::Location loc, mlir::TypeRange types,
-    ArrayRef<Values> operands,
+    KernelEmitter &e, mlir::TypeRange types, ArrayRef<Values> operands,
     llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::ValueRange)> build);
 
 /// Converts between any two float types.
-Values convertFloats(KernelEmitter &e, mlir::Location loc,
-                     ArrayRef<Value *> values, mlir::Type from, mlir::Type to,
+Values convertFloats(KernelEmitter &e, ArrayRef<Value *> values,
+                     mlir::Type from, mlir::Type to,
                      tt::RoundingMode rounding = tt::RoundingMode::RTNE);
 
 /// Adds, subtracts or multiplies floats, in pairs if the target can.

@@ -54,9 +54,9 @@ static Values callLibrary(KernelEmitter &e, mlir::Operation *op,
   for (mlir::Value operand : op->getOperands())
     types.push_back(mlir::getElementTypeOrSelf(operand));
   return mapExpansion(
-      e, op->getLoc(), types, operands,
+      e, types, operands,
       [&](mlir::OpBuilder &builder, mlir::ValueRange arguments) {
-        return buildMathFunction(builder, op->getLoc(), symbol, arguments);
+        return buildMathFunction(builder, e.location, symbol, arguments);
       });
 }
 
@@ -179,10 +179,10 @@ bool emitFloatOp(KernelEmitter &e, mlir::Operation *op) {
   SmallVector<Values> operands = e.getAll(op->getOperands());
   for (auto [operand, source] : llvm::zip(operands, op->getOperands()))
     if (mlir::getElementTypeOrSelf(source) == type)
-      operand = convertFloats(e, op->getLoc(), operand, type, computed);
+      operand = convertFloats(e, operand, type, computed);
   Values results = computeFloatOp(e, op, operands);
   if (!mlir::isa<arith::CmpFOp>(op))
-    results = convertFloats(e, op->getLoc(), results, computed, type);
+    results = convertFloats(e, results, computed, type);
   e.set(op->getResult(0), results);
   return true;
 }

@@ -1,7 +1,6 @@
 #include "conversion/GPUToLLVM/KernelEmitter.h"
 
 #include "conversion/GPUToLLVM/Interfaces.h"
-#include "conversion/GPUToLLVM/LineTable.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
 #include "dialects/ttg/Analysis/Allocation.h"
 #include "dialects/ttg/Analysis/Plans.h"
@@ -13,10 +12,8 @@ KernelEmitter::KernelEmitter(tt::FuncOp kernel, llvm::Module &module,
                              TargetHooks &target,
                              const LoweringOptions &options)
     : b(module), target(target), options(options), axisInfo(kernel),
-      kernel(kernel), warpSize(ttg::getWarpSize(kernel)),
-      numWarps(ttg::getNumWarps(kernel)) {}
-
-KernelEmitter::~KernelEmitter() = default;
+      location(kernel.getLoc()), kernel(kernel),
+      warpSize(ttg::getWarpSize(kernel)), numWarps(ttg::getNumWarps(kernel)) {}
 
 llvm::Function *KernelEmitter::declareKernel() {
   SmallVector<llvm::Type *> parameters;
@@ -35,10 +32,9 @@ llvm::Function *KernelEmitter::declareKernel() {
 
 mlir::LogicalResult KernelEmitter::emitKernel() {
   llvm::Function *function = declareKernel();
-  lineTable = std::make_unique<LineTable>(*function, kernel.getLoc(),
-                                          options.hasOnlyLineDirectives);
+  lineTable.emplace(*function, location, options.hasOnlyLineDirectives);
   b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "entry", function));
-  b.SetCurrentDebugLocation(lineTable->translate(kernel.getLoc()));
+  b.SetCurrentDebugLocation(lineTable->translate(location));
   threadId = target.getThreadId(b);
   emitVersions(*this, kernel);
   b.CreateRetVoid();
@@ -52,7 +48,8 @@ void KernelEmitter::emitBody(mlir::Block &block) {
   for (mlir::Operation &op : block) {
     if (op.hasTrait<mlir::OpTrait::IsTerminator>())
       break;
-    b.SetCurrentDebugLocation(lineTable->translate(op.getLoc()));
+    llvm::SaveAndRestore current(location, op.getLoc());
+    b.SetCurrentDebugLocation(lineTable->translate(location));
     emitOperation(&op);
   }
   b.SetCurrentDebugLocation(outer);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "conversion/GPUToLLVM/Builder.h"
+#include "conversion/GPUToLLVM/LineTable.h"
 #include "conversion/GPUToLLVM/LoopEntry.h"
 #include "conversion/GPUToLLVM/MessageSites.h"
 #include "conversion/GPUToLLVM/Registers.h"
@@ -20,7 +21,6 @@
 
 namespace tilewright::simt {
 
-class LineTable;
 using ttg::Input;
 using ttg::LinearLayout;
 
@@ -43,7 +43,6 @@ class KernelEmitter {
 public:
   KernelEmitter(tt::FuncOp kernel, llvm::Module &module, TargetHooks &target,
                 const LoweringOptions &options);
-  ~KernelEmitter();
 
   mlir::LogicalResult emitKernel();
 
@@ -118,6 +117,8 @@ public:
   TargetHooks &target;
   const LoweringOptions &options;
   tt::AxisInfoAnalysis axisInfo;
+  /// That of the operation being emitted.
+  mlir::Location location;
   /// The `for` loops around the code being emitted, outermost first.
   SmallVector<LoopEntry, 0> loops;
   /// Whether the sums and products being emitted may fuse.
@@ -134,7 +135,7 @@ private:
   tt::FuncOp kernel;
   unsigned warpSize;
   unsigned numWarps;
-  std::unique_ptr<LineTable> lineTable;
+  std::optional<LineTable> lineTable;
   Value *threadId = nullptr;
   llvm::GlobalVariable *sharedMemory = nullptr;
   bool failed = false;

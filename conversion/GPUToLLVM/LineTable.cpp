@@ -5,14 +5,10 @@
 
 namespace tilewright::simt {
 
-mlir::FileLineColLoc findPosition(mlir::Location location) {
-  return location->findInstanceOf<mlir::FileLineColLoc>();
-}
-
 LineTable::LineTable(llvm::Function &kernel, mlir::Location location,
                      bool onlyDirectives)
     : builder(*kernel.getParent()) {
-  auto position = findPosition(location);
+  auto position = location->findInstanceOf<mlir::FileLineColLoc>();
   unsigned line = position ? position.getLine() : 0;
   llvm::DIFile *file = builder.createFile(
       position ? position.getFilename().getValue() : "<unknown>", "");
@@ -37,7 +33,7 @@ LineTable::LineTable(llvm::Function &kernel, mlir::Location location,
 
 llvm::DebugLoc LineTable::translate(mlir::Location location) {
   llvm::LLVMContext &context = subprogram->getContext();
-  auto position = findPosition(location);
+  auto position = location->findInstanceOf<mlir::FileLineColLoc>();
   if (!position)
     return llvm::DILocation::get(context, 0, 0, subprogram);
   llvm::DILocalScope *&scope = scopeByFile[position.getFilename()];

@@ -10,15 +10,12 @@
 
 namespace tilewright::simt {
 
-/// The innermost position in a chain of calls; null if there is none.
-mlir::FileLineColLoc findPosition(mlir::Location location);
-
 class LineTable {
 public:
   LineTable(llvm::Function &kernel, mlir::Location location,
             bool onlyDirectives);
 
-  /// Line 0 where `location` names no file.
+  /// The innermost position in a chain of calls, or line 0 if there is none.
   llvm::DebugLoc translate(mlir::Location location);
 
   void finish() { builder.finalize(); }

@@ -1,7 +1,6 @@
 // tt.print and tt.assert write records to the log that the runtime reads.
 
 #include "conversion/GPUToLLVM/Elementwise.h"
-#include "conversion/GPUToLLVM/LineTable.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
 #include "dialects/tt/IR/PrintFormat.h"
 
@@ -10,7 +9,7 @@ namespace tilewright::simt {
 static MessageSite describeSite(mlir::Operation *op, llvm::StringRef text) {
   MessageSite site;
   site.text = text;
-  if (mlir::FileLineColLoc position = findPosition(op->getLoc())) {
+  if (auto position = op->getLoc()->findInstanceOf<mlir::FileLineColLoc>()) {
     site.file = position.getFilename().getValue();
     site.line = position.getLine();
     site.column = position.getColumn();
@@ -75,8 +74,7 @@ static Values widenForPrint(KernelEmitter &e, tt::PrintOp op, unsigned index) {
   tt::PrintedAs form = tt::getPrintedAs(op, index);
   Values values(e.get(operand));
   if (form == tt::PrintedAs::Double)
-    values = convertFloats(e, op.getLoc(), values,
-                           mlir::getElementTypeOrSelf(operand),
+    values = convertFloats(e, values, mlir::getElementTypeOrSelf(operand),
                            mlir::Float64Type::get(op.getContext()));
   return mapElements(values, [&](ArrayRef<Value *> x) {
     Value *bits = b.CreateBitOrPointerCast(
