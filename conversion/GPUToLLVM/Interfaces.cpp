@@ -39,8 +39,7 @@ void registerOperationModels(mlir::DialectRegistry &registry) {
       registry);
   attachEmitters<ttg::TritonGPUDialect, ttg::ConvertLayoutOp, ttg::LocalAllocOp,
                  ttg::LocalStoreOp, ttg::LocalLoadOp, ttg::MemDescIndexOp,
-                 ttg::MemDescSubsliceOp, ttg::MemDescTransOp,
-                 ttg::MemDescReshapeOp, ttg::AsyncCopyOp, ttg::AsyncCommitOp,
+                 ttg::MemDescSubsliceOp, ttg::AsyncCopyOp, ttg::AsyncCommitOp,
                  ttg::AsyncWaitOp, ttg::SpillAllocOp, ttg::SpillStoreOp,
                  ttg::SpillLoadOp>(registry);
 }

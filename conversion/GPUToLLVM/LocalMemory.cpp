@@ -74,14 +74,4 @@ void emit(KernelEmitter &e, ttg::MemDescSubsliceOp op) {
   setView(e, op.getResult(), view);
 }
 
-// These two change only the type, which holds the layout.
-
-void emit(KernelEmitter &e, ttg::MemDescTransOp op) {
-  e.set(op.getResult(), e.get(op.getSrc()));
-}
-
-void emit(KernelEmitter &e, ttg::MemDescReshapeOp op) {
-  e.set(op.getResult(), e.get(op.getSrc()));
-}
-
 } // namespace tilewright::simt

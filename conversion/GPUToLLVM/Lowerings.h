@@ -49,8 +49,6 @@ void emit(KernelEmitter &e, ttg::LocalStoreOp op);
 void emit(KernelEmitter &e, ttg::LocalLoadOp op);
 void emit(KernelEmitter &e, ttg::MemDescIndexOp op);
 void emit(KernelEmitter &e, ttg::MemDescSubsliceOp op);
-void emit(KernelEmitter &e, ttg::MemDescTransOp op);
-void emit(KernelEmitter &e, ttg::MemDescReshapeOp op);
 
 // Spills.cpp
 void emit(KernelEmitter &e, ttg::SpillAllocOp op);

@@ -3,6 +3,7 @@
 
 #include "conversion/GPUToLLVM/Lowerings.h"
 #include "conversion/GPUToLLVM/Registers.h"
+#include "dialects/ttg/Analysis/Plans.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -17,19 +18,13 @@ static ttg::Bases mapBases(const LinearLayout &layout, Input input,
   return llvm::map_to_vector<8>(layout.getBases(input), map);
 }
 
-static bool keepsLanes(const LinearLayout &source, const LinearLayout &result,
-                       ElementMap map) {
-  return llvm::all_of(std::array{Input::Lane, Input::Warp}, [&](Input input) {
-    return llvm::equal(mapBases(result, input, map), source.getBases(input));
-  });
-}
-
 /// Defines `result` as a view of `values`, whose layout is `source`.
 static void emitView(KernelEmitter &e, mlir::Value result,
                      const LinearLayout &source, ArrayRef<Value *> values,
                      ElementMap map) {
   const LinearLayout &layout = e.getLayout(result);
-  if (!keepsLanes(source, layout, map))
+  if (llvm::map_to_vector<8>(ttg::getThreadBases(layout), map) !=
+      ttg::getThreadBases(source))
     return e.fail(result.getDefiningOp(),
                   "these layouts would move data between lanes; convert the "
                   "operand's layout first");
@@ -42,7 +37,7 @@ static void emitView(KernelEmitter &e, mlir::Operation *op, ElementMap map) {
   emitView(e, op->getResult(0), e.getLayout(source), e.get(source), map);
 }
 
-static void emitBroadcast(KernelEmitter &e, tt::BroadcastOp op) {
+static void emit(KernelEmitter &e, tt::BroadcastOp op) {
   const LinearLayout &source = e.getLayout(op.getSrc());
   const LinearLayout &result = e.getLayout(op.getResult());
   emitView(e, op, [&](uint32_t element) {
@@ -50,12 +45,12 @@ static void emitBroadcast(KernelEmitter &e, tt::BroadcastOp op) {
   });
 }
 
-static void emitTranspose(KernelEmitter &e, tt::TransOp op) {
+static void emit(KernelEmitter &e, tt::TransOp op) {
   emitView(e, op.getResult(), e.getLayout(op.getSrc()).transpose(op.getOrder()),
            e.get(op.getSrc()), std::identity());
 }
 
-static void emitJoin(KernelEmitter &e, tt::JoinOp op) {
+static void emit(KernelEmitter &e, tt::JoinOp op) {
   const LinearLayout &half = e.getLayout(op.getLhs());
   auto spread = [](uint32_t element) { return element << 1; };
   ttg::Bases registers = mapBases(half, Input::Register, spread);
@@ -68,7 +63,7 @@ static void emitJoin(KernelEmitter &e, tt::JoinOp op) {
   emitView(e, op.getResult(), both, values, std::identity());
 }
 
-static void emitSplit(KernelEmitter &e, tt::SplitOp op) {
+static void emit(KernelEmitter &e, tt::SplitOp op) {
   const LinearLayout &both = e.getLayout(op.getSrc());
   std::optional<uint32_t> second = both.findRegister(1);
   if (!second)
@@ -79,7 +74,7 @@ static void emitSplit(KernelEmitter &e, tt::SplitOp op) {
   emitView(e, op->getResult(1), both, values.drop_front(*second), spread);
 }
 
-static void emitRange(KernelEmitter &e, tt::MakeRangeOp op) {
+static void emit(KernelEmitter &e, tt::MakeRangeOp op) {
   Values elements = e.getElements(e.getLayout(op.getResult()));
   for (Value *&element : elements)
     element = e.b.add(element, e.b.getInt32(op.getStart()));
@@ -120,7 +115,7 @@ static void emitConstantTable(KernelEmitter &e, mlir::Value result,
   e.set(result, values);
 }
 
-static void emitConstant(KernelEmitter &e, mlir::arith::ConstantOp op) {
+static void emit(KernelEmitter &e, mlir::arith::ConstantOp op) {
   mlir::Attribute attr = op.getValue();
   if (auto dense = mlir::dyn_cast<mlir::DenseElementsAttr>(attr)) {
     if (!dense.isSplat())
@@ -133,22 +128,18 @@ static void emitConstant(KernelEmitter &e, mlir::arith::ConstantOp op) {
 bool emitViewOp(KernelEmitter &e, mlir::Operation *op) {
   bool isView = true;
   llvm::TypeSwitch<mlir::Operation *>(op)
-      .Case(
-          [&](mlir::arith::ConstantOp constant) { emitConstant(e, constant); })
+      .Case<mlir::arith::ConstantOp, tt::MakeRangeOp, tt::BroadcastOp,
+            tt::TransOp, tt::JoinOp, tt::SplitOp>(
+          [&](auto view) { emit(e, view); })
       .Case([&](mlir::ub::PoisonOp poison) { e.setPoison(poison); })
-      .Case([&](tt::MakeRangeOp range) { emitRange(e, range); })
       .Case([&](tt::SplatOp splat) {
         emitSplat(e, splat, e.getScalar(splat.getSrc()));
       })
-      .Case([&](tt::UnsplatOp) {
-        e.set(op->getResult(0), e.get(op->getOperand(0)));
-      })
+      // These change only the type, which for a buffer holds the layout.
+      .Case<tt::UnsplatOp, ttg::MemDescTransOp, ttg::MemDescReshapeOp>(
+          [&](auto view) { e.set(view, e.get(view.getSrc())); })
       .Case<tt::ExpandDimsOp, tt::ReshapeOp>(
           [&](auto) { emitView(e, op, std::identity()); })
-      .Case([&](tt::BroadcastOp broadcast) { emitBroadcast(e, broadcast); })
-      .Case([&](tt::TransOp transpose) { emitTranspose(e, transpose); })
-      .Case([&](tt::JoinOp join) { emitJoin(e, join); })
-      .Case([&](tt::SplitOp split) { emitSplit(e, split); })
       .Default([&](mlir::Operation *) { isView = false; });
   return isView;
 }
