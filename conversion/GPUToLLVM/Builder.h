@@ -48,6 +48,7 @@ public:
 
   llvm::Module &getModule() const { return module; }
   unsigned getBitWidth(llvm::Type *type) const;
+  Value *getFloat(double x) { return llvm::ConstantFP::get(getFloatTy(), x); }
 
   //===--- Integers -------------------------------------------------------===//
 

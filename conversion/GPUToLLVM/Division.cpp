@@ -22,15 +22,10 @@ static constexpr size_t kMinSharingDividends = 4;
 static constexpr float kLargestDividend = 0x1p78F;
 static constexpr float kLargestDivisor = 0x1p46F;
 
-static Value *getFloatConstant(Builder &b, float value) {
-  return llvm::ConstantFP::get(b.getFloatTy(), value);
-}
-
 /// A negative divisor would give some zeros the wrong sign.
 static Value *isUnusualDivisor(Builder &b, Value *divisor) {
-  return b.CreateOr(
-      b.CreateFCmpULT(divisor, getFloatConstant(b, 1 / kLargestDivisor)),
-      b.CreateFCmpUGT(divisor, getFloatConstant(b, kLargestDivisor)));
+  return b.CreateOr(b.CreateFCmpULT(divisor, b.getFloat(1 / kLargestDivisor)),
+                    b.CreateFCmpUGT(divisor, b.getFloat(kLargestDivisor)));
 }
 
 /// Zeros are common, and come out right. So do NaNs.
@@ -50,10 +45,9 @@ static Value *hasUnusualDividend(Builder &b, ArrayRef<Value *> dividends) {
                                        getKey(dividend));
     largest = b.CreateMaxNum(largest, getSize(dividend));
   }
-  Value *least = getFloatConstant(b, 1 / kLargestDividend);
-  return b.CreateOr(
-      b.CreateICmpULT(leastKey, getKey(least)),
-      b.CreateFCmpUGT(largest, getFloatConstant(b, kLargestDividend)));
+  Value *least = b.getFloat(1 / kLargestDividend);
+  return b.CreateOr(b.CreateICmpULT(leastKey, getKey(least)),
+                    b.CreateFCmpUGT(largest, b.getFloat(kLargestDividend)));
 }
 
 namespace {
@@ -68,8 +62,7 @@ struct DivisionFactors {
 /// With these the steps return any dividend unchanged, even zero or infinity.
 static DivisionFactors getNeutralFactors(Builder &b) {
   constexpr float kTiny = 0x1p-100F;
-  return {getFloatConstant(b, 1), getFloatConstant(b, -kTiny),
-          getFloatConstant(b, kTiny)};
+  return {b.getFloat(1), b.getFloat(-kTiny), b.getFloat(kTiny)};
 }
 
 static Value *takeSteps(Builder &b, Value *dividend, DivisionFactors factors) {
@@ -95,7 +88,7 @@ static Values divideByReciprocals(KernelEmitter &e, Values dividends,
   DivisionFactors neutral = getNeutralFactors(b);
   llvm::DenseMap<Value *, DivisionFactors> factors;
   for (Value *divisor : getDistinct(divisors)) {
-    Value *reciprocal = b.CreateFDiv(getFloatConstant(b, 1), divisor);
+    Value *reciprocal = b.CreateFDiv(b.getFloat(1), divisor);
     factors[divisor] = {
         b.CreateSelect(isUnusual, neutral.estimating, reciprocal),
         b.CreateSelect(isUnusual, neutral.divisor, divisor),

@@ -65,6 +65,13 @@ void emitElementwise(KernelEmitter &e, mlir::Operation *op, ElementFn compute) {
   e.set(op->getResult(0), mapElements(e.getAll(op->getOperands()), compute));
 }
 
+Values mapIntrinsic(Builder &b, llvm::Intrinsic::ID intrinsic,
+                    ArrayRef<Values> operands) {
+  return mapElements(operands, [&](ArrayRef<Value *> x) {
+    return b.CreateIntrinsic(intrinsic, {x[0]->getType()}, x);
+  });
+}
+
 Values mapExpansion(
     KernelEmitter &e, mlir::TypeRange types, ArrayRef<Values> operands,
     llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::ValueRange)>

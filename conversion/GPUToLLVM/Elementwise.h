@@ -21,6 +21,10 @@ Values mapPairs(Builder &b, ArrayRef<Values> operands, ElementFn compute);
 /// Defines the result of `op` by mapping over its operands.
 void emitElementwise(KernelEmitter &e, mlir::Operation *op, ElementFn compute);
 
+/// Maps an intrinsic whose result has the type of its first operand.
+Values mapIntrinsic(Builder &b, llvm::Intrinsic::ID intrinsic,
+                    ArrayRef<Values> operands);
+
 /// Maps an expansion: scalar MLIR operations, such as the CPU targets share,
 /// which `build` makes from arguments of the given `types`.
 Values mapExpansion(
@@ -40,10 +44,8 @@ Values mapArithmetic(KernelEmitter &e, llvm::Instruction::BinaryOps opcode,
 Values emitDivision(KernelEmitter &e, const Values &dividends,
                     const Values &divisors);
 
-/// The functions whose cost shows in typical kernels. All take f32 lists.
-Values emitExp(KernelEmitter &e, const Values &x);
-Values emitExp2(KernelEmitter &e, const Values &x);
-Values emitSqrt(KernelEmitter &e, const Values &x);
-Values emitRsqrt(KernelEmitter &e, const Values &x);
+/// Has results only for the functions whose cost shows in typical kernels.
+std::optional<Values> emitInlineF32(KernelEmitter &e, tt::MathFunction function,
+                                    ArrayRef<Values> x);
 
 } // namespace tilewright::simt

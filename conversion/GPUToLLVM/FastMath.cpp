@@ -13,10 +13,6 @@ namespace tilewright::simt {
 static constexpr size_t kMinTestedElements = 8;
 static constexpr double kLeastNormalExponent = -126;
 
-static Value *getF32(Builder &b, double value) {
-  return llvm::ConstantFP::get(b.getFloatTy(), value);
-}
-
 static Values multiplyAll(KernelEmitter &e, const Values &lhs,
                           const Values &rhs) {
   return mapArithmetic(e, llvm::Instruction::FMul, lhs, rhs);
@@ -29,24 +25,24 @@ static Values mapFlushingExp2(KernelEmitter &e, const Values &exponents) {
 }
 
 /// The square of exp(x / 2), which is normal wherever exp(x) is not zero.
-Values emitExp(KernelEmitter &e, const Values &x) {
+static Values emitExp(KernelEmitter &e, const Values &x) {
   Values roots = mapFlushingExp2(
-      e, multiplyAll(e, x, {getF32(e.b, std::numbers::log2e / 2)}));
+      e, multiplyAll(e, x, {e.b.getFloat(std::numbers::log2e / 2)}));
   return multiplyAll(e, roots, roots);
 }
 
 /// Powers of two must come out exact, which rules out squaring. Keeping
 /// denormals then costs five times the bare instruction, so a warp first checks
 /// whether it has any.
-Values emitExp2(KernelEmitter &e, const Values &x) {
+static Values emitExp2(KernelEmitter &e, const Values &x) {
   Builder &b = e.b;
   auto keepDenormals = [&] {
     return mapElements(x, [&](ArrayRef<Value *> one) {
-      Value *isTiny = b.CreateFCmpOLT(one[0], getF32(b, kLeastNormalExponent));
-      Value *raise = b.CreateSelect(isTiny, getF32(b, 64), getF32(b, 0));
+      Value *isTiny = b.CreateFCmpOLT(one[0], b.getFloat(kLeastNormalExponent));
+      Value *raise = b.CreateSelect(isTiny, b.getFloat(64), b.getFloat(0));
       Value *power = e.target.emitFlushingExp2(b, b.CreateFAdd(one[0], raise));
       return b.CreateFMul(
-          power, b.CreateSelect(isTiny, getF32(b, 0x1p-64), getF32(b, 1)));
+          power, b.CreateSelect(isTiny, b.getFloat(0x1p-64), b.getFloat(1)));
     });
   };
   if (getDistinct(x).size() < kMinTestedElements)
@@ -55,7 +51,7 @@ Values emitExp2(KernelEmitter &e, const Values &x) {
   for (Value *exponent : llvm::drop_begin(x))
     least = b.CreateMinNum(least, exponent);
   Value *hasDenormal = e.target.anyLane(
-      b, b.CreateFCmpOLT(least, getF32(b, kLeastNormalExponent)));
+      b, b.CreateFCmpOLT(least, b.getFloat(kLeastNormalExponent)));
   return b.runIfElse(hasDenormal, keepDenormals,
                      [&] { return mapFlushingExp2(e, x); });
 }
@@ -80,17 +76,32 @@ static Value *createRoughRoot(Builder &b, Value *x, llvm::StringRef purpose) {
   return allowError(root, 1);
 }
 
-Values emitSqrt(KernelEmitter &e, const Values &x) {
-  return mapElements(x, [&](ArrayRef<Value *> one) {
-    return createRoughRoot(e.b, one[0], "sqrt");
-  });
-}
-
-Values emitRsqrt(KernelEmitter &e, const Values &x) {
-  return mapElements(x, [&](ArrayRef<Value *> one) {
-    Value *root = createRoughRoot(e.b, one[0], "rsqrt");
-    return allowError(e.b.CreateFDiv(getF32(e.b, 1), root), 1);
-  });
+std::optional<Values> emitInlineF32(KernelEmitter &e, tt::MathFunction function,
+                                    ArrayRef<Values> x) {
+  using enum tt::MathFunction;
+  switch (function) {
+  case Exp:
+    return emitExp(e, x[0]);
+  case Exp2:
+    return emitExp2(e, x[0]);
+  case Sqrt:
+    return mapElements(x, [&](ArrayRef<Value *> one) {
+      return createRoughRoot(e.b, one[0], "sqrt");
+    });
+  case Rsqrt:
+    return mapElements(x, [&](ArrayRef<Value *> one) {
+      Value *root = createRoughRoot(e.b, one[0], "rsqrt");
+      return allowError(e.b.CreateFDiv(e.b.getFloat(1), root), 1);
+    });
+  case Log:
+  case Log2:
+    if (!e.target.hasInlineLogarithms())
+      return std::nullopt;
+    return mapIntrinsic(
+        e.b, function == Log ? llvm::Intrinsic::log : llvm::Intrinsic::log2, x);
+  default:
+    return std::nullopt;
+  }
 }
 
 } // namespace tilewright::simt

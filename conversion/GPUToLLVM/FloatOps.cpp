@@ -34,13 +34,6 @@ static llvm::Intrinsic::ID getFloatIntrinsic(mlir::Operation *op) {
       .Default(id::ID{id::not_intrinsic});
 }
 
-static Values mapIntrinsic(Builder &b, llvm::Intrinsic::ID intrinsic,
-                           ArrayRef<Values> operands) {
-  return mapElements(operands, [&](ArrayRef<Value *> x) {
-    return b.CreateIntrinsic(intrinsic, {x[0]->getType()}, x);
-  });
-}
-
 /// Uses the vendor's library, or else an expansion into simpler operations.
 static Values callLibrary(KernelEmitter &e, mlir::Operation *op,
                           tt::MathSymbol symbol, ArrayRef<Values> operands,
@@ -58,30 +51,6 @@ static Values callLibrary(KernelEmitter &e, mlir::Operation *op,
       [&](mlir::OpBuilder &builder, mlir::ValueRange arguments) {
         return buildMathFunction(builder, e.location, symbol, arguments);
       });
-}
-
-static std::optional<Values>
-emitInlineF32(KernelEmitter &e, MathFunction function, ArrayRef<Values> x) {
-  switch (function) {
-  case MathFunction::Exp:
-    return emitExp(e, x[0]);
-  case MathFunction::Exp2:
-    return emitExp2(e, x[0]);
-  case MathFunction::Sqrt:
-    return emitSqrt(e, x[0]);
-  case MathFunction::Rsqrt:
-    return emitRsqrt(e, x[0]);
-  case MathFunction::Log:
-  case MathFunction::Log2:
-    if (!e.target.hasInlineLogarithms())
-      return std::nullopt;
-    return mapIntrinsic(e.b,
-                        function == MathFunction::Log ? llvm::Intrinsic::log
-                                                      : llvm::Intrinsic::log2,
-                        x);
-  default:
-    return std::nullopt;
-  }
 }
 
 static Values emitMathFunction(KernelEmitter &e, mlir::Operation *op,

@@ -49,15 +49,12 @@ static llvm::Intrinsic::ID getIntegerIntrinsic(mlir::Operation *op) {
 
 static void emitIntegerIntrinsic(KernelEmitter &e, mlir::Operation *op,
                                  llvm::Intrinsic::ID intrinsic) {
+  SmallVector<Values> operands = e.getAll(op->getOperands());
   // These take a flag that would make one input poison.
-  bool takesFlag = mlir::isa<math::AbsIOp, math::CountLeadingZerosOp,
-                             math::CountTrailingZerosOp>(op);
-  emitElementwise(e, op, [&](ArrayRef<Value *> x) {
-    Values operands(x);
-    if (takesFlag)
-      operands.push_back(e.b.getFalse());
-    return e.b.CreateIntrinsic(intrinsic, {x[0]->getType()}, operands);
-  });
+  if (mlir::isa<math::AbsIOp, math::CountLeadingZerosOp,
+                math::CountTrailingZerosOp>(op))
+    operands.push_back({e.b.getFalse()});
+  e.set(op->getResult(0), mapIntrinsic(e.b, intrinsic, operands));
 }
 
 /// Division by zero is defined not to trap, while LLVM would conclude from a

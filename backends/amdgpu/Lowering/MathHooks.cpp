@@ -87,8 +87,7 @@ static Value *saturate(Builder &b, Value *x, mlir::Type type) {
                        .convertToDouble();
   Value *clamped =
       b.CreateIntrinsic(x->getType(), intrinsic::amdgcn_fmed3,
-                        {x, llvm::ConstantFP::get(x->getType(), -largest),
-                         llvm::ConstantFP::get(x->getType(), largest)});
+                        {x, b.getFloat(-largest), b.getFloat(largest)});
   return b.CreateSelect(b.CreateFCmpUNO(x, x), x, clamped);
 }
 
