@@ -57,13 +57,13 @@ void emit(KernelEmitter &e, ttg::AsyncCopyOp op) {
   forEachSharedVector(
       e, SharedView(e, op.getDst()),
       locateInBuffer(e, op.getPtr(), op.getDst()), bitWidth,
-      [&](const SharedVector &vector) {
+      [&](const RegisterGroup &vector, Value *address) {
         if (run == 0)
-          run = countCommonRun(globalRun, vector.registers);
-        for (size_t first = 0; first < vector.registers.size(); first += run) {
-          unsigned reg = vector.registers[first];
-          Value *to = b.CreateInBoundsPtrAdd(vector.address,
-                                             b.getInt32(first * bitWidth / 8));
+          run = countCommonRun(globalRun, vector);
+        for (size_t first = 0; first < vector.size(); first += run) {
+          unsigned reg = vector[first];
+          Value *to =
+              b.CreateInBoundsPtrAdd(address, b.getInt32(first * bitWidth / 8));
           pieces.push_back(
               {to, e.get(op.getPtr())[reg], e.getMask(op.getMask(), reg)});
         }

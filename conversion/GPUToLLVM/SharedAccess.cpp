@@ -75,16 +75,6 @@ public:
                                   b.getInt(sum.constant));
   }
 
-  /// The groups of registers that lie side by side, in order, in every lane.
-  SmallVector<RegisterGroup> groupIntoVectors() const {
-    unsigned length = std::min(ttg::getSharedVectorLength(offsets, bytes * 8),
-                               getLongestRun(view));
-    ttg::Bases run;
-    for (uint32_t step = 1; step < length; step *= 2)
-      run.push_back(step);
-    return groupRegisters(offsets.getBases(Input::Register), run);
-  }
-
 private:
   /// Moves an offset in bytes past the gaps before it. The intervals are powers
   /// of two, so offsets with no bit in common can be padded one by one.
@@ -107,12 +97,19 @@ private:
 };
 } // namespace
 
-void forEachSharedVector(KernelEmitter &e, const SharedView &view,
-                         const LinearLayout &offsets, unsigned bitWidth,
-                         llvm::function_ref<void(const SharedVector &)> visit) {
+void forEachSharedVector(
+    KernelEmitter &e, const SharedView &view, const LinearLayout &offsets,
+    unsigned bitWidth,
+    llvm::function_ref<void(const RegisterGroup &, Value *address)> visit) {
   SharedAddresses addresses(e, view, offsets, bitWidth);
-  for (const RegisterGroup &group : addresses.groupIntoVectors())
-    visit({group, addresses.get(group.front())});
+  unsigned length = std::min(ttg::getSharedVectorLength(offsets, bitWidth),
+                             getLongestRun(view));
+  ttg::Bases run;
+  for (uint32_t step = 1; step < length; step *= 2)
+    run.push_back(step);
+  for (const RegisterGroup &group :
+       groupRegisters(offsets.getBases(Input::Register), run))
+    visit(group, addresses.get(group.front()));
 }
 
 void storeShared(KernelEmitter &e, const SharedView &view,
@@ -120,11 +117,11 @@ void storeShared(KernelEmitter &e, const SharedView &view,
   Builder &b = e.b;
   Values stored = b.toStorage(values);
   unsigned bitWidth = b.getBitWidth(stored.front()->getType());
-  forEachSharedVector(e, view, offsets, bitWidth, [&](const SharedVector &to) {
-    b.CreateAlignedStore(b.pack(selectRegisters(stored, to.registers)),
-                         to.address,
-                         llvm::Align(to.registers.size() * bitWidth / 8));
-  });
+  auto store = [&](const RegisterGroup &group, Value *address) {
+    b.CreateAlignedStore(b.pack(selectRegisters(stored, group)), address,
+                         llvm::Align(group.size() * bitWidth / 8));
+  };
+  forEachSharedVector(e, view, offsets, bitWidth, store);
 }
 
 static Values loadCooperatively(KernelEmitter &e, const SharedView &view,
@@ -150,15 +147,15 @@ Values loadShared(KernelEmitter &e, const SharedView &view,
     return b.fromStorage(loadCooperatively(e, view, *cooperative, element),
                          type);
 
-  SharedAddresses addresses(e, view, offsets, bitWidth);
   Values values(offsets.getNumRegisters());
-  for (const RegisterGroup &group : addresses.groupIntoVectors()) {
-    Value *packed = b.CreateAlignedLoad(
-        b.getPackedType(element, group.size()), addresses.get(group.front()),
-        llvm::Align(group.size() * bitWidth / 8));
+  auto load = [&](const RegisterGroup &group, Value *address) {
+    Value *packed =
+        b.CreateAlignedLoad(b.getPackedType(element, group.size()), address,
+                            llvm::Align(group.size() * bitWidth / 8));
     for (auto [reg, value] : llvm::zip_equal(group, b.unpack(packed, element)))
       values[reg] = value;
-  }
+  };
+  forEachSharedVector(e, view, offsets, bitWidth, load);
   return b.fromStorage(values, type);
 }
 

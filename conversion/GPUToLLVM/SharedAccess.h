@@ -28,16 +28,12 @@ struct SharedView {
 LinearLayout locateInBuffer(KernelEmitter &e, mlir::Value tensor,
                             mlir::Value buffer);
 
-/// Registers that lie side by side in every lane, and where the first one is.
-struct SharedVector {
-  RegisterGroup registers;
-  Value *address;
-};
-
-/// Calls `visit` with each of the widest vectors of an access.
-void forEachSharedVector(KernelEmitter &e, const SharedView &view,
-                         const LinearLayout &offsets, unsigned bitWidth,
-                         llvm::function_ref<void(const SharedVector &)> visit);
+/// Calls `visit` with each of the widest vectors of an access: registers that
+/// lie side by side in every lane, and the address of the first.
+void forEachSharedVector(
+    KernelEmitter &e, const SharedView &view, const LinearLayout &offsets,
+    unsigned bitWidth,
+    llvm::function_ref<void(const RegisterGroup &, Value *address)> visit);
 
 void storeShared(KernelEmitter &e, const SharedView &view,
                  const LinearLayout &offsets, ArrayRef<Value *> values);
