@@ -53,40 +53,26 @@ static void unpackCarried(KernelEmitter &e, ArrayRef<Value *> packed,
   }
 }
 
-namespace {
-/// The phis at the top of a loop. Until `close`, an opaque value stands in for
-/// the back edge, or the builder would take the first iteration for all.
-class LoopHeader {
-public:
-  LoopHeader(Builder &b, const Edge &entry) {
-    for (Value *initial : entry.values) {
-      llvm::PHINode *phi = b.CreatePHI(initial->getType(), 2);
-      phi->addIncoming(initial, entry.source);
-      phis.push_back(phi);
-    }
-    Value *nowhere = llvm::PoisonValue::get(b.getPtrTy());
-    for (Value *phi : phis)
-      llvm::cast<llvm::PHINode>(phi)->addIncoming(
-          b.CreateLoad(phi->getType(), nowhere, /*isVolatile=*/true),
-          entry.source);
+/// The phis at the top of a loop. Until `closeLoop`, an opaque value stands in
+/// for the back edge, or the builder would take the first iteration for all.
+static Values openLoop(Builder &b, const Edge &entry) {
+  Values phis = b.mergeEdges(entry, entry);
+  Value *nowhere = llvm::PoisonValue::get(b.getPtrTy());
+  for (Value *phi : phis)
+    llvm::cast<llvm::PHINode>(phi)->setIncomingValue(
+        1, b.CreateLoad(phi->getType(), nowhere, /*isVolatile=*/true));
+  return phis;
+}
+
+static void closeLoop(ArrayRef<Value *> phis, const Edge &back) {
+  for (auto [value, next] : llvm::zip_equal(phis, back.values)) {
+    auto *phi = llvm::cast<llvm::PHINode>(value);
+    auto *standIn = llvm::cast<llvm::Instruction>(phi->getIncomingValue(1));
+    phi->setIncomingValue(1, next);
+    phi->setIncomingBlock(1, back.source);
+    standIn->eraseFromParent();
   }
-
-  ArrayRef<Value *> getValues() const { return phis; }
-
-  void close(const Edge &back) {
-    for (auto [value, next] : llvm::zip_equal(phis, back.values)) {
-      auto *phi = llvm::cast<llvm::PHINode>(value);
-      auto *standIn = llvm::cast<llvm::Instruction>(phi->getIncomingValue(1));
-      phi->setIncomingValue(1, next);
-      phi->setIncomingBlock(1, back.source);
-      standIn->eraseFromParent();
-    }
-  }
-
-private:
-  Values phis;
-};
-} // namespace
+}
 
 static Edge leaveWith(KernelEmitter &e, mlir::ValueRange range) {
   Values packed = packCarried(e, range);
@@ -108,10 +94,10 @@ void emit(KernelEmitter &e, scf::ForOp op) {
   b.CreateCondBr(b.CreateICmp(below, lower, upper), body, exit);
 
   b.enterBlock(body);
-  LoopHeader header(b, entry);
-  Value *counter = header.getValues().back();
+  Values phis = openLoop(b, entry);
+  Value *counter = phis.back();
   e.set(op.getInductionVar(), counter);
-  unpackCarried(e, header.getValues(), op.getRegionIterArgs());
+  unpackCarried(e, phis, op.getRegionIterArgs());
   e.loops.push_back({.preheader = entry.source, .header = body});
   e.emitBody(*op.getBody());
   e.loops.pop_back();
@@ -126,7 +112,7 @@ void emit(KernelEmitter &e, scf::ForOp op) {
                       ? b.CreateICmpNE(next, upper)
                       : b.CreateICmpUGT(b.CreateSub(upper, counter), step);
   b.CreateCondBr(goesOn, body, exit);
-  header.close(back);
+  closeLoop(phis, back);
 
   b.enterBlock(exit);
   unpackCarried(e, b.mergeEdges(entry, back), op.getResults());
@@ -141,8 +127,8 @@ void emit(KernelEmitter &e, scf::WhileOp op) {
   b.CreateBr(test);
 
   b.enterBlock(test);
-  LoopHeader header(b, entry);
-  unpackCarried(e, header.getValues(), op.getBeforeArguments());
+  Values phis = openLoop(b, entry);
+  unpackCarried(e, phis, op.getBeforeArguments());
   e.emitBody(*op.getBeforeBody());
   scf::ConditionOp condition = op.getConditionOp();
   for (auto [value, argument, result] : llvm::zip_equal(
@@ -154,7 +140,7 @@ void emit(KernelEmitter &e, scf::WhileOp op) {
 
   b.enterBlock(body);
   e.emitBody(*op.getAfterBody());
-  header.close(leaveWith(e, op.getYieldOp().getResults()));
+  closeLoop(phis, leaveWith(e, op.getYieldOp().getResults()));
   b.CreateBr(test);
   b.enterBlock(exit);
 }
