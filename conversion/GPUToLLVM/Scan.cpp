@@ -50,7 +50,6 @@ public:
   ScanEmitter(KernelEmitter &e, tt::ScanOp op)
       : e(e), op(op), layout(e.getLayout(op->getOperand(0))),
         registers(layout.getBases(Input::Register)),
-        threads(ttg::getThreadBases(layout)),
         identity(findIdentity(op.getCombineOp().front(),
                               e.getElementType(op->getResultTypes()[0]))),
         exchanger(e, op) {}
@@ -71,16 +70,12 @@ private:
   Prefix concatenate(const Prefix &first, const Prefix &second);
   Tuple fillWithIdentity(const Prefix &prefix);
   Tuple select(Value *condition, const Tuple &yes, Tuple no);
-  uint32_t getThreadBit(uint32_t basis) const {
-    return 1U << (llvm::find(threads, basis) - threads.begin());
-  }
 
   KernelEmitter &e;
   tt::ScanOp op;
   const LinearLayout &layout;
   /// The register bases that are left at the current level.
   ttg::Bases registers;
-  ttg::Bases threads;
   /// Null if the combiner has none that is known.
   llvm::Constant *identity;
   /// The bits of an element's index that the levels so far have covered.
@@ -169,7 +164,7 @@ Prefix ScanEmitter::scanLanes(const ttg::AxisLevel &level, Tuple &blocks,
   Prefix prefix = makePrefix(blocks, b.getInt1(inclusive));
   uint32_t agreeing = layout.getCopyMask(Input::Lane);
   for (uint32_t basis : level.bases) {
-    uint32_t bit = getThreadBit(basis);
+    uint32_t bit = *ttg::solveBases(layout.getBases(Input::Lane), basis);
     Tuple partner = blocks;
     for (Values &list : partner)
       list = b.mapWords(list, [&](Value *word) {

@@ -24,19 +24,14 @@ static bool savesAccesses(KernelEmitter &e, const tt::AxisInfoAnalysis &usual,
   });
 }
 
-static bool gainsFrom(KernelEmitter &e, const tt::AxisInfoAnalysis &usual,
-                      tt::FuncOp kernel) {
+void emitVersions(KernelEmitter &e, tt::FuncOp kernel) {
+  mlir::Block &body = kernel.getBody().front();
+  tt::AxisInfoAnalysis usual(kernel, {.isGridUsual = true});
   bool gains = false;
   kernel.walk([&](tt::MaskedAccessOpInterface access) {
     gains |= savesAccesses(e, usual, access.getPtr(), access.getMask());
   });
-  return gains;
-}
-
-void emitVersions(KernelEmitter &e, tt::FuncOp kernel) {
-  mlir::Block &body = kernel.getBody().front();
-  tt::AxisInfoAnalysis usual(kernel, {.isGridUsual = true});
-  if (!gainsFrom(e, usual, kernel))
+  if (!gains)
     return e.emitBody(body);
 
   Builder &b = e.b;

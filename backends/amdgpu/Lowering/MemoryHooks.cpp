@@ -104,15 +104,12 @@ Hooks::planCooperativeLoad(const ttg::LinearLayout &offsets,
   ArrayRef<uint32_t> registers = offsets.getBases(Input::Register);
   ArrayRef<uint32_t> lanes = offsets.getBases(Input::Lane);
   ArrayRef<uint32_t> warps = offsets.getBases(Input::Warp);
-  auto keepsRuns = [&](ArrayRef<uint32_t> bases) {
-    return llvm::all_of(bases,
-                        [&](uint32_t basis) { return basis % elements == 0; });
-  };
   for (unsigned bit = 0; bit < runBits; ++bit)
     if (lanes[bit] != 1U << bit)
       return std::nullopt;
-  if (registers.size() < runBits || !keepsRuns(registers) ||
-      !keepsRuns(lanes.drop_front(runBits)) || !keepsRuns(warps))
+  uint32_t otherBits = ttg::uniteBases(registers) | ttg::uniteBases(warps) |
+                       ttg::uniteBases(lanes.drop_front(runBits));
+  if (registers.size() < runBits || otherBits % elements != 0)
     return std::nullopt;
 
   ttg::Bases askingRegisters(lanes.take_front(runBits));
