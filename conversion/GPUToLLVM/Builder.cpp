@@ -185,6 +185,15 @@ Values Builder::splitVector(Value *vector) {
   return elements;
 }
 
+Values Builder::splitResults(Value *call) {
+  auto *type = llvm::dyn_cast<llvm::StructType>(call->getType());
+  if (!type)
+    return {call};
+  return llvm::map_to_vector<8>(
+      llvm::seq(type->getNumElements()),
+      [&](unsigned field) { return CreateExtractValue(call, field); });
+}
+
 Value *Builder::pack(ArrayRef<Value *> elements, llvm::Type *type) {
   llvm::Type *element = elements.front()->getType();
   if (!type)

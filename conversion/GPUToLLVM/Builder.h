@@ -78,6 +78,8 @@ public:
   Value *buildVector(ArrayRef<Value *> elements);
   /// The elements of a vector, or a scalar itself.
   Values splitVector(Value *vector);
+  /// The fields of a call's result if it is a struct, or else that result.
+  Values splitResults(Value *call);
 
   /// The bits of the elements as one value of `type`, or of the packed type.
   Value *pack(ArrayRef<Value *> elements, llvm::Type *type = nullptr);

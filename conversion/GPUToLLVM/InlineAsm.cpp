@@ -144,12 +144,9 @@ void emit(KernelEmitter &e, tt::ElementwiseInlineAsmOp op) {
         b.CreateCall(llvm::InlineAsm::get(type, op.getAsmString(),
                                           op.getConstraints(), !op.getPure()),
                      operands);
-    for (auto [output, result] : llvm::enumerate(resultOfOutput))
-      llvm::append_range(results[result],
-                         b.unpack(outputs.size() == 1
-                                      ? call
-                                      : b.CreateExtractValue(call, output),
-                                  getStored(result)));
+    for (auto [output, result] :
+         llvm::zip_equal(b.splitResults(call), resultOfOutput))
+      llvm::append_range(results[result], b.unpack(output, getStored(result)));
   }
   for (auto [result, values] : llvm::zip_equal(op->getResults(), results))
     e.set(result, b.fromStorage(ArrayRef(values).take_front(count),

@@ -54,17 +54,13 @@ static Value *emitMma(intrinsic::ID mma, bool hasRowsApart, Builder &b,
   if (hasRowsApart)
     std::swap(operands[1], operands[2]);
   llvm::append_range(operands, b.toWords(dot.b));
-  Values sums = b.splitVector(accumulator);
-  llvm::append_range(operands, sums);
+  llvm::append_range(operands, b.splitVector(accumulator));
 
   llvm::Function *function =
       intrinsic::getOrInsertDeclaration(&b.getModule(), mma);
   for (auto [operand, parameter] : llvm::zip_equal(operands, function->args()))
     operand = b.CreateBitCast(operand, parameter.getType());
-  Value *results = b.CreateCall(function, operands);
-  for (auto [index, sum] : llvm::enumerate(sums))
-    sum = b.CreateExtractValue(results, index);
-  return b.buildVector(sums);
+  return b.buildVector(b.splitResults(b.CreateCall(function, operands)));
 }
 
 std::optional<simt::DotInstruction>

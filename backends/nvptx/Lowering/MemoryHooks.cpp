@@ -102,12 +102,10 @@ Value *Hooks::loadIf(Builder &b, Value *mask, Value *pointer, Value *other,
                     getCacheOperator(cache, {CA, CG, CS}), data.getTypeName(),
                     data.getList(), count + 1),
       constraints, operands);
-  if (count == 1)
-    return b.CreateBitCast(b.CreateTrunc(loaded, b.getIntNTy(data.bits)),
-                           other->getType());
-  for (auto [index, word] : llvm::enumerate(data.registers))
-    word = b.CreateExtractValue(loaded, index);
-  return b.CreateBitCast(b.buildVector(data.registers), other->getType());
+  loaded = b.buildVector(b.splitResults(loaded));
+  if (data.bits == 8)
+    loaded = b.CreateTrunc(loaded, b.getInt8Ty());
+  return b.CreateBitCast(loaded, other->getType());
 }
 
 void Hooks::storeIf(Builder &b, Value *mask, Value *pointer, Value *value,
@@ -169,12 +167,7 @@ Hooks::planCooperativeLoad(const ttg::LinearLayout &offsets,
   auto emit = [words, transposes](Builder &b, Value *address) -> Value * {
     Value *loaded = b.CreateIntrinsic(getMatrixLoad(words, transposes),
                                       {address->getType()}, {address});
-    if (words == 1)
-      return loaded;
-    return b.buildVector(
-        llvm::map_to_vector(llvm::seq(words), [&](unsigned word) {
-          return b.CreateExtractValue(loaded, word);
-        }));
+    return b.buildVector(b.splitResults(loaded));
   };
   return simt::CooperativeLoad{requests, rowLength, emit};
 }
