@@ -95,6 +95,7 @@ static Function *loadKernel(Interpreter &interpreter,
   // A built-in module keeps its name.
   StringRef package = moduleName.split('.').first;
   if (!isBuiltInModule(interpreter, package) &&
+      !interpreter.getModules().contains(package) &&
       !isListed(interpreter, "standard_modules", package)) {
     interpreter.getModules()[moduleName] = file;
     importModule(interpreter, file->name);
@@ -116,7 +117,7 @@ buildKernel(mlir::MLIRContext &context, llvm::MemoryBufferRef source,
   context.loadDialect<tt::TTDialect>();
   frontend::PackagePlace place =
       frontend::findPackagePlace(source.getBufferIdentifier());
-  frontend::Environment environment = frontend::makeLibraryEnvironment();
+  frontend::Environment environment = {frontend::findLibrarySource};
   environment.searchDirectories = {place.root};
   llvm::append_range(environment.searchDirectories, includeDirs);
   environment.searchDirectories.push_back(place.folder);
@@ -127,6 +128,7 @@ buildKernel(mlir::MLIRContext &context, llvm::MemoryBufferRef source,
   result.module = mlir::ModuleOp::create(start);
   // Declared last, since its abandoned regions use values of the module.
   frontend::Interpreter interpreter(&context, std::move(environment));
+  frontend::addNativeModule(interpreter);
   frontend::addTargetModule(interpreter, target);
   if (frontend::Function *kernel = loadKernel(
           interpreter, source, place.moduleName, specialization.kernel)) {

@@ -25,11 +25,6 @@ static Unavailable *skipIfFailed(Interpreter &interpreter, const Node &code,
   return failure;
 }
 
-static bool isStub(const Node &definition) {
-  return definition.is(NodeKind::Function) &&
-         definition[1].children.back()->is(NodeKind::Ellipsis);
-}
-
 Function *makeFunction(Interpreter &interpreter, const Node &node) {
   const Frame &frame = interpreter.getFrame();
   auto *function = interpreter.make<Function>();
@@ -38,10 +33,6 @@ Function *makeFunction(Interpreter &interpreter, const Node &node) {
   function->closure = getClosure(frame.scope);
   if (frame.isJit())
     function->role = Function::Role::Jit;
-  if (frame.isLibrary() && isStub(node)) {
-    function->native = interpreter.getEnvironment().natives.lookup(node.text);
-    assert(function->native && "every stub has a native function");
-  }
   for (const Node *parameter : node[0].children) {
     const Node *initial = parameter->optional(1);
     Object *value = initial ? evaluate(interpreter, *initial) : nullptr;

@@ -55,7 +55,6 @@ struct Frame {
 struct Environment {
   /// The source of a built-in module, by its path: "triton/__init__.py".
   std::optional<StringRef> (*findLibrarySource)(StringRef path) = nullptr;
-  llvm::StringMap<NativeFunction> natives;
   std::vector<std::string> searchDirectories;
 };
 

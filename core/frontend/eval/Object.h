@@ -136,7 +136,7 @@ struct Scope {
   const ScopeFacts *facts = nullptr;
 };
 
-/// Takes one argument for each parameter that its library stub declares.
+/// Takes one argument for each parameter of its Python signature.
 using NativeFunction = Object *(*)(Interpreter &, const Node &parameters,
                                    ArrayRef<Object *> arguments);
 

@@ -86,13 +86,18 @@ void scatterDescriptor(TensorBuilder &builder, Tensor descriptor, Tensor rows,
 } // namespace
 
 void addBlockNatives(NativeTable &natives) {
-  natives["make_block_pointer"] = adapt<makeBlockPointer>;
-  natives["make_descriptor"] = adapt<makeDescriptor>;
-  natives["load_descriptor"] = adapt<loadDescriptor>;
-  natives["store_descriptor"] = adapt<storeDescriptor>;
-  natives["reduce_descriptor"] = adapt<reduceDescriptor>;
-  natives["gather_descriptor"] = adapt<gatherDescriptor>;
-  natives["scatter_descriptor"] = adapt<scatterDescriptor>;
+  natives["make_block_pointer(base, shape, strides, block_shape, offsets)"] =
+      adapt<makeBlockPointer>;
+  natives["make_descriptor(base, shape, strides, block_shape, pads_with_nan)"] =
+      adapt<makeDescriptor>;
+  natives["load_descriptor(desc, offsets)"] = adapt<loadDescriptor>;
+  natives["store_descriptor(desc, offsets, value)"] = adapt<storeDescriptor>;
+  natives["reduce_descriptor(kind, desc, offsets, value)"] =
+      adapt<reduceDescriptor>;
+  natives["gather_descriptor(desc, x_offsets, y_offset)"] =
+      adapt<gatherDescriptor>;
+  natives["scatter_descriptor(desc, x_offsets, y_offset, value)"] =
+      adapt<scatterDescriptor>;
 }
 
 } // namespace tilewright::frontend

@@ -134,10 +134,10 @@ Tensor histogram(TensorBuilder &builder, Tensor input, int64_t bins,
 } // namespace
 
 void addCombinerNatives(NativeTable &natives) {
-  natives["reduce"] = adapt<kReduce>;
-  natives["scan"] = adapt<kScan>;
-  natives["map_elementwise"] = adapt<mapElementwise>;
-  natives["histogram"] = adapt<histogram>;
+  natives["reduce(input, axis, combine_fn)"] = adapt<kReduce>;
+  natives["scan(input, axis, combine_fn, reverse)"] = adapt<kScan>;
+  natives["map_elementwise(scalar_fn, args, pack)"] = adapt<mapElementwise>;
+  natives["histogram(input, num_bins, mask=None)"] = adapt<histogram>;
 }
 
 } // namespace tilewright::frontend

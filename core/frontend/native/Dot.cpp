@@ -37,8 +37,10 @@ Tensor dotScaled(TensorBuilder &builder, Tensor a, std::optional<Tensor> aScale,
 } // namespace
 
 void addDotNatives(NativeTable &natives) {
-  natives["dot"] = adapt<dot>;
-  natives["dot_scaled"] = adapt<dotScaled>;
+  natives["dot(input, other, acc, input_precision, max_num_imprecise_acc)"] =
+      adapt<dot>;
+  natives["dot_scaled(lhs, lhs_scale, lhs_format, rhs, rhs_scale, rhs_format, "
+          "acc, fast_math, lhs_k_pack, rhs_k_pack)"] = adapt<dotScaled>;
 }
 
 } // namespace tilewright::frontend

@@ -234,32 +234,34 @@ Tensors inlineAssembly(TensorBuilder &builder, StringRef text,
 } // namespace
 
 void addElementwiseNatives(NativeTable &natives) {
-  natives["to_tensor"] = adapt<asTensor>;
-  natives["cast"] = adapt<castTo>;
-  natives["where"] = adapt<where>;
-  natives["minimum"] = adapt<kMinimum>;
-  natives["maximum"] = adapt<kMaximum>;
-  natives["clamp"] = adapt<clamp>;
-  natives["fma"] = adapt<fusedMultiplyAdd>;
-  natives["absolute"] = adapt<absolute>;
-  natives["exp"] = adapt<mathFunction<math::ExpOp>>;
-  natives["exp2"] = adapt<mathFunction<math::Exp2Op>>;
-  natives["log"] = adapt<mathFunction<math::LogOp>>;
-  natives["log2"] = adapt<mathFunction<math::Log2Op>>;
-  natives["cos"] = adapt<mathFunction<math::CosOp>>;
-  natives["sin"] = adapt<mathFunction<math::SinOp>>;
-  natives["sqrt"] = adapt<mathFunction<math::SqrtOp>>;
-  natives["rsqrt"] = adapt<mathFunction<math::RsqrtOp>>;
-  natives["erf"] = adapt<mathFunction<math::ErfOp>>;
-  natives["floor"] = adapt<mathFunction<math::FloorOp>>;
-  natives["ceil"] = adapt<mathFunction<math::CeilOp>>;
-  natives["sqrt_rn"] = adapt<mathFunction<tt::PreciseSqrtOp>>;
-  natives["div_rn"] = adapt<divideRounded>;
-  natives["umulhi"] = adapt<multiplyHigh>;
-  natives["call_external"] = adapt<callExternal>;
-  natives["call_libdevice"] = adapt<callLibdevice>;
-  natives["libdevice_names"] = adapt<getLibdeviceNames>;
-  natives["inline_assembly"] = adapt<inlineAssembly>;
+  natives["to_tensor(x)"] = adapt<asTensor>;
+  natives["cast(input, dtype, fp_downcast_rounding=None, bitcast=False)"] =
+      adapt<castTo>;
+  natives["where(condition, x, y)"] = adapt<where>;
+  natives["minimum(x, y, propagate_nan=False)"] = adapt<kMinimum>;
+  natives["maximum(x, y, propagate_nan=False)"] = adapt<kMaximum>;
+  natives["clamp(x, min, max, propagate_nan=False)"] = adapt<clamp>;
+  natives["fma(x, y, z)"] = adapt<fusedMultiplyAdd>;
+  natives["absolute(x)"] = adapt<absolute>;
+  natives["exp(x)"] = adapt<mathFunction<math::ExpOp>>;
+  natives["exp2(x)"] = adapt<mathFunction<math::Exp2Op>>;
+  natives["log(x)"] = adapt<mathFunction<math::LogOp>>;
+  natives["log2(x)"] = adapt<mathFunction<math::Log2Op>>;
+  natives["cos(x)"] = adapt<mathFunction<math::CosOp>>;
+  natives["sin(x)"] = adapt<mathFunction<math::SinOp>>;
+  natives["sqrt(x)"] = adapt<mathFunction<math::SqrtOp>>;
+  natives["rsqrt(x)"] = adapt<mathFunction<math::RsqrtOp>>;
+  natives["erf(x)"] = adapt<mathFunction<math::ErfOp>>;
+  natives["floor(x)"] = adapt<mathFunction<math::FloorOp>>;
+  natives["ceil(x)"] = adapt<mathFunction<math::CeilOp>>;
+  natives["sqrt_rn(x)"] = adapt<mathFunction<tt::PreciseSqrtOp>>;
+  natives["div_rn(x, y)"] = adapt<divideRounded>;
+  natives["umulhi(x, y)"] = adapt<multiplyHigh>;
+  natives["call_external(symbol, args, dtype, is_pure)"] = adapt<callExternal>;
+  natives["call_libdevice(name, args)"] = adapt<callLibdevice>;
+  natives["libdevice_names()"] = adapt<getLibdeviceNames>;
+  natives["inline_assembly(asm, constraints, args, dtype, is_pure, pack)"] =
+      adapt<inlineAssembly>;
 }
 
 } // namespace tilewright::frontend

@@ -1,43 +1,34 @@
 #include "core/frontend/native/Library.h"
 
+#include "core/frontend/eval/Module.h"
 #include "core/frontend/native/Native.h"
 
-#include <array>
-
 namespace tilewright::frontend {
-namespace {
 
-struct LibraryFile {
-  llvm::StringLiteral path;
-  llvm::StringLiteral text;
-};
-
-constexpr auto kLibraryFiles = std::to_array<LibraryFile>({
+std::optional<StringRef> findLibrarySource(StringRef path) {
+  static const llvm::StringMap<StringRef> sources = {
 #include "core/frontend/Sources.inc"
-});
-
-} // namespace
-
-static std::optional<StringRef> findLibrarySource(StringRef path) {
-  for (const LibraryFile &file : kLibraryFiles)
-    if (file.path == path)
-      return file.text;
-  return std::nullopt;
+  };
+  auto found = sources.find(path);
+  return found == sources.end() ? std::nullopt : std::optional(found->second);
 }
 
-Environment makeLibraryEnvironment() {
-  Environment environment;
-  environment.findLibrarySource = findLibrarySource;
-  addBlockNatives(environment.natives);
-  addCombinerNatives(environment.natives);
-  addDotNatives(environment.natives);
-  addElementwiseNatives(environment.natives);
-  addMemoryNatives(environment.natives);
-  addProgramNatives(environment.natives);
-  addPythonNatives(environment.natives);
-  addShapeNatives(environment.natives);
-  addTextNatives(environment.natives);
-  return environment;
+void addNativeModule(Interpreter &interpreter) {
+  NativeTable natives;
+  for (auto add : {addBlockNatives, addCombinerNatives, addDotNatives,
+                   addElementwiseNatives, addMemoryNatives, addProgramNatives,
+                   addPythonNatives, addShapeNatives, addTextNatives})
+    add(natives);
+  std::string text;
+  for (StringRef signature : natives.keys())
+    text += llvm::formatv("def {0}: pass\n", signature);
+  Module *module = createModule(interpreter, "_native", "_native.py", text,
+                                /*isLibrary=*/true);
+  interpreter.getModules()["_native"] = module;
+  for (const auto &[signature, native] : natives) {
+    Object *stub = findGlobal(interpreter, *module, signature.split('(').first);
+    llvm::cast<Function>(stub)->native = native;
+  }
 }
 
 } // namespace tilewright::frontend

@@ -4,8 +4,10 @@
 
 namespace tilewright::frontend {
 
-/// The modules of library/ and their native functions, with no folder to
-/// search.
-Environment makeLibraryEnvironment();
+/// The text of a file of library/, by its path there.
+std::optional<StringRef> findLibrarySource(StringRef path);
+
+/// Makes the module `_native`, whose functions are written in C++.
+void addNativeModule(Interpreter &interpreter);
 
 } // namespace tilewright::frontend

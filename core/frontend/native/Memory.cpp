@@ -191,15 +191,21 @@ Tensor atomicPoll(TensorBuilder &builder, Tensor pointer, Tensor expected,
 } // namespace
 
 void addMemoryNatives(NativeTable &natives) {
-  natives["load"] = adapt<load>;
-  natives["store"] = adapt<store>;
-  natives["load_block"] = adapt<loadBlock>;
-  natives["store_block"] = adapt<storeBlock>;
-  natives["atomic_update"] = adapt<atomicUpdate>;
-  natives["atomic_cas"] = adapt<compareAndSwap>;
-  natives["atomic_load"] = adapt<atomicLoad>;
-  natives["atomic_store"] = adapt<atomicStore>;
-  natives["atomic_poll"] = adapt<atomicPoll>;
+  natives["load(pointer, mask, other, cache_modifier, eviction_policy, "
+          "volatile)"] = adapt<load>;
+  natives["store(pointer, value, mask, cache_modifier, eviction_policy)"] =
+      adapt<store>;
+  natives["load_block(pointer, boundary_check, pads_with_nan, cache_modifier, "
+          "eviction_policy, volatile)"] = adapt<loadBlock>;
+  natives["store_block(pointer, value, boundary_check, cache_modifier, "
+          "eviction_policy)"] = adapt<storeBlock>;
+  natives["atomic_update(kind, pointer, val, mask, sem, scope)"] =
+      adapt<atomicUpdate>;
+  natives["atomic_cas(pointer, cmp, val, sem, scope)"] = adapt<compareAndSwap>;
+  natives["atomic_load(pointer, mask, sem, scope)"] = adapt<atomicLoad>;
+  natives["atomic_store(pointer, val, mask, sem, scope)"] = adapt<atomicStore>;
+  natives["atomic_poll(pointer, expected_value, sem, scope, timeout_ns)"] =
+      adapt<atomicPoll>;
 }
 
 } // namespace tilewright::frontend

@@ -1,11 +1,11 @@
-// The functions that library/_native.py declares are plain C++ functions. Their
+// The functions of the module `_native` are plain C++ functions. Their
 // parameter types say how to check and convert Python's values, so that
 //
-//   def arange(start, end): ...
 //   Tensor arange(TensorBuilder &builder, int64_t start, int64_t end);
-//   natives["arange"] = adapt<arange>;
+//   natives["arange(start, end)"] = adapt<arange>;
 //
 // is enough for "tl.arange needs a compile-time integer for 'end', but got...".
+// Since messages name the parameters, those have their public names.
 
 #pragma once
 
@@ -16,6 +16,7 @@
 
 namespace tilewright::frontend {
 
+/// Each function under its signature, as a `def` would spell it.
 using NativeTable = llvm::StringMap<NativeFunction>;
 using Tensors = llvm::SmallVector<Tensor, 2>;
 
@@ -92,7 +93,7 @@ template <typename Result, typename Context, typename... Parameters>
 Object *callTyped(Result (*function)(Context &, Parameters...),
                   Interpreter &interpreter, const Node &parameters,
                   ArrayRef<Object *> arguments) {
-  assert(arguments.size() == sizeof...(Parameters) && "must match the stub");
+  assert(arguments.size() == sizeof...(Parameters) && "wrong signature");
   Context &context =
       std::get<Context &>(std::tie(interpreter, interpreter.getBuilder()));
   auto readAndCall = [&](auto &...values) -> Object * {

@@ -84,15 +84,15 @@ bool isCalledFromKernel(Interpreter &interpreter) {
 } // namespace
 
 void addProgramNatives(NativeTable &natives) {
-  natives["program_id"] = adapt<queryGrid<tt::GetProgramIdOp>>;
-  natives["num_programs"] = adapt<queryGrid<tt::GetNumProgramsOp>>;
-  natives["hint"] = adapt<attachHint>;
-  natives["assume"] = adapt<assume>;
-  natives["debug_barrier"] = adapt<debugBarrier>;
-  natives["device_print"] = adapt<devicePrint>;
-  natives["device_assert"] = adapt<deviceAssert>;
-  natives["static_print"] = adapt<staticPrint>;
-  natives["is_called_from_kernel"] = adapt<isCalledFromKernel>;
+  natives["program_id(axis)"] = adapt<queryGrid<tt::GetProgramIdOp>>;
+  natives["num_programs(axis)"] = adapt<queryGrid<tt::GetNumProgramsOp>>;
+  natives["hint(input, name, values)"] = adapt<attachHint>;
+  natives["assume(cond)"] = adapt<assume>;
+  natives["debug_barrier()"] = adapt<debugBarrier>;
+  natives["device_print(prefix, args, hex)"] = adapt<devicePrint>;
+  natives["device_assert(cond, msg)"] = adapt<deviceAssert>;
+  natives["static_print(text)"] = adapt<staticPrint>;
+  natives["is_called_from_kernel()"] = adapt<isCalledFromKernel>;
 }
 
 } // namespace tilewright::frontend

@@ -156,19 +156,19 @@ Tensor gather(TensorBuilder &builder, Tensor source, Tensor index,
 } // namespace
 
 void addShapeNatives(NativeTable &natives) {
-  natives["named_type"] = adapt<namedType>;
-  natives["pointer_type"] = adapt<pointerType>;
-  natives["block_type"] = adapt<blockType>;
-  natives["arange"] = adapt<arange>;
-  natives["full"] = adapt<full>;
-  natives["broadcast_to"] = adapt<broadcastToShape>;
-  natives["broadcast"] = adapt<broadcastAll>;
-  natives["expand_dims"] = adapt<expandAxes>;
-  natives["reshape"] = adapt<reshape>;
-  natives["permute"] = adapt<permute>;
-  natives["join"] = adapt<join>;
-  natives["split"] = adapt<split>;
-  natives["gather"] = adapt<gather>;
+  natives["named_type(name)"] = adapt<namedType>;
+  natives["pointer_type(element_ty)"] = adapt<pointerType>;
+  natives["block_type(element_ty, shape)"] = adapt<blockType>;
+  natives["arange(start, end)"] = adapt<arange>;
+  natives["full(shape, value, dtype)"] = adapt<full>;
+  natives["broadcast_to(input, shape)"] = adapt<broadcastToShape>;
+  natives["broadcast(*inputs)"] = adapt<broadcastAll>;
+  natives["expand_dims(input, axis)"] = adapt<expandAxes>;
+  natives["reshape(input, shape, can_reorder=False)"] = adapt<reshape>;
+  natives["permute(input, dims)"] = adapt<permute>;
+  natives["join(a, b)"] = adapt<join>;
+  natives["split(a)"] = adapt<split>;
+  natives["gather(src, index, axis)"] = adapt<gather>;
 }
 
 } // namespace tilewright::frontend

@@ -162,17 +162,17 @@ Object *applyRealFunction(Interpreter &interpreter, StringRef name,
 } // namespace
 
 void addTextNatives(NativeTable &natives) {
-  natives["to_int"] = adapt<toInt>;
-  natives["to_float"] = adapt<toFloat>;
-  natives["to_string"] = adapt<toString>;
-  natives["print_float"] = adapt<printFloat>;
-  natives["change_case"] = adapt<changeCase>;
-  natives["is_ascii"] = adapt<isAscii>;
-  natives["find_text"] = adapt<findText>;
-  natives["join_text"] = adapt<joinText>;
-  natives["code_point"] = adapt<toCodePoint>;
-  natives["character"] = adapt<toCharacter>;
-  natives["real_function"] = adapt<applyRealFunction>;
+  natives["to_int(value, base)"] = adapt<toInt>;
+  natives["to_float(value)"] = adapt<toFloat>;
+  natives["to_string(value, quoted)"] = adapt<toString>;
+  natives["print_float(x, precision, is_scientific)"] = adapt<printFloat>;
+  natives["change_case(text, upper)"] = adapt<changeCase>;
+  natives["is_ascii(text)"] = adapt<isAscii>;
+  natives["find_text(text, part)"] = adapt<findText>;
+  natives["join_text(separator, parts)"] = adapt<joinText>;
+  natives["code_point(character)"] = adapt<toCodePoint>;
+  natives["character(code)"] = adapt<toCharacter>;
+  natives["real_function(name, x)"] = adapt<applyRealFunction>;
 }
 
 } // namespace tilewright::frontend

@@ -1,8 +1,7 @@
 """What a kernel's file uses of the `triton` package."""
 
-import _target
-
 import _native
+import _target
 import triton as runtime
 from _native import as_constexpr_function as constexpr_function
 from _records import make_record as aggregate

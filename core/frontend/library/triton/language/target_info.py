@@ -1,7 +1,6 @@
 """Questions about the target, by Triton's names. The answers come from the target's own properties."""
 
 import _target
-
 from triton import driver
 
 
