@@ -28,6 +28,9 @@ Access prepareAccess(TensorBuilder &builder, Direction direction,
                      OptionalTensor mask) {
   Access access = {pointer, value.value_or(Tensor()), mask.value_or(Tensor()),
                    pointer.dtype.getPointee()};
+  // The library prepares the operands of these.
+  if (tt::isBlockPointer(pointer.value.getType()))
+    return access;
   if (!pointer.dtype.isPointer())
     builder.fail("needs a pointer, but got {0}", pointer);
   if (mask && !mask->dtype.isBool())
@@ -84,7 +87,7 @@ tt::MemSyncScope parseScope(TensorBuilder &builder, OptionalString text) {
 
 Tensor load(TensorBuilder &builder, Tensor pointer, OptionalTensor mask,
             OptionalTensor other, OptionalString cache, OptionalString eviction,
-            bool isVolatile) {
+            bool isVolatile, const Shape &checkedAxes, bool padsWithNaN) {
   if (other && !mask)
     return builder.fail("got 'other' without a mask");
   Access access = prepareAccess(builder, Direction::Read, pointer, other, mask);
@@ -92,41 +95,22 @@ Tensor load(TensorBuilder &builder, Tensor pointer, OptionalTensor mask,
       access.pointer.value, access.mask.value, access.value.value,
       parseCacheModifier(builder, cache, kLoadModifiers),
       parseEviction(builder, eviction), isVolatile);
-  return op ? cast(builder, {op, access.getStoredType()}, access.element)
-            : Tensor();
+  if (!op)
+    return nullptr;
+  op.setBoundaryCheck(llvm::to_vector_of<int32_t>(checkedAxes));
+  if (padsWithNaN)
+    op.setPadding(tt::PaddingOption::PAD_NAN);
+  return cast(builder, {op, access.getStoredType()}, access.element);
 }
 
 void store(TensorBuilder &builder, Tensor pointer, Tensor value,
-           OptionalTensor mask, OptionalString cache, OptionalString eviction) {
+           OptionalTensor mask, OptionalString cache, OptionalString eviction,
+           const Shape &checkedAxes) {
   Access access =
       prepareAccess(builder, Direction::Write, pointer, value, mask);
   builder.create<tt::StoreOp>(
       access.pointer.value, access.value.value, access.mask.value,
-      parseCacheModifier(builder, cache, kStoreModifiers),
-      parseEviction(builder, eviction));
-}
-
-Tensor loadBlock(TensorBuilder &builder, Tensor pointer, const Shape &checked,
-                 bool padsWithNaN, OptionalString cache,
-                 OptionalString eviction, bool isVolatile) {
-  auto op = builder.create<tt::LoadOp>(
-      pointer.value, mlir::Value(), mlir::Value(),
-      parseCacheModifier(builder, cache, kLoadModifiers),
-      parseEviction(builder, eviction), isVolatile);
-  if (!op)
-    return nullptr;
-  op.setBoundaryCheck(llvm::to_vector_of<int32_t>(checked));
-  if (padsWithNaN)
-    op.setPadding(tt::PaddingOption::PAD_NAN);
-  return {op, pointer.dtype.getPointee()};
-}
-
-void storeBlock(TensorBuilder &builder, Tensor pointer, Tensor value,
-                const Shape &checked, OptionalString cache,
-                OptionalString eviction) {
-  builder.create<tt::StoreOp>(
-      pointer.value, value.value, mlir::Value(),
-      llvm::to_vector_of<int32_t>(checked),
+      llvm::to_vector_of<int32_t>(checkedAxes),
       parseCacheModifier(builder, cache, kStoreModifiers),
       parseEviction(builder, eviction));
 }
@@ -192,13 +176,9 @@ Tensor atomicPoll(TensorBuilder &builder, Tensor pointer, Tensor expected,
 
 void addMemoryNatives(NativeTable &natives) {
   natives["load(pointer, mask, other, cache_modifier, eviction_policy, "
-          "volatile)"] = adapt<load>;
-  natives["store(pointer, value, mask, cache_modifier, eviction_policy)"] =
-      adapt<store>;
-  natives["load_block(pointer, boundary_check, pads_with_nan, cache_modifier, "
-          "eviction_policy, volatile)"] = adapt<loadBlock>;
-  natives["store_block(pointer, value, boundary_check, cache_modifier, "
-          "eviction_policy)"] = adapt<storeBlock>;
+          "volatile, boundary_check=(), pads_with_nan=False)"] = adapt<load>;
+  natives["store(pointer, value, mask, cache_modifier, eviction_policy, "
+          "boundary_check=())"] = adapt<store>;
   natives["atomic_update(kind, pointer, val, mask, sem, scope)"] =
       adapt<atomicUpdate>;
   natives["atomic_cas(pointer, cmp, val, sem, scope)"] = adapt<compareAndSwap>;

@@ -87,9 +87,7 @@ class block_pointer(_Window):
     def type(self):
         return _BlockPointerType(self.block_type)
 
-    @property
-    def dtype(self):
-        return _BlockPointerType(self.block_type)
+    dtype = type
 
     def _get_checked_axes(self, boundary_check):
         checked_axes = [] if boundary_check is None else _as_list(boundary_check)
@@ -104,11 +102,11 @@ class block_pointer(_Window):
     def _load(self, boundary_check, padding_option, *hints):
         axes = self._get_checked_axes(boundary_check)
         pads_with_nan = len(axes) > 0 and self._is_nan_padding(padding_option)
-        return _native.load_block(self._build(), axes, pads_with_nan, *hints).to(self.block_type.element_ty)
+        return _native.load(self._build(), None, None, *hints, axes, pads_with_nan).to(self.block_type.element_ty)
 
     def _store(self, value, boundary_check, *hints):
         block = self._to_stored_block(value)
-        _native.store_block(self._build(), block, self._get_checked_axes(boundary_check), *hints)
+        _native.store(self._build(), block, None, *hints, self._get_checked_axes(boundary_check))
 
     def advance(self, offsets):
         steps = _to_indices("offsets", offsets, len(self.offsets))
