@@ -18,9 +18,8 @@ Tensor makeBlockPointer(TensorBuilder &builder, Tensor base,
   // The kernel's own order is only a hint, which control flow may change.
   auto rowMajor = llvm::reverse(llvm::seq(blockShape.size()));
   auto op = builder.create<tt::MakeTensorPtrOp>(
-      tt::PointerType::get(block), base.value, getValues(sizes),
-      getValues(strides), getValues(offsets),
-      llvm::to_vector_of<int32_t>(rowMajor));
+      tt::PointerType::get(block), base, getValues(sizes), getValues(strides),
+      getValues(offsets), llvm::to_vector_of<int32_t>(rowMajor));
   return op ? Tensor(op, base.dtype) : Tensor();
 }
 
@@ -37,8 +36,8 @@ Tensor makeDescriptor(TensorBuilder &builder, Tensor base, const Tensors &sizes,
     block = block.clone(builder.getIr().getIntegerType(element.getBitWidth(),
                                                        /*isSigned=*/false));
   auto op = builder.create<tt::MakeTensorDescOp>(
-      tt::TensorDescType::get(type.getContext(), block), base.value,
-      getValues(sizes), getValues(strides),
+      tt::TensorDescType::get(type.getContext(), block), base, getValues(sizes),
+      getValues(strides),
       padsWithNaN ? tt::PaddingOption::PAD_NAN : tt::PaddingOption::PAD_ZERO);
   return op ? Tensor(op, base.dtype) : Tensor();
 }
@@ -50,15 +49,14 @@ ShapeRef getBlockShape(Tensor descriptor) {
 
 Tensor loadDescriptor(TensorBuilder &builder, Tensor descriptor,
                       const Tensors &offsets) {
-  return builder.emit<tt::DescriptorLoadOp>(
-      descriptor.dtype.getPointee(), getBlockShape(descriptor),
-      descriptor.value, getValues(offsets));
+  return builder.emit<tt::DescriptorLoadOp>(descriptor.dtype.getPointee(),
+                                            getBlockShape(descriptor),
+                                            descriptor, getValues(offsets));
 }
 
 void storeDescriptor(TensorBuilder &builder, Tensor descriptor,
                      const Tensors &offsets, Tensor value) {
-  builder.create<tt::DescriptorStoreOp>(descriptor.value, value.value,
-                                        getValues(offsets));
+  builder.create<tt::DescriptorStoreOp>(descriptor, value, getValues(offsets));
 }
 
 void reduceDescriptor(TensorBuilder &builder, StringRef kind, Tensor descriptor,
@@ -66,21 +64,20 @@ void reduceDescriptor(TensorBuilder &builder, StringRef kind, Tensor descriptor,
   builder.create<tt::DescriptorReduceOp>(
       requireChoice(builder, tt::symbolizeDescriptorReduceKind(kind), kind,
                     "an atomic operation"),
-      descriptor.value, value.value, getValues(offsets));
+      descriptor, value, getValues(offsets));
 }
 
 Tensor gatherDescriptor(TensorBuilder &builder, Tensor descriptor, Tensor rows,
                         Tensor column) {
   return builder.emit<tt::DescriptorGatherOp>(
       descriptor.dtype.getPointee(),
-      {rows.getShape().front(), getBlockShape(descriptor).back()},
-      descriptor.value, rows.value, column.value);
+      {rows.getShape().front(), getBlockShape(descriptor).back()}, descriptor,
+      rows, column);
 }
 
 void scatterDescriptor(TensorBuilder &builder, Tensor descriptor, Tensor rows,
                        Tensor column, Tensor value) {
-  builder.create<tt::DescriptorScatterOp>(descriptor.value, rows.value,
-                                          column.value, value.value);
+  builder.create<tt::DescriptorScatterOp>(descriptor, rows, column, value);
 }
 
 } // namespace

@@ -127,8 +127,7 @@ Tensor histogram(TensorBuilder &builder, Tensor input, int64_t bins,
     input = cast(builder, input, ScalarType::I32);
   Tensor counted =
       broadcastTo(builder, mask.value_or(Tensor()), input.getShape());
-  return builder.emit<tt::HistogramOp>(ScalarType::I32, {bins}, input.value,
-                                       counted.value);
+  return builder.emit<tt::HistogramOp>(ScalarType::I32, {bins}, input, counted);
 }
 
 } // namespace

@@ -9,8 +9,7 @@ namespace {
 Tensor dot(TensorBuilder &builder, Tensor a, Tensor b, Tensor accumulator,
            StringRef precision, int64_t impreciseSums) {
   return builder.emit<tt::DotOp>(
-      accumulator.dtype, accumulator.getShape(), a.value, b.value,
-      accumulator.value,
+      accumulator.dtype, accumulator.getShape(), a, b, accumulator,
       requireChoice(builder, tt::symbolizeInputPrecision(precision.lower()),
                     precision,
                     "'tf32', 'tf32x3', 'ieee', 'bf16x3' or 'bf16x6'"),
@@ -28,10 +27,10 @@ Tensor dotScaled(TensorBuilder &builder, Tensor a, std::optional<Tensor> aScale,
                  StringRef bFormat, Tensor accumulator, bool fastMath,
                  bool aPacksK, bool bPacksK) {
   return builder.emit<tt::DotScaledOp>(
-      accumulator.dtype, accumulator.getShape(), a.value, b.value,
-      accumulator.value, aScale.value_or(Tensor()).value,
-      bScale.value_or(Tensor()).value, parseScaledFormat(builder, aFormat),
-      parseScaledFormat(builder, bFormat), fastMath, aPacksK, bPacksK);
+      accumulator.dtype, accumulator.getShape(), a, b, accumulator,
+      aScale.value_or(Tensor()), bScale.value_or(Tensor()),
+      parseScaledFormat(builder, aFormat), parseScaledFormat(builder, bFormat),
+      fastMath, aPacksK, bPacksK);
 }
 
 } // namespace

@@ -39,8 +39,7 @@ Tensor where(TensorBuilder &builder, Tensor condition, const Operand &x,
   auto [chosen, other] = promote(builder, x, y);
   broadcast(builder, {&condition, &chosen, &other});
   return builder.emit<arith::SelectOp>(chosen.dtype, chosen.getShape(),
-                                       condition.value, chosen.value,
-                                       other.value);
+                                       condition, chosen, other);
 }
 
 /// Upstream compares bf16 as fp32, and its result type follows.
@@ -85,24 +84,23 @@ Tensor clamp(TensorBuilder &builder, Tensor x, Tensor low, Tensor high,
   promoteThree(builder, x, low, high);
   if (!x.dtype.isFloat())
     return kMinimum(builder, kMaximum(builder, x, low, false), high, false);
-  return builder.emit<tt::ClampFOp>(
-      x.dtype, x.getShape(), x.value, low.value, high.value,
-      propagateNan ? tt::PropagateNan::ALL : tt::PropagateNan::NONE);
+  return builder.emitLike<tt::ClampFOp>(x, low, high,
+                                        propagateNan ? tt::PropagateNan::ALL
+                                                     : tt::PropagateNan::NONE);
 }
 
 Tensor fusedMultiplyAdd(TensorBuilder &builder, Tensor x, Tensor y, Tensor z) {
   promoteThree(builder, x, y, z);
   if (!x.dtype.isFloat())
     return builder.fail("needs floats, but computes in {0}", x.dtype);
-  return builder.emit<math::FmaOp>(x.dtype, x.getShape(), x.value, y.value,
-                                   z.value);
+  return builder.emitLike<math::FmaOp>(x, y, z);
 }
 
 Tensor absolute(TensorBuilder &builder, Tensor x) {
   if (x.dtype.isFloat())
-    return builder.emit<math::AbsFOp>(x.dtype, x.getShape(), x.value);
+    return builder.emitLike<math::AbsFOp>(x);
   if (x.dtype.isSigned())
-    return builder.emit<math::AbsIOp>(x.dtype, x.getShape(), x.value);
+    return builder.emitLike<math::AbsIOp>(x);
   return x.dtype.isInt() ? x : builder.fail("does not apply to {0}", x.dtype);
 }
 
@@ -116,7 +114,7 @@ void requireWideFloat(TensorBuilder &builder, Tensor x) {
 template <typename Op>
 Tensor mathFunction(TensorBuilder &builder, Tensor x) {
   requireWideFloat(builder, x);
-  return builder.emit<Op>(x.dtype, x.getShape(), x.value);
+  return builder.emitLike<Op>(x);
 }
 
 Tensor divideRounded(TensorBuilder &builder, const Operand &x,

@@ -92,7 +92,7 @@ Tensor load(TensorBuilder &builder, Tensor pointer, OptionalTensor mask,
     return builder.fail("got 'other' without a mask");
   Access access = prepareAccess(builder, Direction::Read, pointer, other, mask);
   auto op = builder.create<tt::LoadOp>(
-      access.pointer.value, access.mask.value, access.value.value,
+      access.pointer, access.mask, access.value,
       parseCacheModifier(builder, cache, kLoadModifiers),
       parseEviction(builder, eviction), isVolatile);
   if (!op)
@@ -109,7 +109,7 @@ void store(TensorBuilder &builder, Tensor pointer, Tensor value,
   Access access =
       prepareAccess(builder, Direction::Write, pointer, value, mask);
   builder.create<tt::StoreOp>(
-      access.pointer.value, access.value.value, access.mask.value,
+      access.pointer, access.value, access.mask,
       llvm::to_vector_of<int32_t>(checkedAxes),
       parseCacheModifier(builder, cache, kStoreModifiers),
       parseEviction(builder, eviction));
@@ -124,7 +124,7 @@ Tensor atomicUpdate(TensorBuilder &builder, StringRef kind, Tensor pointer,
       access.getStoredType(), pointer.getShape(),
       requireChoice(builder, tt::symbolizeRMWOp(kind), kind,
                     "an atomic operation"),
-      access.pointer.value, access.value.value, access.mask.value,
+      access.pointer, access.value, access.mask,
       parseSemantic(builder, semantic), parseScope(builder, scope));
 }
 
@@ -134,17 +134,17 @@ Tensor compareAndSwap(TensorBuilder &builder, Tensor pointer, Tensor expected,
       prepareAccess(builder, Direction::Write, pointer, expected, {});
   Access access = prepareAccess(builder, Direction::Write, pointer, value, {});
   return builder.emit<tt::AtomicCASOp>(
-      access.getStoredType(), pointer.getShape(), access.pointer.value,
-      compared.value.value, access.value.value,
-      parseSemantic(builder, semantic), parseScope(builder, scope));
+      access.getStoredType(), pointer.getShape(), access.pointer,
+      compared.value, access.value, parseSemantic(builder, semantic),
+      parseScope(builder, scope));
 }
 
 Tensor atomicLoad(TensorBuilder &builder, Tensor pointer, OptionalTensor mask,
                   StringRef semantic, OptionalString scope) {
   Access access = prepareAccess(builder, Direction::Read, pointer, {}, mask);
   Tensor stored = builder.emit<tt::AtomicLoadOp>(
-      access.getStoredType(), access.pointer.getShape(), access.pointer.value,
-      access.mask.value, parseSemantic(builder, semantic),
+      access.getStoredType(), access.pointer.getShape(), access.pointer,
+      access.mask, parseSemantic(builder, semantic),
       parseScope(builder, scope));
   return cast(builder, stored, access.element);
 }
@@ -154,9 +154,9 @@ void atomicStore(TensorBuilder &builder, Tensor pointer, Tensor value,
                  OptionalString scope) {
   Access access =
       prepareAccess(builder, Direction::Write, pointer, value, mask);
-  builder.create<tt::AtomicStoreOp>(
-      access.pointer.value, access.value.value, access.mask.value,
-      parseSemantic(builder, semantic), parseScope(builder, scope));
+  builder.create<tt::AtomicStoreOp>(access.pointer, access.value, access.mask,
+                                    parseSemantic(builder, semantic),
+                                    parseScope(builder, scope));
 }
 
 Tensor atomicPoll(TensorBuilder &builder, Tensor pointer, Tensor expected,
@@ -167,9 +167,8 @@ Tensor atomicPoll(TensorBuilder &builder, Tensor pointer, Tensor expected,
   Tensor limit = cast(builder, toScalar(builder, timeout.value_or(Tensor())),
                       ScalarType::U64);
   return builder.emit<tt::AtomicPollOp>(
-      ScalarType::I1, pointer.getShape(), access.pointer.value,
-      access.value.value, limit.value, parseSemantic(builder, semantic),
-      parseScope(builder, scope));
+      ScalarType::I1, pointer.getShape(), access.pointer, access.value, limit,
+      parseSemantic(builder, semantic), parseScope(builder, scope));
 }
 
 } // namespace

@@ -45,7 +45,7 @@ void assume(TensorBuilder &builder, Tensor condition) {
     return;
   builder.getIr().getContext()->loadDialect<mlir::LLVM::LLVMDialect>();
   builder.create<mlir::LLVM::AssumeOp>(
-      cast(builder, condition, ScalarType::I1).value);
+      cast(builder, condition, ScalarType::I1));
 }
 
 void debugBarrier(TensorBuilder &builder) {
@@ -65,7 +65,7 @@ void deviceAssert(Interpreter &interpreter, Tensor condition,
                   StringRef message) {
   TensorBuilder &builder = interpreter.getBuilder();
   if (interpreter.checksAssertions())
-    builder.create<tt::AssertOp>(cast(builder, condition, ScalarType::I1).value,
+    builder.create<tt::AssertOp>(cast(builder, condition, ScalarType::I1),
                                  message);
 }
 

@@ -89,8 +89,7 @@ Tensor reshape(TensorBuilder &builder, Tensor input, const Shape &shape,
     return toScalar(builder, input);
   if (input.isScalar() || input.getShape() == ShapeRef(shape))
     return broadcastTo(builder, input, shape);
-  return builder.emit<tt::ReshapeOp>(input.dtype, shape, input.value,
-                                     canReorder);
+  return builder.emit<tt::ReshapeOp>(input.dtype, shape, input, canReorder);
 }
 
 Tensor permute(TensorBuilder &builder, Tensor input, const Shape &dims) {
@@ -104,7 +103,7 @@ Tensor permute(TensorBuilder &builder, Tensor input, const Shape &dims) {
   Shape shape;
   for (int64_t axis : dims)
     shape.push_back(input.getShape()[axis]);
-  return builder.emit<tt::TransOp>(input.dtype, shape, input.value,
+  return builder.emit<tt::TransOp>(input.dtype, shape, input,
                                    llvm::to_vector_of<int32_t>(dims));
 }
 
@@ -118,7 +117,7 @@ Tensor join(TensorBuilder &builder, Tensor a, Tensor b) {
                    false);
   Shape shape(a.getShape());
   shape.push_back(2);
-  return builder.emit<tt::JoinOp>(a.dtype, shape, a.value, b.value);
+  return builder.emit<tt::JoinOp>(a.dtype, shape, a, b);
 }
 
 Tensors split(TensorBuilder &builder, Tensor input) {
@@ -129,7 +128,7 @@ Tensors split(TensorBuilder &builder, Tensor input) {
   Shape shape(input.getShape().drop_back());
   if (shape.empty())
     input = expandDims(builder, input, 0);
-  auto op = builder.create<tt::SplitOp>(input.value);
+  auto op = builder.create<tt::SplitOp>(input);
   if (!op)
     return {};
   return {reshape(builder, {op.getOutLHS(), input.dtype}, shape, false),
@@ -148,9 +147,8 @@ Tensor gather(TensorBuilder &builder, Tensor source, Tensor index,
                         source, axis, index);
   if (index.dtype.getBitWidth() < 32)
     index = cast(builder, index, ScalarType::I32);
-  return builder.emit<tt::GatherOp>(source.dtype, index.getShape(),
-                                    source.value, index.value,
-                                    static_cast<uint32_t>(axis));
+  return builder.emit<tt::GatherOp>(source.dtype, index.getShape(), source,
+                                    index, static_cast<uint32_t>(axis));
 }
 
 } // namespace

@@ -58,11 +58,10 @@ static Tensor compareTensors(TensorBuilder &builder, Operator op, Tensor left,
                   static_cast<size_t>(Operator::Equal)];
   if (x.dtype.isFloat())
     return builder.emit<arith::CmpFOp>(ScalarType::I1, x.getShape(),
-                                       predicates.onFloats, x.value, y.value);
-  return builder.emit<arith::CmpIOp>(ScalarType::I1, x.getShape(),
-                                     x.dtype.isSigned() ? predicates.onSigned
-                                                        : predicates.onUnsigned,
-                                     x.value, y.value);
+                                       predicates.onFloats, x, y);
+  return builder.emit<arith::CmpIOp>(
+      ScalarType::I1, x.getShape(),
+      x.dtype.isSigned() ? predicates.onSigned : predicates.onUnsigned, x, y);
 }
 
 static Tensor offsetPointer(TensorBuilder &builder, Operator op, Tensor pointer,
@@ -80,7 +79,7 @@ static Tensor offsetPointer(TensorBuilder &builder, Operator op, Tensor pointer,
   if (op == Operator::Subtract)
     offset = applyUnary(builder, Operator::Negate, offset);
   broadcast(builder, {&pointer, &offset});
-  return combine<tt::AddPtrOp>(builder, {pointer, offset});
+  return builder.emitLike<tt::AddPtrOp>(pointer, offset);
 }
 
 static Tensor divideAsFloats(TensorBuilder &builder,

@@ -15,8 +15,7 @@ Tensor applyUnary(TensorBuilder &builder, python::Operator op, Tensor operand);
 /// Applies an operation to two operands of one type, which its result has too.
 template <typename Op>
 Tensor combine(TensorBuilder &builder, const OperandPair &operands) {
-  return builder.emit<Op>(operands.left.dtype, operands.left.getShape(),
-                          operands.left.value, operands.right.value);
+  return builder.emitLike<Op>(operands.left, operands.right);
 }
 
 } // namespace tilewright::frontend

@@ -24,7 +24,7 @@ Tensor expandDims(TensorBuilder &builder, Tensor tensor, int64_t axis) {
     return broadcastTo(builder, tensor, {1});
   Shape shape(tensor.getShape());
   shape.insert(shape.begin() + axis, 1);
-  return builder.emit<tt::ExpandDimsOp>(tensor.dtype, shape, tensor.value,
+  return builder.emit<tt::ExpandDimsOp>(tensor.dtype, shape, tensor,
                                         static_cast<uint32_t>(axis));
 }
 
@@ -32,7 +32,7 @@ Tensor broadcastTo(TensorBuilder &builder, Tensor tensor, ShapeRef shape) {
   if (!tensor || tensor.getShape() == shape)
     return tensor;
   if (tensor.isScalar())
-    return builder.emit<tt::SplatOp>(tensor.dtype, shape, tensor.value);
+    return builder.emit<tt::SplatOp>(tensor.dtype, shape, tensor);
   if (joinShapes(tensor.getShape(), shape) != Shape(shape))
     return builder.fail("cannot broadcast the shape {0} to {1}",
                         formatShape(tensor.getShape()), formatShape(shape));
@@ -40,7 +40,7 @@ Tensor broadcastTo(TensorBuilder &builder, Tensor tensor, ShapeRef shape) {
     tensor = expandDims(builder, tensor, 0);
   if (tensor.getShape() == shape)
     return tensor;
-  return builder.emit<tt::BroadcastOp>(tensor.dtype, shape, tensor.value);
+  return builder.emit<tt::BroadcastOp>(tensor.dtype, shape, tensor);
 }
 
 void broadcast(TensorBuilder &builder, llvm::ArrayRef<Tensor *> tensors) {
@@ -63,7 +63,7 @@ Tensor toScalar(TensorBuilder &builder, Tensor tensor) {
     return tensor;
   if (mlir::ShapedType::getNumElements(tensor.getShape()) != 1)
     return builder.fail("needs a single value, but got {0}", tensor);
-  return builder.emit<tt::UnsplatOp>(tensor.dtype, {}, tensor.value);
+  return builder.emit<tt::UnsplatOp>(tensor.dtype, {}, tensor);
 }
 
 int64_t normalizeAxis(TensorBuilder &builder, int64_t axis, int64_t rank) {

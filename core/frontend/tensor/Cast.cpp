@@ -99,8 +99,7 @@ static Tensor castFloatToFloat(TensorBuilder &builder, Tensor tensor,
     tt::RoundingModeAttr mode;
     if (to < from)
       mode = tt::RoundingModeAttr::get(builder.getIr().getContext(), rounding);
-    return builder.emit<tt::FpToFpOp>(dtype, tensor.getShape(), tensor.value,
-                                      mode);
+    return builder.emit<tt::FpToFpOp>(dtype, tensor.getShape(), tensor, mode);
   }
   return to < from ? convertWith<arith::TruncFOp>(builder, tensor, dtype)
                    : convertWith<arith::ExtFOp>(builder, tensor, dtype);
@@ -112,11 +111,9 @@ static Tensor testNonZero(TensorBuilder &builder, Tensor tensor) {
       tensor.getShape());
   if (tensor.dtype.isFloat())
     return builder.emit<arith::CmpFOp>(ScalarType::I1, tensor.getShape(),
-                                       arith::CmpFPredicate::UNE, tensor.value,
-                                       zero.value);
+                                       arith::CmpFPredicate::UNE, tensor, zero);
   return builder.emit<arith::CmpIOp>(ScalarType::I1, tensor.getShape(),
-                                     arith::CmpIPredicate::ne, tensor.value,
-                                     zero.value);
+                                     arith::CmpIPredicate::ne, tensor, zero);
 }
 
 static Tensor castFromFloat(TensorBuilder &builder, Tensor tensor,

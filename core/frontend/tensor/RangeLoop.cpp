@@ -42,8 +42,8 @@ static Tensor countMixedTrips(TensorBuilder &builder, const Operand &start,
     return applyBinary(builder, op, left, right);
   };
   auto choose = [&](Tensor condition, Tensor ifTrue, Tensor ifFalse) {
-    return builder.emit<mlir::arith::SelectOp>(
-        ifTrue.dtype, {}, condition.value, ifTrue.value, ifFalse.value);
+    return builder.emit<mlir::arith::SelectOp>(ifTrue.dtype, {}, condition,
+                                               ifTrue, ifFalse);
   };
   auto getBits = [&](const Operand &operand) {
     return convertTo(builder, operand, ScalarType::U64);

@@ -25,8 +25,7 @@ llvm::raw_ostream &operator<<(llvm::raw_ostream &os, const Tensor &tensor) {
 }
 
 llvm::SmallVector<mlir::Value> getValues(llvm::ArrayRef<Tensor> tensors) {
-  return llvm::map_to_vector(tensors,
-                             [](const Tensor &tensor) { return tensor.value; });
+  return llvm::to_vector_of<mlir::Value>(tensors);
 }
 
 TensorBuilder::~TensorBuilder() {

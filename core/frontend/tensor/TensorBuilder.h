@@ -30,6 +30,8 @@ struct Tensor {
   Tensor(mlir::Value value, DType dtype) : value(value), dtype(dtype) {}
 
   explicit operator bool() const { return static_cast<bool>(value); }
+  // NOLINTNEXTLINE(google-explicit-constructor): it serves as an operand.
+  operator mlir::Value() const { return value; }
   ShapeRef getShape() const;
   int64_t getRank() const { return std::ssize(getShape()); }
   bool isScalar() const { return getShape().empty(); }
@@ -65,7 +67,7 @@ public:
 /// between them:
 ///
 ///   Tensor wide = cast(builder, x, ScalarType::Fp32);
-///   return builder.emit<math::ExpOp>(wide.dtype, wide.getShape(), wide.value);
+///   return builder.emitLike<math::ExpOp>(wide);
 class TensorBuilder {
 public:
   TensorBuilder(mlir::MLIRContext *mlirContext, BuildContext &context)
@@ -100,6 +102,13 @@ public:
     mlir::Type type = getType(dtype, shape);
     Op op = create<Op>(type, std::forward<Args>(args)...);
     return op ? Tensor(op->getResult(0), dtype) : Tensor();
+  }
+
+  /// The same, for a result that has the type of the first operand.
+  template <typename Op, typename... Args>
+  Tensor emitLike(Tensor first, Args &&...args) {
+    return emit<Op>(first.dtype, first.getShape(), first,
+                    std::forward<Args>(args)...);
   }
 
   /// A region of one empty block, to be filled before the operation that will
