@@ -24,7 +24,6 @@ constexpr int64_t kLeastSteps = 5'000;
 constexpr unsigned kIntegerBits = 4096;
 /// Operations in the kernel after inlining and `tl.static_range`.
 constexpr int64_t kOperations = 500'000;
-constexpr int64_t kTensorElements = int64_t{1} << 20;
 constexpr unsigned kTensorRank = 32;
 
 } // namespace tilewright::frontend::limits

@@ -1,8 +1,7 @@
 #include "core/frontend/tensor/TensorBuilder.h"
 
 #include "core/frontend/Limits.h"
-
-#include "mlir/IR/BuiltinTypes.h"
+#include "dialects/tt/IR/Types.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -13,10 +12,7 @@ std::string formatShape(ShapeRef shape) {
 }
 
 ShapeRef Tensor::getShape() const {
-  if (!value)
-    return {};
-  auto type = llvm::dyn_cast<mlir::RankedTensorType>(value.getType());
-  return type ? type.getShape() : ShapeRef();
+  return value ? tt::getShape(value.getType()) : ShapeRef();
 }
 
 llvm::raw_ostream &operator<<(llvm::raw_ostream &os, const Tensor &tensor) {
@@ -35,35 +31,27 @@ TensorBuilder::~TensorBuilder() {
       block.dropAllDefinedValueUses();
 }
 
-bool TensorBuilder::checkShape(ShapeRef shape) {
-  if (shape.size() > limits::kTensorRank) {
-    fail("makes a tensor of {0} dimensions, but the limit is {1}", shape.size(),
-         limits::kTensorRank);
-    return false;
-  }
-  uint64_t elements = 1;
-  for (int64_t size : shape) {
-    if (size <= 0 || !llvm::isPowerOf2_64(size)) {
-      fail("needs every dimension to be a power of two, but the shape is {0}",
-           formatShape(shape));
-      return false;
-    }
-    elements = llvm::SaturatingMultiply<uint64_t>(elements, size);
-  }
-  if (elements > limits::kTensorElements)
-    fail("makes a tensor of shape {0}, but the limit is {1} elements",
-         formatShape(shape), limits::kTensorElements);
-  return !hasFailed();
-}
-
 mlir::Type TensorBuilder::getType(DType dtype, ShapeRef shape) {
   mlir::Type element = dtype.getIrType(ir.getContext());
   if (!element)
     return fail("makes a value of type {0}, which is not supported", dtype);
   if (shape.empty())
     return element;
-  return checkShape(shape) ? mlir::RankedTensorType::get(shape, element)
-                           : mlir::Type();
+  if (shape.size() > limits::kTensorRank)
+    return fail("makes a tensor of {0} dimensions, but the limit is {1}",
+                shape.size(), limits::kTensorRank);
+  uint64_t elements = 1;
+  for (int64_t size : shape) {
+    if (size <= 0 || !llvm::isPowerOf2_64(size))
+      return fail(
+          "needs every dimension to be a power of two, but the shape is {0}",
+          formatShape(shape));
+    elements = llvm::SaturatingMultiply<uint64_t>(elements, size);
+  }
+  if (elements > tt::kMaxTensorElements)
+    return fail("makes a tensor of shape {0}, but the limit is {1} elements",
+                formatShape(shape), tt::kMaxTensorElements);
+  return mlir::RankedTensorType::get(shape, element);
 }
 
 mlir::Region &TensorBuilder::createDetachedRegion() {

@@ -118,8 +118,6 @@ public:
   Tensor addArgument(mlir::Region &region, DType dtype, ShapeRef shape);
 
 private:
-  bool checkShape(ShapeRef shape);
-
   mlir::OpBuilder ir;
   BuildContext &context;
   std::vector<std::unique_ptr<mlir::Region>> detachedRegions;
