@@ -23,7 +23,7 @@ def _from_right(parts):
 
 class str:
     def __new__(cls, value=""):
-        return _native.to_string(value, False)
+        return _native.to_string(value)
 
     def lower(self):
         return _native.change_case(self, False)

@@ -185,7 +185,7 @@ def callable(value):
 
 
 def repr(value):
-    return _native.to_string(value, True)
+    return _native.to_repr(value)
 
 
 def print(*values, **options):

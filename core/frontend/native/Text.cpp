@@ -66,10 +66,6 @@ Object *toFloat(Interpreter &interpreter, Object *value) {
                 : refuseConversion(interpreter, value);
 }
 
-std::string toString(Interpreter &interpreter, Object *value, bool quoted) {
-  return quoted ? toRepr(interpreter, value) : toText(interpreter, value);
-}
-
 /// `x` as C's `%.*f` or `%.*e` prints it, which is correctly rounded.
 Object *printFloat(Interpreter &interpreter, const Number &x, int64_t precision,
                    bool isScientific) {
@@ -164,7 +160,8 @@ Object *applyRealFunction(Interpreter &interpreter, StringRef name,
 void addTextNatives(NativeTable &natives) {
   natives["to_int(value, base)"] = adapt<toInt>;
   natives["to_float(value)"] = adapt<toFloat>;
-  natives["to_string(value, quoted)"] = adapt<toString>;
+  natives["to_string(value)"] = adapt<toText>;
+  natives["to_repr(value)"] = adapt<toRepr>;
   natives["print_float(x, precision, is_scientific)"] = adapt<printFloat>;
   natives["change_case(text, upper)"] = adapt<changeCase>;
   natives["is_ascii(text)"] = adapt<isAscii>;
