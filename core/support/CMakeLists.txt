@@ -9,8 +9,6 @@ tilewright_library(TilewrightSupport
     InputFiles.cpp
     Options.cpp
     OutputFiles.cpp
-    Promises.cpp
-    ScalarType.cpp
     Specialization.cpp
     Spelling.cpp
   LINK TilewrightLaunch TilewrightTT)

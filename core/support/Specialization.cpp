@@ -1,10 +1,15 @@
 #include "core/support/Specialization.h"
 
-#include "llvm/ADT/STLExtras.h"
+#include "core/support/Error.h"
+#include "core/support/Spelling.h"
+#include "dialects/tt/IR/Types.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
 #include <cmath>
+
+using namespace llvm;
 
 namespace tilewright {
 
@@ -23,7 +28,7 @@ static std::string formatReal(double number) {
   constexpr int kEnoughDigits = 17;
   for (int digits = kUsualDigits;; ++digits) {
     std::string text;
-    llvm::raw_string_ostream(text) << llvm::format("%.*g", digits, number);
+    raw_string_ostream(text) << format("%.*g", digits, number);
     if (digits == kEnoughDigits || std::strtod(text.c_str(), nullptr) == number)
       return text;
   }
@@ -32,19 +37,58 @@ static std::string formatReal(double number) {
 std::string Constant::str() const {
   using Text = std::string;
   return std::visit(
-      llvm::makeVisitor(
-          [](None) -> Text { return "None"; },
-          [](bool flag) -> Text { return flag ? "True" : "False"; },
-          [](int64_t number) { return std::to_string(number); },
-          [](uint64_t number) { return std::to_string(number); },
-          [](double number) { return formatReal(number); },
-          [](const Text &text) { return "'" + text + "'"; },
-          [](const Dtype &dtype) { return dtype.name; },
-          [](const Tuple &items) {
-            auto texts = llvm::map_range(items, std::mem_fn(&Constant::str));
-            return "(" + llvm::join(texts, ", ") + ")";
-          }),
+      makeVisitor([](None) -> Text { return "None"; },
+                  [](bool flag) -> Text { return flag ? "True" : "False"; },
+                  [](int64_t number) { return std::to_string(number); },
+                  [](uint64_t number) { return std::to_string(number); },
+                  [](double number) { return formatReal(number); },
+                  [](const Text &text) { return "'" + text + "'"; },
+                  [](const Dtype &dtype) { return dtype.name; },
+                  [](const Tuple &items) {
+                    auto texts = map_range(items, std::mem_fn(&Constant::str));
+                    return "(" + join(texts, ", ") + ")";
+                  }),
       value);
+}
+
+Expected<ArgumentType> ArgumentType::parse(StringRef spelling) {
+  bool isPointer = spelling.consume_front("*");
+  if (std::optional<ScalarType> element = findScalarType(spelling))
+    return ArgumentType{*element, isPointer};
+  SmallVector<StringRef> names;
+  for (const ScalarTypeInfo &info : getScalarTypes())
+    names.push_back(info.name);
+  return makeError("unknown type '{0}'{1}", spelling,
+                   suggestName(spelling, names));
+}
+
+std::string ArgumentType::str() const {
+  return (isPointer ? "*" : "") + std::string(getName(element));
+}
+
+mlir::Type ArgumentType::toIR(mlir::MLIRContext &context) const {
+  mlir::Type type = getIRType(element, &context);
+  return isPointer ? tt::PointerType::get(type) : type;
+}
+
+static bool isMultiple(uint64_t slot, ArgumentType type, uint64_t divisor) {
+  if (type.isPointer)
+    return slot % divisor == 0;
+  if (isSignedInteger(type.element))
+    slot = AbsoluteValue(SignExtend64(slot, getBitWidth(type.element)));
+  // Divisibility says nothing of a float.
+  return isFloat(type.element) || slot % divisor == 0;
+}
+
+Error checkPromises(const Parameter &parameter, uint64_t slot,
+                    uint64_t bufferBytes) {
+  uint32_t divisor = parameter.divisibility.value_or(1);
+  if (divisor > 1 && !isMultiple(slot, parameter.type, divisor))
+    return makeError("is not a multiple of {0}, as the kernel was promised",
+                     divisor);
+  if (parameter.pointerRange == 32U && bufferBytes > INT32_MAX)
+    return makeError("is not under 2 GiB, as the kernel was promised");
+  return Error::success();
 }
 
 } // namespace tilewright

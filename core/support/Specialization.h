@@ -1,7 +1,9 @@
 // What must be known of a launch to compile its kernel.
 #pragma once
 
-#include "core/support/ScalarType.h"
+#include "dialects/tt/IR/ScalarTypes.h"
+
+#include "llvm/Support/Error.h"
 
 #include <map>
 #include <optional>
@@ -33,6 +35,17 @@ struct Constant {
 
 using Constants = std::map<std::string, Constant>;
 
+/// A scalar, or a pointer to scalars. Unlike an IR type, it knows its sign.
+struct ArgumentType {
+  ScalarType element = ScalarType::I32;
+  bool isPointer = false;
+
+  /// Reads a signature's spelling, such as "*fp32".
+  static llvm::Expected<ArgumentType> parse(llvm::StringRef spelling);
+  std::string str() const;
+  mlir::Type toIR(mlir::MLIRContext &context) const;
+};
+
 constexpr uint32_t kMaxDivisibility = uint32_t{1} << 30;
 
 /// A parameter whose value comes at run time, with the caller's promises.
@@ -43,6 +56,12 @@ struct Parameter {
   std::optional<uint32_t> divisibility;
   std::optional<uint32_t> pointerRange;
 };
+
+/// Checks an argument against what its kernel was compiled to assume. `slot` is
+/// its value, and `bufferBytes` the size of what a pointer points into. The
+/// error is worded to follow the argument's name.
+llvm::Error checkPromises(const Parameter &parameter, uint64_t slot,
+                          uint64_t bufferBytes);
 
 struct Specialization {
   /// Empty selects the file's only kernel.

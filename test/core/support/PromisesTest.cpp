@@ -1,4 +1,4 @@
-#include "core/support/Promises.h"
+#include "core/support/Specialization.h"
 
 #include <gtest/gtest.h>
 

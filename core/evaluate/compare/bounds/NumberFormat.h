@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/interpreter/Tile.h"
-#include "core/support/ScalarType.h"
+#include "dialects/tt/IR/ScalarTypes.h"
 
 #include <limits>
 
