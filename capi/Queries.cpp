@@ -94,7 +94,7 @@ TilewrightError *wrapError(llvm::Error error) {
         if (!at.file.empty())
           wrapped->message =
               llvm::formatv("{0}:{1}:{2}: ", at.file, at.line, at.column);
-        wrapped->message += "error: " + located.getText();
+        wrapped->message += "error: " + located.getMessage();
       },
       [&](const ShortageError &tooLarge) {
         *wrapped = {tooLarge.message(), tooLarge.getShortage()};

@@ -16,22 +16,14 @@
 using namespace llvm;
 
 namespace tilewright {
-namespace {
-
-struct Reporter {
-  std::vector<std::string> command;
-  pid_t process = getpid();
-};
-
-} // namespace
 
 /// A larger input is not worth filling the temporary folder with.
 constexpr uint64_t kMaxCopiedBytes = uint64_t{64} << 20;
 /// A crash may have left a lock held that the report needs.
 constexpr unsigned kSecondsToReport = 20;
 
-/// Never freed, because a crash can come during exit.
-static Reporter *reporter = nullptr;
+static ArrayRef<const char *> reportedCommand;
+static pid_t reportingProcess;
 
 static std::string quoteForShell(StringRef word) {
   return "'" + join(split(word, '\''), "'\\''") + "'";
@@ -65,7 +57,7 @@ static bool writeScript(StringRef folder) {
   os << "root=$(cd \"$(dirname \"$0\")\" && pwd)/files\n"
      << "cd \"$root\"" << quoteForShell(getPathOfCopy("", ".")) << " || exit\n"
      << "exec \"${TILEWRIGHT:-tilewright}\"";
-  for (StringRef word : drop_begin(reporter->command)) {
+  for (StringRef word : drop_begin(reportedCommand)) {
     bool isCopied =
         sys::path::is_absolute(word) && is_contained(getInputFiles(), word);
     os << (isCopied ? " \"$root\"" : " ") << quoteForShell(word);
@@ -80,7 +72,7 @@ static bool writeScript(StringRef folder) {
 /// Not safe in a signal handler, but the process is lost anyway.
 static void writeReproducer(void *) {
   // A forked kernel's crash is the kernel's, and its parent reports it.
-  if (getpid() != reporter->process)
+  if (getpid() != reportingProcess)
     return;
   alarm(kSecondsToReport);
   SmallString<128> folder;
@@ -105,7 +97,8 @@ static void writeReproducer(void *) {
 }
 
 void installCrashReporter(ArrayRef<const char *> command) {
-  reporter = new Reporter{{command.begin(), command.end()}};
+  reportedCommand = command;
+  reportingProcess = getpid();
   setBugReportMsg("This is a fault in Tilewright. Please report it with the "
                   "reproducer that is named below.\n");
   sys::AddSignalHandler(writeReproducer, nullptr);

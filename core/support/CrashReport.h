@@ -9,8 +9,8 @@ namespace tilewright {
 
 /// From now on a crash writes a reproducer and says where: a temporary folder
 /// with a copy of each input (see InputFiles.h), and a script that runs
-/// `command` on the copies. Exhausted memory and file-size limits become
-/// ordinary errors.
+/// `command` on the copies. That must outlive `main`, as its arguments do.
+/// Exhausted memory and file-size limits become ordinary errors.
 void installCrashReporter(llvm::ArrayRef<const char *> command);
 
 } // namespace tilewright

@@ -21,11 +21,7 @@ void SourceError::log(llvm::raw_ostream &os) const {
       os << ':' << position.line << ':' << position.column;
     os << ": ";
   }
-  os << text;
-}
-
-std::error_code SourceError::convertToErrorCode() const {
-  return llvm::inconvertibleErrorCode();
+  os << getMessage();
 }
 
 } // namespace tilewright

@@ -31,22 +31,20 @@ struct SourcePosition {
 SourcePosition getSourcePosition(mlir::Location location);
 
 /// An error about a place in a file. Tools print it with the source line.
-class SourceError : public llvm::ErrorInfo<SourceError> {
+class SourceError : public llvm::ErrorInfo<SourceError, llvm::StringError> {
 public:
   static char ID; // NOLINT(readability-identifier-naming): LLVM looks for it.
 
-  SourceError(SourcePosition position, std::string text)
-      : position(std::move(position)), text(std::move(text)) {}
+  SourceError(SourcePosition position, const llvm::Twine &text)
+      : ErrorInfo(text, llvm::inconvertibleErrorCode()),
+        position(std::move(position)) {}
 
   const SourcePosition &getPosition() const { return position; }
-  const std::string &getText() const { return text; }
 
   void log(llvm::raw_ostream &os) const override;
-  std::error_code convertToErrorCode() const override;
 
 private:
   SourcePosition position;
-  std::string text;
 };
 
 template <typename... Args>

@@ -72,7 +72,7 @@ static void printAs(Severity severity, Error error) {
   handleAllErrors(
       std::move(error),
       [&](const SourceError &located) {
-        printMessage(located.getPosition(), severity, located.getText());
+        printMessage(located.getPosition(), severity, located.getMessage());
       },
       [&](const ErrorInfoBase &other) {
         printMessage({}, severity, other.message());
