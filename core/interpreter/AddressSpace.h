@@ -36,7 +36,7 @@ public:
   /// While this stays the same, so does every buffer.
   uint64_t countChanges() const { return changes; }
 
-  /// Says where `address` lies: "element 1000 of 'out', which has 1000".
+  /// Says where `address` lies: "index 8 of 'out', which has 8 elements".
   std::string describe(uint64_t address) const;
 
 private:

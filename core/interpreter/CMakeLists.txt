@@ -1,6 +1,5 @@
 tilewright_library(TilewrightInterpreter
   SOURCES
-    AddressSpace.cpp
     Combining.cpp
     Dot.cpp
     Elementwise.cpp
@@ -9,5 +8,4 @@ tilewright_library(TilewrightInterpreter
     MemoryAccess.cpp
     Printing.cpp
     Rearrange.cpp
-    Tile.cpp
   LINK TilewrightSupport)

@@ -1,9 +1,7 @@
 // Floats are computed as doubles and rounded once. For +, -, *, / and sqrt that
 // equals rounding the exact result, as a double has over twice their precision.
 
-#include "core/interpreter/MathFunctions.h"
 #include "core/interpreter/Operations.h"
-#include "core/support/FloatBits.h"
 
 #include "llvm/ADT/APSInt.h"
 #include "llvm/ADT/TypeSwitch.h"

@@ -1,4 +1,4 @@
-#include "core/interpreter/MathFunctions.h"
+#include "core/interpreter/Operations.h"
 
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
@@ -9,7 +9,7 @@
 #include <limits>
 #include <numbers>
 
-namespace tilewright {
+namespace tilewright::interpreter {
 namespace {
 
 using tt::MathFunction;
@@ -279,4 +279,4 @@ uint64_t evaluateMathFunction(const tt::MathSymbol &symbol,
   return evaluateAtWidth<double, uint64_t>(symbol, operandBits);
 }
 
-} // namespace tilewright
+} // namespace tilewright::interpreter

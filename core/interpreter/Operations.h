@@ -4,6 +4,7 @@
 
 #include "core/interpreter/Tile.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/tt/IR/MathLibrary.h"
 
 #include "llvm/Support/Error.h"
 
@@ -16,6 +17,12 @@ class AddressSpace;
 /// Evaluates `op` if it works element by element. An operand of one element
 /// stands for any number of them, so scalar code can run on many lanes at once.
 std::optional<Tile> evaluateElementwise(mlir::Operation *op, TileRefs operands);
+
+/// The reference value of a library function, computed in extended precision
+/// and rounded to the result's type. Operands and result are raw bits,
+/// zero-extended. Conversions to integers saturate, and turn NaN into 0.
+uint64_t evaluateMathFunction(const tt::MathSymbol &symbol,
+                              llvm::ArrayRef<uint64_t> operandBits);
 
 /// Evaluates `op` if it makes a tensor or rearranges elements.
 std::optional<Tiles> evaluateRearrangement(mlir::Operation *op,

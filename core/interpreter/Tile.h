@@ -1,8 +1,10 @@
 // How the interpreter holds values.
 #pragma once
 
-#include "mlir/IR/Types.h"
-#include "llvm/ADT/APFloat.h"
+#include "core/support/FloatBits.h"
+#include "dialects/tt/IR/Types.h"
+
+#include "mlir/IR/TypeUtilities.h"
 
 #include <cstdint>
 #include <vector>
@@ -20,7 +22,11 @@ using TileRefs = llvm::ArrayRef<const Tile *>;
 class ElementCodec {
 public:
   /// `type` is a scalar or a tensor. A pointer counts as an integer.
-  explicit ElementCodec(mlir::Type type);
+  explicit ElementCodec(mlir::Type type) : width(tt::getElementBitWidth(type)) {
+    if (auto real =
+            mlir::dyn_cast<mlir::FloatType>(mlir::getElementTypeOrSelf(type)))
+      format = &real.getFloatSemantics();
+  }
   explicit ElementCodec(const llvm::fltSemantics &format)
       : ElementCodec(llvm::APFloat::getSizeInBits(format), &format) {}
   /// `format` is null for an integer.
@@ -42,9 +48,14 @@ public:
   }
 
   /// Exact for a float. An integer counts as signed.
-  double toReal(uint64_t bits) const;
+  double toReal(uint64_t bits) const {
+    return format ? decodeFloatBits(bits, *format)
+                  : static_cast<double>(toSigned(bits));
+  }
   /// Rounds to nearest even.
-  uint64_t fromReal(double value) const;
+  uint64_t fromReal(double value) const {
+    return encodeFloatBits(value, *format);
+  }
 
 private:
   unsigned width;
@@ -54,7 +65,9 @@ private:
 
 /// A shape seen as outer x length x inner, where `length` is one axis.
 struct AxisView {
-  AxisView(llvm::ArrayRef<int64_t> shape, unsigned axis);
+  AxisView(llvm::ArrayRef<int64_t> shape, unsigned axis)
+      : outer(llvm::product_of(shape.take_front(axis))), length(shape[axis]),
+        inner(llvm::product_of(shape.drop_front(axis + 1))) {}
 
   /// The number of lines along the axis.
   int64_t getLineCount() const { return outer * inner; }

@@ -1,7 +1,7 @@
 // Holds every inline function to the bounds in docs/reference/math.md, against
 // the interpreter's values. Each test records the largest error that it saw.
 
-#include "core/interpreter/MathFunctions.h"
+#include "core/interpreter/Operations.h"
 #include "test/dialects/tt/Transforms/InlineMath/JitFunction.h"
 
 #include <gtest/gtest.h>
@@ -165,7 +165,7 @@ private:
 
   void check(const Operands &operands, bool isSpecial) {
     uint64_t got = function(operands[0], operands[1], operands[2]);
-    uint64_t want = evaluateMathFunction(
+    uint64_t want = interpreter::evaluateMathFunction(
         symbol,
         llvm::ArrayRef(operands).take_front(symbol.getOperandTypes().size()));
     if (got == want)
