@@ -83,18 +83,15 @@ static const llvm::fltSemantics &getScaledFormat(tt::ScaleDotElemType format) {
     return APFloat::Float8E4M3FN();
   case tt::ScaleDotElemType::E5M2:
     return APFloat::Float8E5M2();
-  case tt::ScaleDotElemType::E2M3:
-    return APFloat::Float6E2M3FN();
-  case tt::ScaleDotElemType::E3M2:
-    return APFloat::Float6E3M2FN();
   case tt::ScaleDotElemType::E2M1:
     return APFloat::Float4E2M1FN();
   case tt::ScaleDotElemType::BF16:
     return APFloat::BFloat();
   case tt::ScaleDotElemType::FP16:
-    break;
+    return APFloat::IEEEhalf();
+  default:
+    llvm_unreachable("the ttir stage refuses 6-bit formats");
   }
-  return APFloat::IEEEhalf();
 }
 
 /// Doubles `shape[axis]` by taking each byte apart, the low half first.
@@ -114,42 +111,35 @@ static Tile unpackNibbles(const Tile &bytes, MutableArrayRef<int64_t> shape,
   return nibbles;
 }
 
-namespace {
-
-/// One side of a tt.dot_scaled.
-struct ScaledOperand {
-  Value data;
-  Value scale;
-  tt::ScaleDotElemType format;
-  bool isPackedAlongK;
-  unsigned kAxis;
-  unsigned otherAxis;
-};
-
-} // namespace
-
+/// The left or the right operand of `op`, with its scales applied.
 static std::vector<double> dequantize(tt::DotScaledOp op, TileRefs operands,
-                                      const ScaledOperand &side) {
+                                      bool isLeft) {
+  Value data = isLeft ? op.getA() : op.getB();
+  Value scale = isLeft ? op.getAScale() : op.getBScale();
+  tt::ScaleDotElemType format = isLeft ? op.getAElemType() : op.getBElemType();
+  bool isPackedAlongK = isLeft ? op.getLhsKPack() : op.getRhsKPack();
+  unsigned kAxis = op.getType().getRank() - (isLeft ? 1 : 2);
+  unsigned otherAxis = op.getType().getRank() - (isLeft ? 2 : 1);
   auto getTile = [&](Value value) -> const Tile & {
     auto found = llvm::find(op->getOperands(), value);
     return *operands[found - op->operand_begin()];
   };
-  SmallVector<int64_t> shape(tt::getShape(side.data.getType()));
-  Tile elements = getTile(side.data);
-  if (side.format == tt::ScaleDotElemType::E2M1)
-    elements = unpackNibbles(elements, shape,
-                             side.isPackedAlongK ? side.kAxis : side.otherAxis);
+  SmallVector<int64_t> shape(tt::getShape(data.getType()));
+  Tile elements = getTile(data);
+  if (format == tt::ScaleDotElemType::E2M1)
+    elements =
+        unpackNibbles(elements, shape, isPackedAlongK ? kAxis : otherAxis);
   std::vector<double> reals =
-      toReals(elements, ElementCodec(getScaledFormat(side.format)));
-  if (!side.scale)
+      toReals(elements, ElementCodec(getScaledFormat(format)));
+  if (!scale)
     return reals;
 
-  ElementCodec scaleCodec(side.scale.getType());
+  ElementCodec scaleCodec(scale.getType());
   if (!scaleCodec.isFloat())
     scaleCodec = ElementCodec(APFloat::Float8E8M0FNU());
-  std::vector<double> scales = toReals(getTile(side.scale), scaleCodec);
-  AxisView alongK(shape, side.kAxis);
-  int64_t scalesPerLine = tt::getShape(side.scale.getType()).back();
+  std::vector<double> scales = toReals(getTile(scale), scaleCodec);
+  AxisView alongK(shape, kAxis);
+  int64_t scalesPerLine = tt::getShape(scale.getType()).back();
   int64_t run = alongK.length / scalesPerLine;
   for (int64_t line = 0; line < alongK.getLineCount(); ++line)
     for (int64_t k = 0; k < alongK.length; ++k)
@@ -163,14 +153,8 @@ std::array<std::vector<double>, 2> getDotFactors(Operation *dot,
   if (!op)
     return {toReals(*operands[0], ElementCodec(dot->getOperand(0).getType())),
             toReals(*operands[1], ElementCodec(dot->getOperand(1).getType()))};
-  unsigned column = op.getType().getRank() - 1;
-  unsigned row = column - 1;
-  ScaledOperand a{op.getA(),        op.getAScale(), op.getAElemType(),
-                  op.getLhsKPack(), column,         row};
-  ScaledOperand b{
-      op.getB(), op.getBScale(), op.getBElemType(), op.getRhsKPack(),
-      row,       column};
-  return {dequantize(op, operands, a), dequantize(op, operands, b)};
+  return {dequantize(op, operands, /*isLeft=*/true),
+          dequantize(op, operands, /*isLeft=*/false)};
 }
 
 } // namespace tilewright::interpreter
