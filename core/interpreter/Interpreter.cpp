@@ -63,13 +63,6 @@ static Tiles copyTiles(TileRefs tiles) {
   return Tiles(llvm::make_pointee_range(tiles));
 }
 
-static Expected<Tiles> asResults(Expected<Tile> tile) {
-  Tiles tiles(1);
-  if (Error error = std::move(tile).moveInto(tiles.front()))
-    return error;
-  return tiles;
-}
-
 static uint64_t countWork(Operation *op, const Tiles &results) {
   // Multiply-adds run in tight loops, and cost less than other elements.
   constexpr uint64_t kMultiplyAddsPerUnit = 4;
@@ -202,7 +195,7 @@ Expected<Tiles> Executor::runPure(Operation *op, TileRefs operands) {
   if (auto dot = dyn_cast<tt::DotOpInterface>(op))
     return asResults(evaluateDot(dot, operands));
   if (auto gather = dyn_cast<tt::GatherOp>(op))
-    return asResults(evaluateGather(gather, operands));
+    return evaluateGather(gather, operands);
   if (auto histogram = dyn_cast<tt::HistogramOp>(op))
     return asResults(evaluateHistogram(histogram, operands));
   if (isa<tt::ElementwiseInlineAsmOp>(op))

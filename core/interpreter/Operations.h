@@ -29,7 +29,7 @@ std::optional<Tiles> evaluateRearrangement(mlir::Operation *op,
                                            TileRefs operands);
 
 /// Fails for an index outside the source.
-llvm::Expected<Tile> evaluateGather(tt::GatherOp op, TileRefs operands);
+llvm::Expected<Tiles> evaluateGather(tt::GatherOp op, TileRefs operands);
 
 Tile evaluateDot(tt::DotOpInterface op, TileRefs operands);
 

@@ -87,38 +87,32 @@ static Tiles deinterleaveTile(const Tile &source) {
   return halves;
 }
 
-static Tiles only(Tile tile) {
-  Tiles tiles;
-  tiles.push_back(std::move(tile));
-  return tiles;
-}
-
 std::optional<Tiles> evaluateRearrangement(Operation *op, TileRefs operands) {
   return llvm::TypeSwitch<Operation *, std::optional<Tiles>>(op)
       .Case([](arith::ConstantOp constant) {
-        return only(makeConstant(constant));
+        return asResults(makeConstant(constant));
       })
-      .Case([](tt::MakeRangeOp range) { return only(makeRange(range)); })
+      .Case([](tt::MakeRangeOp range) { return asResults(makeRange(range)); })
       .Case([&](tt::SplatOp splat) {
-        return only(
+        return asResults(
             Tile(splat.getType().getNumElements(), operands[0]->front()));
       })
       .Case<tt::UnsplatOp, tt::ExpandDimsOp, tt::ReshapeOp>(
-          [&](auto) { return only(*operands[0]); })
+          [&](auto) { return asResults(*operands[0]); })
       .Case([&](tt::BroadcastOp broadcast) {
-        return only(broadcastTile(broadcast, *operands[0]));
+        return asResults(broadcastTile(broadcast, *operands[0]));
       })
       .Case([&](tt::TransOp trans) {
-        return only(transposeTile(trans, *operands[0]));
+        return asResults(transposeTile(trans, *operands[0]));
       })
       .Case([&](tt::JoinOp) {
-        return only(interleaveTiles(*operands[0], *operands[1]));
+        return asResults(interleaveTiles(*operands[0], *operands[1]));
       })
       .Case([&](tt::SplitOp) { return deinterleaveTile(*operands[0]); })
       .Default(std::nullopt);
 }
 
-llvm::Expected<Tile> evaluateGather(tt::GatherOp op, TileRefs operands) {
+llvm::Expected<Tiles> evaluateGather(tt::GatherOp op, TileRefs operands) {
   const Tile &source = *operands[0];
   const Tile &indices = *operands[1];
   AxisView from(op.getSrc().getType().getShape(), op.getAxis());
@@ -136,7 +130,7 @@ llvm::Expected<Tile> evaluateGather(tt::GatherOp op, TileRefs operands) {
           source[from.getIndex(line, static_cast<int64_t>(indices[at]))];
     }
   }
-  return result;
+  return asResults(std::move(result));
 }
 
 } // namespace tilewright::interpreter

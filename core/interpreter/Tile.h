@@ -18,6 +18,13 @@ using Tile = std::vector<uint64_t>;
 using Tiles = llvm::SmallVector<Tile, 2>;
 using TileRefs = llvm::ArrayRef<const Tile *>;
 
+/// A braced list would copy the tile.
+inline Tiles asResults(Tile tile) {
+  Tiles tiles;
+  tiles.push_back(std::move(tile));
+  return tiles;
+}
+
 /// Reads and writes the bits of one element type as numbers.
 class ElementCodec {
 public:

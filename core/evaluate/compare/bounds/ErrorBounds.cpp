@@ -233,8 +233,9 @@ Radii ErrorTracker::boundAtomic(const Step &step) {
 
 static Radii boundGather(const Step &step) {
   Tile source = radiiToTile(*step.radii[0], step.operands[0]->size());
-  Radii radii = tileToRadii(cantFail(interpreter::evaluateGather(
-      cast<tt::GatherOp>(step.op), {&source, step.operands[1]})));
+  Tiles gathered = cantFail(interpreter::evaluateGather(
+      cast<tt::GatherOp>(step.op), {&source, step.operands[1]}));
+  Radii radii = tileToRadii(gathered.front());
   for (auto [radius, ofIndex] : llvm::zip(radii, *step.radii[1]))
     if (ofIndex > 0)
       radius = kUnbounded;
