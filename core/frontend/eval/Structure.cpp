@@ -52,16 +52,6 @@ Object *zipLeaves(Interpreter &interpreter, Object *left, Object *right,
   return leaf(left, right);
 }
 
-Object *mapTensors(Interpreter &interpreter, Object *value,
-                   llvm::function_ref<Tensor(Tensor)> replace) {
-  if (!value)
-    return nullptr;
-  return zipLeaves(interpreter, value, value, [&](Object *leaf, Object *) {
-    auto *tensor = dyn_cast<TensorObject>(leaf);
-    return tensor ? interpreter.makeTensor(replace(tensor->value)) : leaf;
-  });
-}
-
 bool isSameConstant(Interpreter &interpreter, Object *left, Object *right) {
   auto *x = dyn_cast<NumberObject>(left);
   auto *y = dyn_cast<NumberObject>(right);

@@ -16,10 +16,6 @@ using LeafFunction = llvm::function_ref<Object *(Object *, Object *)>;
 Object *zipLeaves(Interpreter &interpreter, Object *left, Object *right,
                   LeafFunction leaf);
 
-/// A copy of `value` in which each tensor is replaced. Null if `value` is.
-Object *mapTensors(Interpreter &interpreter, Object *value,
-                   llvm::function_ref<Tensor(Tensor)> replace);
-
 /// Whether two leaves are one and the same constant. 1 and 1.0 are not.
 bool isSameConstant(Interpreter &interpreter, Object *left, Object *right);
 
