@@ -248,47 +248,4 @@ Flow executeYield(Interpreter &interpreter, const Node &statement) {
   return Flow::Next;
 }
 
-/// Runs `body` for as long as `goesOn` says, then `otherwise`.
-static Flow runIterations(Interpreter &interpreter, const Node &body,
-                          const Node *otherwise,
-                          llvm::function_ref<bool()> goesOn) {
-  const Frame &frame = interpreter.getFrame();
-  while (frame.resumeAt ? isResumedIn(frame, &body) : goesOn()) {
-    Flow flow = executeBlock(interpreter, body.children);
-    if (flow == Flow::Break)
-      return Flow::Next;
-    if (flow != Flow::Next && flow != Flow::Continue)
-      return flow;
-  }
-  return executeBlock(interpreter, getStatements(otherwise));
-}
-
-Flow unrollFor(Interpreter &interpreter, const Node &node, Object *iterable) {
-  Frame &frame = interpreter.getFrame();
-  Object *iterator = nullptr;
-  if (frame.resumeAt)
-    iterator = frame.generator->open.lookup(&node);
-  else
-    iterator = getIterator(
-        interpreter, iterable ? iterable : evaluate(interpreter, node[1]));
-  if (!iterator)
-    return Flow::Raise;
-  if (frame.generator)
-    frame.generator->open[&node] = iterator;
-  if (frame.isHost())
-    frame.returnedCalls.emplace_back(&node[1], iterator);
-  return runIterations(interpreter, node[2], node.optional(3), [&] {
-    Object *item = advance(interpreter, iterator);
-    if (item)
-      bindTarget(interpreter, node[0], item);
-    return item != nullptr;
-  });
-}
-
-Flow unrollWhile(Interpreter &interpreter, const Node &node) {
-  return runIterations(interpreter, node[1], node.optional(2), [&] {
-    return isTruthy(interpreter, evaluate(interpreter, node[0]));
-  });
-}
-
 } // namespace tilewright::frontend

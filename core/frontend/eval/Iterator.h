@@ -1,4 +1,4 @@
-// Iterators, generators, and the loops that run at compile time.
+// Iterators and generators.
 //
 // A generator function has no stack of its own. It remembers the `yield`
 // statement at which it waits, and is resumed by running its body again in a
@@ -27,10 +27,5 @@ Iterator *startComprehension(Interpreter &interpreter, const Node &node);
 /// The `Yield` or `YieldFrom` that `statement` is or assigns; null if none.
 const Node *findYield(const Node &statement);
 Flow executeYield(Interpreter &interpreter, const Node &statement);
-
-/// Runs a `For` at compile time. `iterable` is null if that is not evaluated.
-Flow unrollFor(Interpreter &interpreter, const Node &node,
-               Object *iterable = nullptr);
-Flow unrollWhile(Interpreter &interpreter, const Node &node);
 
 } // namespace tilewright::frontend

@@ -288,22 +288,61 @@ static void buildWhile(Interpreter &interpreter, const Node &node) {
   carried.leave(loop.getResults());
 }
 
-Flow executeFor(Interpreter &interpreter, const Node &node) {
-  Object *iterable = evaluate(interpreter, node[1]);
-  if (!iterable)
+/// Runs `body` for as long as `goesOn` says, then `otherwise`.
+static Flow runIterations(Interpreter &interpreter, const Node &body,
+                          const Node *otherwise,
+                          llvm::function_ref<bool()> goesOn) {
+  const Frame &frame = interpreter.getFrame();
+  while (frame.resumeAt ? isResumedIn(frame, &body) : goesOn()) {
+    Flow flow = executeBlock(interpreter, body.children);
+    if (flow == Flow::Break)
+      return Flow::Next;
+    if (flow != Flow::Next && flow != Flow::Continue)
+      return flow;
+  }
+  return executeBlock(interpreter, getStatements(otherwise));
+}
+
+static Flow unrollFor(Interpreter &interpreter, const Node &node,
+                      Object *iterator) {
+  Frame &frame = interpreter.getFrame();
+  if (!iterator)
     return Flow::Raise;
-  auto *range = dyn_cast<Instance>(iterable);
-  if (range && findClassAttribute(*range->type, "_loops_at_run_time") ==
-                   interpreter.getBool(true)) {
+  if (frame.generator)
+    frame.generator->open[&node] = iterator;
+  if (frame.isHost())
+    frame.returnedCalls.emplace_back(&node[1], iterator);
+  return runIterations(interpreter, node[2], node.optional(3), [&] {
+    Object *item = advance(interpreter, iterator);
+    if (item)
+      bindTarget(interpreter, node[0], item);
+    return item != nullptr;
+  });
+}
+
+Flow executeFor(Interpreter &interpreter, const Node &node) {
+  const Frame &frame = interpreter.getFrame();
+  if (frame.resumeAt)
+    return unrollFor(interpreter, node, frame.generator->open.lookup(&node));
+  Object *iterable = evaluate(interpreter, node[1]);
+  auto *range = dyn_cast_if_present<Instance>(iterable);
+  if (frame.isJit() && range &&
+      findClassAttribute(*range->type, "_loops_at_run_time") ==
+          interpreter.getBool(true)) {
     buildFor(interpreter, node, *range);
     return executeBlock(interpreter, getStatements(node.optional(3)));
   }
-  return unrollFor(interpreter, node, iterable);
+  return unrollFor(interpreter, node, getIterator(interpreter, iterable));
 }
 
 Flow executeWhile(Interpreter &interpreter, const Node &node) {
-  buildWhile(interpreter, node);
-  return executeBlock(interpreter, getStatements(node.optional(2)));
+  if (interpreter.getFrame().isJit()) {
+    buildWhile(interpreter, node);
+    return executeBlock(interpreter, getStatements(node.optional(2)));
+  }
+  return runIterations(interpreter, node[1], node.optional(2), [&] {
+    return isTruthy(interpreter, evaluate(interpreter, node[0]));
+  });
 }
 
 } // namespace tilewright::frontend

@@ -116,11 +116,9 @@ static Flow dispatchStatement(Interpreter &interpreter, const Node &node) {
   case NodeKind::If:
     return executeIf(interpreter, node);
   case NodeKind::For:
-    return frame.isJit() ? executeFor(interpreter, node)
-                         : unrollFor(interpreter, node);
+    return executeFor(interpreter, node);
   case NodeKind::While:
-    return frame.isJit() ? executeWhile(interpreter, node)
-                         : unrollWhile(interpreter, node);
+    return executeWhile(interpreter, node);
   case NodeKind::Match:
     return executeMatch(interpreter, node);
   case NodeKind::Try:
