@@ -6,7 +6,6 @@
 #include "core/frontend/eval/Expression.h"
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Names.h"
-#include "core/frontend/eval/SkippedCode.h"
 #include "core/frontend/eval/Statement.h"
 #include "core/frontend/eval/Unknown.h"
 

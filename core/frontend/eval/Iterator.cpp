@@ -7,7 +7,6 @@
 #include "core/frontend/eval/Expression.h"
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/Operator.h"
-#include "core/frontend/eval/Raise.h"
 #include "core/frontend/eval/Unknown.h"
 
 #include "llvm/Support/SaveAndRestore.h"

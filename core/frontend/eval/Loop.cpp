@@ -1,5 +1,3 @@
-#include "core/frontend/eval/Loop.h"
-
 #include "core/frontend/eval/Assignment.h"
 #include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Branch.h"
@@ -7,6 +5,7 @@
 #include "core/frontend/eval/Expression.h"
 #include "core/frontend/eval/Iterator.h"
 #include "core/frontend/eval/Operator.h"
+#include "core/frontend/eval/Statement.h"
 #include "core/frontend/eval/Structure.h"
 #include "core/frontend/tensor/Broadcast.h"
 #include "core/frontend/tensor/Cast.h"

@@ -1,10 +1,9 @@
-#include "core/frontend/eval/Match.h"
-
 #include "core/frontend/eval/Call.h"
 #include "core/frontend/eval/Expression.h"
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/Operator.h"
+#include "core/frontend/eval/Statement.h"
 #include "core/frontend/eval/Wrapper.h"
 
 #include "llvm/Support/SaveAndRestore.h"

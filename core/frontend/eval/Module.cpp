@@ -1,7 +1,6 @@
 #include "core/frontend/eval/Module.h"
 
 #include "core/frontend/eval/Import.h"
-#include "core/frontend/eval/SkippedCode.h"
 #include "core/frontend/eval/Statement.h"
 #include "core/frontend/eval/Unknown.h"
 

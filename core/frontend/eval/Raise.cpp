@@ -1,5 +1,3 @@
-#include "core/frontend/eval/Raise.h"
-
 #include "core/frontend/eval/Assignment.h"
 #include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Call.h"
@@ -8,8 +6,8 @@
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/Operator.h"
-#include "core/frontend/eval/SkippedCode.h"
 #include "core/frontend/eval/Speculation.h"
+#include "core/frontend/eval/Statement.h"
 #include "core/frontend/eval/Unknown.h"
 
 #include "llvm/Support/SaveAndRestore.h"

@@ -1,8 +1,7 @@
-#include "core/frontend/eval/SkippedCode.h"
-
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/SkipAnalysis.h"
+#include "core/frontend/eval/Unknown.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 

@@ -9,12 +9,8 @@
 #include "core/frontend/eval/Expression.h"
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Iterator.h"
-#include "core/frontend/eval/Loop.h"
-#include "core/frontend/eval/Match.h"
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/Operator.h"
-#include "core/frontend/eval/Raise.h"
-#include "core/frontend/eval/SkippedCode.h"
 #include "core/frontend/eval/Speculation.h"
 #include "core/frontend/eval/Unknown.h"
 

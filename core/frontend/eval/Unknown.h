@@ -2,7 +2,7 @@
 //
 // Evaluation stops at the first thing that it cannot do, with an exception that
 // no `except` sees. The statement is then skipped: all that it may have bound
-// or changed becomes unknown (see SkippedCode.h), and the next statement runs.
+// or changed becomes unknown (see SkipAnalysis.h), and the next statement runs.
 // In
 //
 //   SIZES = [16]
@@ -29,6 +29,19 @@ std::nullptr_t resumeFailure(Interpreter &interpreter,
 /// be any of the `candidates`, of which null ones are ignored.
 Unavailable *makeUnknown(Interpreter &interpreter, const Unavailable &cause,
                          ArrayRef<Object *> candidates = {});
+
+/// Makes unknown, because of `cause`, all that `code` may bind or change in the
+/// running frame, by itself or through the functions that it may call. `code`
+/// may have run in part, or not at all. If it is an expression, its value has
+/// the given `use`. No exception may be pending.
+///
+/// Code that cannot be read, such as PyTorch's, is taken to do anything with
+/// the objects and functions that it is handed, at once or later.
+void skipCode(Interpreter &interpreter, Unavailable &cause,
+              ArrayRef<const Node *> code, Use use = Use::Read);
+
+/// The same for a value that is handed to code that is skipped.
+void markEscaped(Interpreter &interpreter, Unavailable &cause, Object *value);
 
 /// Whether the pending exception says that host code cannot be evaluated,
 /// rather than that it raises or has broken a limit.

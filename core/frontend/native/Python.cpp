@@ -7,7 +7,6 @@
 #include "core/frontend/eval/Describe.h"
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Iterator.h"
-#include "core/frontend/eval/SkippedCode.h"
 #include "core/frontend/eval/Unknown.h"
 #include "core/frontend/eval/Wrapper.h"
 #include "core/frontend/native/Native.h"
