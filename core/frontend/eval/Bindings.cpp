@@ -8,13 +8,6 @@ using llvm::StringRef;
 using python::Node;
 using python::NodeKind;
 
-bool isMutatingMethod(StringRef name) {
-  return llvm::is_contained<StringRef>(
-      {"append", "extend", "insert", "add", "update", "setdefault", "pop",
-       "remove", "clear", "sort", "reverse", "discard", "popitem"},
-      name);
-}
-
 StringRef getBoundName(const Node &alias) {
   return alias.optional(0) ? alias[0].text : alias.text.split('.').first;
 }

@@ -43,9 +43,6 @@ bool hasJitDecorator(const python::Node &definition);
 /// Adds every name that occurs in `node`, whether it is read or written.
 void collectUsedNames(const python::Node &node, NameSet &names);
 
-/// Whether a method of this name changes a list, set or dict.
-bool isMutatingMethod(llvm::StringRef name);
-
 /// The name that the `Alias` of an import binds.
 llvm::StringRef getBoundName(const python::Node &alias);
 

@@ -235,6 +235,14 @@ Object *call(Interpreter &interpreter, Object *callee,
                            describe(interpreter, callee));
 }
 
+/// Whether a method of this name changes a list, set or dict.
+static bool isMutatingMethod(StringRef name) {
+  return llvm::is_contained<StringRef>(
+      {"append", "extend", "insert", "add", "update", "setdefault", "pop",
+       "remove", "clear", "sort", "reverse", "discard", "popitem"},
+      name);
+}
+
 static void checkCallableFromKernel(Interpreter &interpreter, const Node &node,
                                     Object *callee) {
   auto *function = dyn_cast<Function>(callee);

@@ -226,6 +226,18 @@ Object *performImport(Interpreter &interpreter, PendingImport &import) {
   return import.result;
 }
 
+/// Resolves the leading dots of `from ..x import y`.
+static std::string getAbsoluteName(const Module &importer, StringRef name) {
+  if (!name.starts_with("."))
+    return name.str();
+  StringRef package = importer.name;
+  size_t levels = name.size() - name.ltrim('.').size();
+  for (size_t i = importer.directory.empty() ? 0 : 1; i < levels; ++i)
+    package = package.contains('.') ? package.rsplit('.').first : "";
+  name = name.ltrim('.');
+  return package.empty() ? name.str() : (package + "." + name).str();
+}
+
 PendingImport *makeImport(Interpreter &interpreter, Module &importer,
                           const Node &statement, const Node &alias) {
   auto *import = interpreter.make<PendingImport>();

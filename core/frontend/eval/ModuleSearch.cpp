@@ -226,26 +226,10 @@ bool isListed(Interpreter &interpreter, StringRef table, StringRef name) {
   Module *tables = findModule(interpreter, "_names");
   auto *listed = dyn_cast_if_present<StringObject>(
       tables ? findGlobal(interpreter, *tables, table) : nullptr);
-  if (!listed || llvm::any_of(name, llvm::isSpace))
-    return false;
-  StringRef words = listed->value;
-  for (size_t at = words.find(name); at != StringRef::npos && !name.empty();
-       at = words.find(name, at + 1))
-    if (llvm::isSpace(words[at - 1]) && llvm::isSpace(words[at + name.size()]))
-      return true;
-  return false;
-}
-
-std::string getAbsoluteName(const Module &importer, StringRef name) {
-  if (!name.starts_with("."))
-    return name.str();
-  StringRef package = importer.name;
-  size_t levels = name.size() - name.ltrim('.').size();
-  for (size_t i = importer.directory.empty() ? 0 : 1; i < levels; ++i)
-    package = package.contains('.') ? package.rsplit('.').first : "";
-  return (package + "." + name.ltrim('.'))
-      .str()
-      .substr(package.empty() ? 1 : 0);
+  llvm::SmallVector<StringRef> words;
+  if (listed)
+    llvm::SplitString(listed->value, words);
+  return llvm::is_contained(words, name);
 }
 
 } // namespace tilewright::frontend

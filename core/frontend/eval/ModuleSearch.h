@@ -19,7 +19,4 @@ bool isBuiltInModule(Interpreter &interpreter, StringRef name);
 /// Whether the table `table` of library/_names.py lists `name`.
 bool isListed(Interpreter &interpreter, StringRef table, StringRef name);
 
-/// Resolves the leading dots of `from ..x import y`.
-std::string getAbsoluteName(const Module &importer, StringRef name);
-
 } // namespace tilewright::frontend
