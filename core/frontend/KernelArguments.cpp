@@ -348,7 +348,7 @@ bindKernelArguments(Interpreter &interpreter, const Function &kernel,
   Frame frame{.module = kernel.module,
               .scope = kernel.module->globals,
               .at = kernel.definition};
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   return KernelBinder(interpreter, kernel, scalarValues, options, result)
       .bind(specialization);
 }

@@ -111,7 +111,7 @@ static Object *defineLocalKernel(Interpreter &interpreter, Module &module,
   Frame frame{.module = &module,
               .scope = interpreter.makeScope(Scope::Kind::Function),
               .at = &owner};
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   // The other names of a class are not visible in its methods.
   ArrayRef<const Node *> statements;
   NameSet locals;
@@ -179,7 +179,7 @@ static Object *evaluateKernelName(Interpreter &interpreter, Module &module,
   Frame frame{.module = &module,
               .scope = module.globals,
               .at = named.empty() ? nullptr : named.front().definition};
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   Object *found = resolveBinding(interpreter, global, bound);
   return found && !member.empty() ? getAttribute(interpreter, found, member)
                                   : found;

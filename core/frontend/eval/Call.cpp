@@ -158,7 +158,7 @@ Object *invoke(Interpreter &interpreter, const Function &function,
   if (frame.scope->facts && frame.scope->facts->isGenerator &&
       function.definition->is(NodeKind::Function))
     return makeGenerator(interpreter, frame);
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   return runBody(interpreter, *function.definition);
 }
 

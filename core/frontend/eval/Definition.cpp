@@ -120,7 +120,7 @@ static void runClassBody(Interpreter &interpreter, const Node &node,
               .scope = interpreter.makeScope(Scope::Kind::Class, cell),
               .isInKernel = outer.isInKernel};
   frame.scope->facts = &interpreter.getFacts(node);
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   executeBlock(interpreter, node[1].children);
   type.attributes = frame.scope->variables;
   // Python decorates these by itself.

@@ -214,7 +214,7 @@ Object *performImport(Interpreter &interpreter, PendingImport &import) {
   Frame frame{.module = import.importer,
               .scope = import.importer->globals,
               .at = import.alias};
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   Unavailable *doubt = nullptr;
   import.result = importNow(interpreter, import, doubt);
   if (import.importer->isLibrary)

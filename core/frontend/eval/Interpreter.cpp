@@ -89,11 +89,10 @@ Sequence *Interpreter::makeSequence(ArrayRef<Object *> items,
   return object;
 }
 
-Interpreter::FrameGuard::FrameGuard(Interpreter &interpreter, Frame &callee)
-    : interpreter(interpreter) {
-  callee.caller = interpreter.frame;
-  callee.depth = callee.caller->depth + 1;
-  interpreter.frame = &callee;
+llvm::SaveAndRestore<Frame *> Interpreter::enter(Frame &callee) {
+  callee.caller = frame;
+  callee.depth = frame->depth + 1;
+  return {frame, &callee};
 }
 
 llvm::SmallVector<const Frame *> Interpreter::getUserFrames() const {

@@ -4,6 +4,7 @@
 #include "core/frontend/eval/HostState.h"
 
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 #include <limits>
 #include <optional>
@@ -113,17 +114,8 @@ public:
 
   // The call stack.
   Frame &getFrame() { return *frame; }
-  /// Makes `callee` the running frame while this lives.
-  class FrameGuard {
-  public:
-    FrameGuard(Interpreter &interpreter, Frame &callee);
-    FrameGuard(const FrameGuard &) = delete;
-    FrameGuard &operator=(const FrameGuard &) = delete;
-    ~FrameGuard() { interpreter.frame = interpreter.frame->caller; }
-
-  private:
-    Interpreter &interpreter;
-  };
+  /// Makes `callee` the running frame while the result lives.
+  [[nodiscard]] llvm::SaveAndRestore<Frame *> enter(Frame &callee);
   /// What the innermost code of the user's is evaluating.
   Site getSite() const;
   /// How to name that in a message: "tl.load" or "'+'".

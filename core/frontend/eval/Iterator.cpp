@@ -128,7 +128,7 @@ static Object *runClauses(Interpreter &interpreter, Iterator &generator) {
               .scope = generator.scope,
               .at = generator.code,
               .isInKernel = interpreter.getFrame().isInKernel};
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   return advanceClauses(interpreter, generator);
 }
 
@@ -143,7 +143,7 @@ static Object *runGeneratorBody(Interpreter &interpreter, Iterator &generator,
               .resumeAt = generator.waitsAt,
               .sent = sent,
               .thrown = thrown};
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   Flow flow = executeBlock(interpreter, (*generator.code)[1].children);
   if (flow == Flow::Return)
     generator.returned = frame.result;

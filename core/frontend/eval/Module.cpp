@@ -98,7 +98,7 @@ void runModule(Interpreter &interpreter, Module &module) {
   llvm::SaveAndRestore speculation(state.speculation);
   llvm::SaveAndRestore<Unavailable *> failure(state.lastFailure, nullptr);
   Frame frame{.module = &module, .scope = module.globals};
-  Interpreter::FrameGuard guard(interpreter, frame);
+  auto running = interpreter.enter(frame);
   frame.depth = 0;
   size_t earlierObjects = interpreter.countObjects();
   if (module.isLibrary) {
