@@ -118,15 +118,6 @@ static Object *runBody(Interpreter &interpreter, const Node &definition) {
   return frame.result && hasReturned ? frame.result : interpreter.getNone();
 }
 
-static Object *makeGenerator(Interpreter &interpreter, const Frame &frame) {
-  auto *generator = interpreter.make<Iterator>();
-  generator->code = frame.function->definition;
-  generator->module = frame.module;
-  generator->function = frame.function;
-  generator->scope = frame.scope;
-  return generator;
-}
-
 Object *invoke(Interpreter &interpreter, const Function &function,
                ArrayRef<Object *> arguments) {
   if (function.native) {
@@ -157,7 +148,10 @@ Object *invoke(Interpreter &interpreter, const Function &function,
             : value;
   if (frame.scope->facts && frame.scope->facts->isGenerator &&
       function.definition->is(NodeKind::Function))
-    return makeGenerator(interpreter, frame);
+    return interpreter.make(Iterator{.code = function.definition,
+                                     .module = function.module,
+                                     .function = &function,
+                                     .scope = frame.scope});
   auto running = interpreter.enter(frame);
   return runBody(interpreter, *function.definition);
 }
@@ -200,8 +194,7 @@ static Object *instantiate(Interpreter &interpreter, Class &type,
         !llvm::is_contained(instance->type->lineage, &type))
       return made;
   } else {
-    instance = interpreter.make<Instance>();
-    instance->type = &type;
+    instance = interpreter.make(Instance{.type = &type});
   }
   if (Object *initialize =
           getClassAttribute(interpreter, *instance->type, "__init__"))

@@ -26,10 +26,10 @@ static Unavailable *skipIfFailed(Interpreter &interpreter, const Node &code,
 
 Function *makeFunction(Interpreter &interpreter, const Node &node) {
   const Frame &frame = interpreter.getFrame();
-  auto *function = interpreter.make<Function>();
-  function->definition = &node;
-  function->module = frame.module;
-  function->closure = getClosure(frame.scope);
+  auto *function =
+      interpreter.make(Function{.definition = &node,
+                                .module = frame.module,
+                                .closure = getClosure(frame.scope)});
   if (frame.isJit())
     function->role = Function::Role::Jit;
   for (const Node *parameter : node[0].children) {
@@ -72,8 +72,7 @@ static void appendMerged(Interpreter &interpreter,
 
 Class *makeClass(Interpreter &interpreter, StringRef name,
                  ArrayRef<Object *> bases) {
-  auto *type = interpreter.make<Class>();
-  type->name = name;
+  auto *type = interpreter.make(Class{.name = name});
   type->lineage = {type};
   Lineage parents;
   llvm::SmallVector<ArrayRef<Class *>> lineages;

@@ -138,11 +138,9 @@ static Object *evaluateSlice(Interpreter &interpreter, const Node &node) {
     return node.optional(index) ? evaluate(interpreter, node[index])
                                 : interpreter.getNone();
   };
-  auto *slice = interpreter.make<Slice>();
-  slice->start = evaluatePart(0);
-  slice->stop = evaluatePart(1);
-  slice->step = evaluatePart(2);
-  return slice;
+  return interpreter.make(Slice{.start = evaluatePart(0),
+                                .stop = evaluatePart(1),
+                                .step = evaluatePart(2)});
 }
 
 /// Folds `and` or `or` over `count` operands. A constant decides at once or

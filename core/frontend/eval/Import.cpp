@@ -240,9 +240,8 @@ static std::string getAbsoluteName(const Module &importer, StringRef name) {
 
 PendingImport *makeImport(Interpreter &interpreter, Module &importer,
                           const Node &statement, const Node &alias) {
-  auto *import = interpreter.make<PendingImport>();
-  import->alias = &alias;
-  import->importer = &importer;
+  auto *import =
+      interpreter.make(PendingImport{.alias = &alias, .importer = &importer});
   if (statement.is(NodeKind::Import)) {
     import->module = alias.text;
     import->givesPackage = !alias.optional(0);

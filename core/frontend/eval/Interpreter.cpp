@@ -10,12 +10,6 @@ namespace tilewright::frontend {
 
 bool Frame::isLibrary() const { return !module || module->isLibrary; }
 
-Interpreter::Interpreter(mlir::MLIRContext *context, Environment environment)
-    : environment(std::move(environment)), builder(context, *this) {
-  trueObject.value = Number::ofBool(true);
-  falseObject.value = Number::ofBool(false);
-}
-
 std::shared_ptr<Scope> Interpreter::makeScope(Scope::Kind kind,
                                               std::shared_ptr<Scope> parent) {
   return std::make_shared<Scope>(
@@ -23,7 +17,7 @@ std::shared_ptr<Scope> Interpreter::makeScope(Scope::Kind kind,
 }
 
 void Interpreter::ageObjectsAfter(size_t count) {
-  for (const std::unique_ptr<Object> &object : llvm::drop_begin(heap, count)) {
+  for (const auto &object : llvm::drop_begin(heap, count)) {
     object->serial = kOldestSerial;
     Scope *scope = nullptr;
     if (auto *function = dyn_cast<Function>(object.get()))
@@ -45,48 +39,23 @@ const ScopeFacts &Interpreter::getFacts(const Node &definition) {
 Object *Interpreter::makeNumber(const Number &value) {
   if (value.isBool())
     return getBool(value.isTrue());
-  auto *object = make<NumberObject>();
-  object->value = value;
   steps += value.getInt().getNumWords() - 1;
-  return object;
+  return make(NumberObject{.value = value});
 }
 
 Object *Interpreter::makeString(std::string value) {
-  auto *object = make<StringObject>();
   steps += std::ssize(value) / kCharactersPerStep;
-  object->value = std::move(value);
-  return object;
+  return make(StringObject{.value = std::move(value)});
 }
 
 Object *Interpreter::makeTensor(Tensor value) {
-  if (!value || hasFailed())
-    return nullptr;
-  auto *object = make<TensorObject>();
-  object->value = value;
-  return object;
-}
-
-Object *Interpreter::makeType(DType dtype, ShapeRef shape) {
-  auto *object = make<TypeObject>();
-  object->dtype = dtype;
-  object->shape = Shape(shape);
-  return object;
-}
-
-Object *Interpreter::makeMethod(Function *function, Object *self) {
-  auto *method = make<BoundMethod>();
-  method->function = function;
-  method->self = self;
-  return method;
+  return value && !hasFailed() ? make(TensorObject{.value = value}) : nullptr;
 }
 
 Sequence *Interpreter::makeSequence(ArrayRef<Object *> items,
                                     Sequence::Flavor flavor) {
-  auto *object = make<Sequence>();
   steps += std::ssize(items);
-  object->flavor = flavor;
-  object->items = Objects(items);
-  return object;
+  return make(Sequence{.flavor = flavor, .items = Objects(items)});
 }
 
 llvm::SaveAndRestore<Frame *> Interpreter::enter(Frame &callee) {

@@ -64,7 +64,8 @@ struct Environment {
 /// `execute`, `call`, `getAttribute` and so on.
 class Interpreter final : public BuildContext {
 public:
-  Interpreter(mlir::MLIRContext *context, Environment environment);
+  Interpreter(mlir::MLIRContext *context, Environment environment)
+      : environment(std::move(environment)), builder(context, *this) {}
 
   TensorBuilder &getBuilder() { return builder; }
   const Environment &getEnvironment() const { return environment; }
@@ -73,20 +74,20 @@ public:
   HostState &getHostState() { return hostState; }
 
   // Objects.
+  /// A new object with the given fields: `make(Instance{.type = &type})`.
   template <typename T>
-  T *make() {
+  T *make(T fields = {}) {
     // So that the limit on steps bounds memory too.
-    steps += sizeof(T) / 64;
-    heap.push_back(std::make_unique<T>());
-    heap.back()->serial = takeSerial();
-    return static_cast<T *>(heap.back().get());
+    steps += (sizeof(T) + sizeof(Deleter)) / 64;
+    auto *object = new T(std::move(fields));
+    object->serial = takeSerial();
+    heap.emplace_back(object,
+                      [](Object *dead) { delete static_cast<T *>(dead); });
+    return object;
   }
   template <typename T>
   T *copy(const T &original) {
-    T *object = make<T>();
-    *object = original;
-    object->serial = takeSerial();
-    return object;
+    return make(original);
   }
   uint32_t takeSerial() { return ++lastSerial; }
   size_t countObjects() const { return heap.size(); }
@@ -105,8 +106,12 @@ public:
   Object *makeString(std::string value);
   /// Null if `value` is.
   Object *makeTensor(Tensor value);
-  Object *makeType(DType dtype, ShapeRef shape = {});
-  Object *makeMethod(Function *function, Object *self);
+  Object *makeType(DType dtype, ShapeRef shape = {}) {
+    return make(TypeObject{.dtype = dtype, .shape = Shape(shape)});
+  }
+  Object *makeMethod(Function *function, Object *self) {
+    return make(BoundMethod{.self = self, .function = function});
+  }
   Sequence *makeSequence(ArrayRef<Object *> items,
                          Sequence::Flavor flavor = Sequence::Flavor::Tuple);
   /// A copy of `text` that lives as long as the objects do.
@@ -189,16 +194,18 @@ public:
   bool hasFailed() const override { return exception.has_value(); }
 
 private:
+  using Deleter = void (*)(Object *);
+
   /// The user's frames that led here, innermost first.
   llvm::SmallVector<const Frame *> getUserFrames() const;
   mlir::Location locate(Frame &innermost);
 
   Environment environment;
-  std::vector<std::unique_ptr<Object>> heap;
+  std::vector<std::unique_ptr<Object, Deleter>> heap;
   llvm::BumpPtrAllocator strings;
   NoneObject none;
-  NumberObject trueObject;
-  NumberObject falseObject;
+  NumberObject trueObject{.value = Number::ofBool(true)};
+  NumberObject falseObject{.value = Number::ofBool(false)};
   llvm::StringMap<Module *> modules;
   Frame rootFrame;
   Frame *frame = &rootFrame;

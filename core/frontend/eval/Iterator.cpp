@@ -35,8 +35,7 @@ Object *getIterator(Interpreter &interpreter, Object *iterable) {
     return interpreter.raise("TypeError",
                              "the order of a set is not known at compile time; "
                              "use sorted() or a tuple");
-  auto *iterator = interpreter.make<Iterator>();
-  iterator->container = iterable;
+  auto *iterator = interpreter.make(Iterator{.container = iterable});
   if (auto *dict = dyn_cast<Dict>(iterable))
     iterator->keys = dict->keys;
   return interpreter.spend(std::ssize(iterator->keys)) ? iterator : nullptr;
@@ -177,11 +176,9 @@ Object *resumeGenerator(Interpreter &interpreter, Iterator &generator,
   Exception &exception = interpreter.getException();
   if (exception.type == "StopIteration")
     exception.isExact = false;
-  if (!exception.isExact) {
-    generator.lostBy = interpreter.make<Unavailable>();
-    generator.lostBy->reason = exception;
-    generator.lostBy->isUnknown = true;
-  }
+  if (!exception.isExact)
+    generator.lostBy =
+        interpreter.make(Unavailable{.reason = exception, .isUnknown = true});
   return nullptr;
 }
 

@@ -9,9 +9,8 @@
 namespace tilewright::frontend {
 
 Module *makeModule(Interpreter &interpreter, StringRef name, bool isLibrary) {
-  auto *module = interpreter.make<Module>();
-  module->isLibrary = isLibrary;
-  module->name = interpreter.intern(name);
+  auto *module = interpreter.make(
+      Module{.name = interpreter.intern(name), .isLibrary = isLibrary});
   module->globals = interpreter.makeScope(Scope::Kind::Module);
   module->globals->variables["__name__"] = interpreter.makeString(name.str());
   return module;

@@ -53,9 +53,9 @@ enum class ObjectKind : uint8_t {
   Unavailable,
 };
 
+/// Has no virtual functions, so that each kind is an aggregate.
 struct Object {
   explicit Object(ObjectKind kind) : kind(kind) {}
-  virtual ~Object() = default;
   ObjectKind kind;
   /// Objects and scopes are numbered in the order in which they are made.
   uint32_t serial = 0;

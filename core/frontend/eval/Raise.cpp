@@ -29,11 +29,10 @@ struct Guard {
 /// The words of a built-in exception are not CPython's, so no program may read
 /// them.
 static void hideMessage(Interpreter &interpreter, Instance &raised) {
-  auto *hidden = interpreter.make<Unavailable>();
-  hidden->reason = {.type = "RuntimeError",
-                    .message = "the words of Python's own exceptions are not "
-                               "known at compile time"};
-  raised.fields["args"] = hidden;
+  Exception reason = {.type = "RuntimeError",
+                      .message = "the words of Python's own exceptions are not "
+                                 "known at compile time"};
+  raised.fields["args"] = interpreter.make(Unavailable{.reason = reason});
 }
 
 std::nullptr_t raiseInstance(Interpreter &interpreter, Instance &instance) {

@@ -62,11 +62,10 @@ bool isSameConstant(Interpreter &interpreter, Object *left, Object *right) {
 
 Object *makeUnavailable(Interpreter &interpreter, const llvm::Twine &message,
                         StringRef note) {
-  auto *unavailable = interpreter.make<Unavailable>();
-  unavailable->reason = {.type = "NameError",
-                         .message = message.str(),
-                         .notes = {{interpreter.getSite(), note.str()}}};
-  return unavailable;
+  Exception reason = {.type = "NameError",
+                      .message = message.str(),
+                      .notes = {{interpreter.getSite(), note.str()}}};
+  return interpreter.make(Unavailable{.reason = std::move(reason)});
 }
 
 } // namespace tilewright::frontend

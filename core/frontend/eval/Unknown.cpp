@@ -23,10 +23,6 @@ std::nullptr_t resumeFailure(Interpreter &interpreter,
 
 Unavailable *makeUnknown(Interpreter &interpreter, const Unavailable &cause,
                          ArrayRef<Object *> candidates) {
-  auto *unknown = interpreter.make<Unavailable>();
-  unknown->reason = cause.reason;
-  unknown->isUnknown = true;
-  unknown->skipped = interpreter.getSite();
   llvm::SmallSetVector<Object *, 4> known;
   for (Object *candidate : candidates) {
     if (auto *other = dyn_cast_if_present<Unavailable>(candidate))
@@ -35,8 +31,10 @@ Unavailable *makeUnknown(Interpreter &interpreter, const Unavailable &cause,
       known.insert(candidate);
   }
   interpreter.charge(std::ssize(known));
-  unknown->candidates.assign(known.begin(), known.end());
-  return unknown;
+  return interpreter.make(Unavailable{.reason = cause.reason,
+                                      .isUnknown = true,
+                                      .skipped = interpreter.getSite(),
+                                      .candidates = known.takeVector()});
 }
 
 bool hasHitUnknown(Interpreter &interpreter) {
