@@ -116,26 +116,20 @@ static Object *advanceClauses(Interpreter &interpreter, Iterator &generator) {
   return nullptr;
 }
 
-static Object *runClauses(Interpreter &interpreter, Iterator &generator) {
-  // Only a generator expression outside a kernel outlives its frame.
-  if (!generator.code->is(NodeKind::GeneratorExpression) ||
-      generator.function) {
+static Object *runGenerator(Interpreter &interpreter, Iterator &generator,
+                            Object *sent, Instance *thrown) {
+  const Node &code = *generator.code;
+  // A generator expression outlives its frame, but not in a kernel.
+  bool hasOwnFrame =
+      code.is(NodeKind::Function) ||
+      (code.is(NodeKind::GeneratorExpression) && !generator.function);
+  if (!hasOwnFrame) {
     llvm::SaveAndRestore inner(interpreter.getFrame().scope, generator.scope);
     return advanceClauses(interpreter, generator);
   }
   Frame frame{.module = generator.module,
               .scope = generator.scope,
-              .at = generator.code,
-              .isInKernel = interpreter.getFrame().isInKernel};
-  auto running = interpreter.enter(frame);
-  return advanceClauses(interpreter, generator);
-}
-
-static Object *runGeneratorBody(Interpreter &interpreter, Iterator &generator,
-                                Object *sent, Instance *thrown) {
-  Frame frame{.module = generator.module,
-              .scope = generator.scope,
-              .at = generator.code,
+              .at = &code,
               .function = generator.function,
               .isInKernel = interpreter.getFrame().isInKernel,
               .generator = &generator,
@@ -143,7 +137,9 @@ static Object *runGeneratorBody(Interpreter &interpreter, Iterator &generator,
               .sent = sent,
               .thrown = thrown};
   auto running = interpreter.enter(frame);
-  Flow flow = executeBlock(interpreter, (*generator.code)[1].children);
+  if (code.is(NodeKind::GeneratorExpression))
+    return advanceClauses(interpreter, generator);
+  Flow flow = executeBlock(interpreter, code[1].children);
   if (flow == Flow::Return)
     generator.returned = frame.result;
   return flow == Flow::Yield ? frame.result : nullptr;
@@ -163,13 +159,9 @@ Object *resumeGenerator(Interpreter &interpreter, Iterator &generator,
   if (generator.state == Iterator::State::Done)
     return generator.returned = nullptr;
   generator.state = Iterator::State::Running;
-  Object *item = nullptr;
-  if (generator.container)
-    item = advanceInContainer(interpreter, generator);
-  else if (generator.code->is(NodeKind::Function))
-    item = runGeneratorBody(interpreter, generator, sent, thrown);
-  else
-    item = runClauses(interpreter, generator);
+  Object *item = generator.container
+                     ? advanceInContainer(interpreter, generator)
+                     : runGenerator(interpreter, generator, sent, thrown);
   generator.state = item ? Iterator::State::Waiting : Iterator::State::Done;
   if (!interpreter.hasFailed())
     return item;
