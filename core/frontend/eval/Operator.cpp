@@ -88,26 +88,10 @@ static Object *tryOperator(Interpreter &interpreter, Object *self,
   return isEqual ? applyOperator(interpreter, Operator::Not, isEqual) : nullptr;
 }
 
-/// The method of the right operand that stands for `op`.
-static std::string getReflectedMethod(Operator op) {
-  switch (op) {
-  case Operator::Less:
-    return "__gt__";
-  case Operator::LessEqual:
-    return "__ge__";
-  case Operator::Greater:
-    return "__lt__";
-  case Operator::GreaterEqual:
-    return "__le__";
-  default:
-    return ((isComparison(op) ? "__" : "__r") + getMethodStem(op) + "__").str();
-  }
-}
-
 /// Null, with no exception, if neither operand has a method for `op`.
 static Object *applySpecialMethod(Interpreter &interpreter, Operator op,
                                   Object *left, Object *right) {
-  std::string reflected = getReflectedMethod(op);
+  StringRef reflected = getInfo(op).reflectedMethod;
   Instance *x = getInstance(left);
   Instance *y = getInstance(right);
   // A subclass on the right has the first word.
@@ -119,8 +103,8 @@ static Object *applySpecialMethod(Interpreter &interpreter, Operator op,
   if (isRightFirst)
     if (Object *result = tryOperator(interpreter, right, reflected, left))
       return result;
-  if (Object *result = tryOperator(
-          interpreter, left, ("__" + getMethodStem(op) + "__").str(), right))
+  if (Object *result =
+          tryOperator(interpreter, left, getInfo(op).method, right))
     return result;
   if (isRightFirst || (x && y && x->type == y->type && !isComparison(op)))
     return nullptr;
@@ -305,8 +289,8 @@ static bool isCertainlyInvalid(Operator op, Object *left, Object *right) {
 Object *applyInPlace(Interpreter &interpreter, Operator op, Object *left,
                      Object *right) {
   if (isa<Sequence, Dict, Instance>(left))
-    if (Object *result = tryMethod(interpreter, left,
-                                   "__i" + getMethodStem(op) + "__", right))
+    if (Object *result = tryMethod(
+            interpreter, left, "__i" + getInfo(op).method.ltrim('_'), right))
       return result;
   return interpreter.hasFailed() ? nullptr
                                  : applyOperator(interpreter, op, left, right);
@@ -364,7 +348,7 @@ static Object *applyToUnwrapped(Interpreter &interpreter, Operator op,
     bool isTrue = isTruthy(interpreter, operand);
     return interpreter.hasFailed() ? nullptr : interpreter.getBool(!isTrue);
   }
-  std::string method = ("__" + getMethodStem(op) + "__").str();
+  StringRef method = getInfo(op).method;
   if (isDerivedValue(operand) &&
       findSpecialMethod(interpreter, operand, method))
     return callSpecialMethod(interpreter, operand, method);

@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringRef.h"
 
 #include <cstdint>
+#include <optional>
 
 namespace tilewright::python {
 
@@ -128,10 +129,20 @@ enum class Operator : uint8_t {
   Not,
 };
 
-/// "+" for `Add`.
-llvm::StringRef getSpelling(Operator op);
-/// "add" for `Add`, whose special methods are `__add__` and `__radd__`.
-llvm::StringRef getMethodStem(Operator op);
+struct OperatorInfo {
+  llvm::StringRef spelling;
+  /// The special methods of the left and of the right operand, if any.
+  llvm::StringRef method;
+  llvm::StringRef reflectedMethod;
+  /// Of the operator of a `Binary`. A higher one binds more tightly.
+  int precedence = 0;
+};
+
+const OperatorInfo &getInfo(Operator op);
+inline llvm::StringRef getSpelling(Operator op) { return getInfo(op).spelling; }
+
+/// The arithmetic or bitwise operator of two operands that is written so.
+std::optional<Operator> findBinaryOperator(llvm::StringRef spelling);
 
 inline bool isComparison(Operator op) {
   return op >= Operator::Equal && op <= Operator::GreaterEqual;

@@ -7,38 +7,6 @@
 using llvm::StringRef;
 
 namespace tilewright::python {
-namespace {
-
-struct InfixOperator {
-  Operator op;
-  int precedence;
-};
-
-constexpr auto kInfixOperators = std::to_array<InfixOperator>({
-    {Operator::BitOr, 0},
-    {Operator::BitXor, 1},
-    {Operator::BitAnd, 2},
-    {Operator::ShiftLeft, 3},
-    {Operator::ShiftRight, 3},
-    {Operator::Add, 4},
-    {Operator::Subtract, 4},
-    {Operator::Multiply, 5},
-    {Operator::Divide, 5},
-    {Operator::FloorDivide, 5},
-    {Operator::Modulo, 5},
-    {Operator::MatrixMultiply, 5},
-});
-
-const InfixOperator *findInfixOperator(const Token &token) {
-  if (token.kind != TokenKind::Punctuation)
-    return nullptr;
-  for (const InfixOperator &infix : kInfixOperators)
-    if (token.text == getSpelling(infix.op))
-      return &infix;
-  return nullptr;
-}
-
-} // namespace
 
 bool Parser::atExpression() const {
   constexpr auto kStarts = std::to_array<StringRef>(
@@ -164,12 +132,13 @@ const Node *Parser::parseComparison() {
 const Node *Parser::parseBinary(int minPrecedence) {
   const char *start = here();
   const Node *left = parseUnary();
-  while (const InfixOperator *infix = findInfixOperator(peek())) {
-    if (infix->precedence < minPrecedence)
+  while (at(TokenKind::Punctuation)) {
+    std::optional<Operator> op = findBinaryOperator(peek().text);
+    if (!op || getInfo(*op).precedence < minPrecedence)
       break;
     advance();
-    left = makeOperation(NodeKind::Binary, infix->op, start,
-                         {left, parseBinary(infix->precedence + 1)});
+    left = makeOperation(NodeKind::Binary, *op, start,
+                         {left, parseBinary(getInfo(*op).precedence + 1)});
   }
   return left;
 }

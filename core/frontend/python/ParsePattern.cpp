@@ -65,8 +65,7 @@ const Node *Parser::parseClosedPattern() {
   }
   if (!accept("(")) {
     // A literal, with its sign, but not the `|` after it.
-    constexpr int kAboveBitOr = 1;
-    return parseBinary(kAboveBitOr);
+    return parseBinary(getInfo(Operator::BitOr).precedence + 1);
   }
   bool hasComma = at(",", findOutsideBrackets(",", 0));
   parseItems(&Parser::parseSequenceItem, ")", items);

@@ -1,7 +1,5 @@
 #include "core/frontend/python/Parser.h"
 
-#include "llvm/ADT/Sequence.h"
-
 #include <string>
 
 using llvm::StringRef;
@@ -13,12 +11,7 @@ static std::optional<Operator> getAugmentedOperator(const Token &token) {
   StringRef spelling = token.text;
   if (token.kind != TokenKind::Punctuation || !spelling.consume_back("="))
     return std::nullopt;
-  for (Operator op :
-       llvm::enum_seq_inclusive(Operator::Add, Operator::BitXor,
-                                llvm::force_iteration_on_noniterable_enum))
-    if (getSpelling(op) == spelling)
-      return op;
-  return std::nullopt;
+  return findBinaryOperator(spelling);
 }
 
 void Parser::parseLine(Nodes &statements) {
