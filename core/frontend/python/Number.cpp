@@ -21,29 +21,13 @@ namespace tilewright::python {
 
 using frontend::limits::kIntegerBits;
 
-Number Number::ofBool(bool value) {
-  Number number = ofInt(value ? 1 : 0);
-  number.kind = Kind::Bool;
-  return number;
-}
-
 Number Number::ofInt(int64_t value) {
-  Number number;
-  number.integer = APInt(64, value, /*isSigned=*/true);
-  return number;
+  return {Kind::Int, APInt(64, value, /*isSigned=*/true)};
 }
 
 Number Number::ofInt(const APInt &value) {
-  Number number;
-  number.integer = value.sextOrTrunc(std::max(64U, value.getSignificantBits()));
-  return number;
-}
-
-Number Number::ofFloat(double value) {
-  Number number;
-  number.kind = Kind::Float;
-  number.real = value;
-  return number;
+  return {Kind::Int,
+          value.sextOrTrunc(std::max(64U, value.getSignificantBits()))};
 }
 
 static std::string removeSeparators(StringRef text) {

@@ -14,11 +14,12 @@ namespace tilewright::python {
 /// rounds down: `-7 // 2` is -4 here, but -3 on a tensor.
 class Number {
 public:
-  static Number ofBool(bool value);
+  Number() = default;
+  static Number ofBool(bool value) { return {Kind::Bool, {64, value}}; }
   static Number ofInt(int64_t value);
   /// Reads `value` as signed.
   static Number ofInt(const llvm::APInt &value);
-  static Number ofFloat(double value);
+  static Number ofFloat(double value) { return {Kind::Float, {64, 0}, value}; }
   /// `radix` 0 takes the radix from a prefix such as `0x`.
   static std::optional<Number> parseInt(llvm::StringRef text, unsigned radix);
   static std::optional<Number> parseFloat(llvm::StringRef text);
@@ -38,6 +39,9 @@ public:
 
 private:
   enum class Kind : uint8_t { Bool, Int, Float };
+
+  Number(Kind kind, llvm::APInt integer, double real = 0)
+      : kind(kind), integer(std::move(integer)), real(real) {}
 
   Kind kind = Kind::Int;
   llvm::APInt integer{64, 0};
