@@ -37,7 +37,7 @@ const Node *Parser::parseBlock(StringRef owner) {
   if (accept(TokenKind::Newline)) {
     if (!accept(TokenKind::Indent))
       return failExpected("an indented block after '" + owner + "'");
-    return nested(&Parser::parseIndentedBlock);
+    return nested(&Parser::parseStatements);
   }
   const char *start = here();
   Nodes statements;
@@ -45,7 +45,7 @@ const Node *Parser::parseBlock(StringRef owner) {
   return make(NodeKind::Block, start, statements);
 }
 
-const Node *Parser::parseIndentedBlock() {
+const Node *Parser::parseStatements() {
   const char *start = here();
   Nodes statements;
   while (!accept(TokenKind::Dedent) && !at(TokenKind::End))

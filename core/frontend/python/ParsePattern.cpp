@@ -39,12 +39,8 @@ const Node *Parser::parseCase() {
 
 const Node *Parser::parsePattern() {
   const char *start = here();
-  Nodes choices = {nested(&Parser::parseClosedPattern)};
-  while (accept("|"))
-    choices.push_back(nested(&Parser::parseClosedPattern));
-  const Node *pattern = choices.size() == 1
-                            ? choices.front()
-                            : make(NodeKind::OrPattern, start, choices);
+  const Node *pattern =
+      parseChain(NodeKind::OrPattern, "|", &Parser::parseClosedPattern);
   if (!accept("as"))
     return pattern;
   return make(NodeKind::CapturePattern, start, {pattern, parseName()});
@@ -99,7 +95,7 @@ const Node *Parser::parseCapture() {
 const Node *Parser::parseSequenceItem() {
   const char *start = here();
   return accept("*") ? make(NodeKind::Starred, start, parseCapture())
-                     : parsePattern();
+                     : nested(&Parser::parsePattern);
 }
 
 const Node *Parser::parseMappingItem() {
@@ -108,15 +104,16 @@ const Node *Parser::parseMappingItem() {
     return make(NodeKind::DoubleStarred, start, parseCapture());
   const Node *key = parseExpression();
   expect(":");
-  return make(NodeKind::KeyValue, start, {key, parsePattern()});
+  return make(NodeKind::KeyValue, start, {key, nested(&Parser::parsePattern)});
 }
 
 const Node *Parser::parseClassItem() {
   if (!at(TokenKind::Name) || !at("=", 1))
-    return parsePattern();
+    return nested(&Parser::parsePattern);
   llvm::StringRef name = advance().text;
   advance();
-  return make(NodeKind::Keyword, name.begin(), parsePattern(), name);
+  return make(NodeKind::Keyword, name.begin(), nested(&Parser::parsePattern),
+              name);
 }
 
 } // namespace tilewright::python

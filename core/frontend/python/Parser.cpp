@@ -11,14 +11,6 @@ using llvm::StringRef;
 
 namespace tilewright::python {
 
-const Node *Parser::parseFile() {
-  const char *start = here();
-  Nodes statements;
-  while (!at(TokenKind::End))
-    parseStatement(statements);
-  return make(NodeKind::Block, start, statements);
-}
-
 const Token &Parser::peek(size_t offset) const {
   return tokens[std::min(position + offset, tokens.size() - 1)];
 }

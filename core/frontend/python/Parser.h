@@ -18,7 +18,7 @@ public:
   Parser(llvm::ArrayRef<Token> tokens, llvm::BumpPtrAllocator &allocator)
       : tokens(tokens), allocator(allocator) {}
 
-  const Node *parseFile();
+  const Node *parseFile() { return parseStatements(); }
   const std::optional<SyntaxError> &getError() const { return error; }
 
 private:
@@ -115,7 +115,8 @@ private:
   // ParseCompoundStatement.cpp: statements with blocks.
   void parseStatement(Nodes &statements);
   const Node *parseBlock(llvm::StringRef owner);
-  const Node *parseIndentedBlock();
+  /// A `Block` that reaches to the end of its indentation, or of the file.
+  const Node *parseStatements();
   const Node *parseOptionalBlock(llvm::StringRef keyword);
   const Node *parseIf();
   const Node *parseWhile();
