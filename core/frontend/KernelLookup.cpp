@@ -60,7 +60,7 @@ static void collectCandidates(const Node &node, const Node *owner,
                      &node, owner});
     return;
   }
-  bool opensScope = node.is(NodeKind::Function) || node.is(NodeKind::Class);
+  bool opensScope = node.isOneOf(NodeKind::Function, NodeKind::Class);
   if (opensScope && owner)
     return;
   for (const Node *child : node.children)

@@ -136,7 +136,7 @@ static void assignTo(Interpreter &interpreter, const Node &target,
   llvm::SaveAndRestore at(interpreter.getFrame().at, &target);
   if (target.is(NodeKind::Name))
     bindName(interpreter, target.text, value, decay);
-  else if (target.is(NodeKind::Attribute) || target.is(NodeKind::Subscript))
+  else if (target.isOneOf(NodeKind::Attribute, NodeKind::Subscript))
     storeInto(interpreter, target, value);
   else
     unpack(interpreter, target, value, decay);
@@ -185,7 +185,7 @@ void executeAssignment(Interpreter &interpreter, const Node &node) {
   if (!source)
     return;
   if (node.is(NodeKind::AugmentedAssign) && !frame.isUserJit() &&
-      (node[0].is(NodeKind::Attribute) || node[0].is(NodeKind::Subscript)))
+      node[0].isOneOf(NodeKind::Attribute, NodeKind::Subscript))
     return updatePart(interpreter, node);
   Object *value =
       node.is(NodeKind::AugmentedAssign)

@@ -13,13 +13,11 @@ StringRef getBoundName(const Node &alias) {
 }
 
 static bool opensScope(const Node &node) {
-  return node.is(NodeKind::Function) || node.is(NodeKind::Class) ||
-         node.is(NodeKind::Lambda);
+  return node.isOneOf(NodeKind::Function, NodeKind::Class, NodeKind::Lambda);
 }
 
 static void addTarget(const Node *target, NameSet &names) {
-  if (!target || target->is(NodeKind::Attribute) ||
-      target->is(NodeKind::Subscript))
+  if (!target || target->isOneOf(NodeKind::Attribute, NodeKind::Subscript))
     return;
   if (target->is(NodeKind::Name))
     names.insert(target->text);
@@ -68,7 +66,7 @@ static void addDeclarations(const Node &node, ScopeFacts &facts) {
     collectUsedNames(node, facts.globals);
   if (node.is(NodeKind::Nonlocal))
     collectUsedNames(node, facts.nonlocals);
-  if (node.is(NodeKind::Yield) || node.is(NodeKind::YieldFrom))
+  if (node.isOneOf(NodeKind::Yield, NodeKind::YieldFrom))
     facts.isGenerator = true;
   for (const Node *child : node.children)
     if (child && !opensScope(*child))
@@ -112,7 +110,7 @@ static bool containsJump(const Node &node, bool isInLoop) {
     break;
   }
   // The `else` of a loop is its last child, and belongs to the loop outside.
-  bool isLoop = node.is(NodeKind::For) || node.is(NodeKind::While);
+  bool isLoop = node.isOneOf(NodeKind::For, NodeKind::While);
   return !opensScope(node) &&
          llvm::any_of(node.children, [&](const Node *child) {
            return child &&

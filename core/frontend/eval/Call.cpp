@@ -60,8 +60,8 @@ private:
   void bindKeyword(const KeywordArgument &keyword) {
     for (auto [parameter, value] : llvm::zip(parameters, values)) {
       if (parameter->text != keyword.name || parameter->isPositionalOnly ||
-          parameter->is(NodeKind::StarParameter) ||
-          parameter->is(NodeKind::DoubleStarParameter))
+          parameter->isOneOf(NodeKind::StarParameter,
+                             NodeKind::DoubleStarParameter))
         continue;
       if (value)
         fail(llvm::formatv("got two values for '{0}'", keyword.name));

@@ -297,7 +297,7 @@ Object *evaluate(Interpreter &interpreter, const Node &node) {
   Object *value = descent ? dispatchExpression(interpreter, node) : nullptr;
   if (interpreter.hasFailed())
     return nullptr;
-  bool isNamed = node.is(NodeKind::Name) || node.is(NodeKind::Attribute);
+  bool isNamed = node.isOneOf(NodeKind::Name, NodeKind::Attribute);
   return requireKnown(interpreter, value,
                       isNamed && !interpreter.getFrame().isLibrary() ? node.text
                                                                      : "")

@@ -191,8 +191,7 @@ Object *advance(Interpreter &interpreter, Object *iterator) {
 const Node *findYield(const Node &statement) {
   const Node *value =
       statement.is(NodeKind::Assign) ? statement.children.back() : &statement;
-  return value->is(NodeKind::Yield) || value->is(NodeKind::YieldFrom) ? value
-                                                                      : nullptr;
+  return value->isOneOf(NodeKind::Yield, NodeKind::YieldFrom) ? value : nullptr;
 }
 
 /// The next item of `yield from`; null once its iterator is at the end.

@@ -33,9 +33,8 @@ private:
     if (interpreter.hasFailed())
       return false;
     bool readsType =
-        llvm::is_contained({NodeKind::SequencePattern, NodeKind::MappingPattern,
-                            NodeKind::ClassPattern},
-                           pattern.kind);
+        pattern.isOneOf(NodeKind::SequencePattern, NodeKind::MappingPattern,
+                        NodeKind::ClassPattern);
     if (readsType && !requireUnwrapped(interpreter, subject, "the type"))
       return false;
     switch (pattern.kind) {
@@ -79,10 +78,9 @@ private:
     return parts &&
            llvm::all_of_zip(
                items, parts->items, [&](const Node *item, Object *part) {
-                 bool isWrapped = item->is(NodeKind::Starred) ||
-                                  item->is(NodeKind::Keyword) ||
-                                  item->is(NodeKind::DoubleStarred) ||
-                                  item->is(NodeKind::KeyValue);
+                 bool isWrapped =
+                     item->isOneOf(NodeKind::Starred, NodeKind::Keyword,
+                                   NodeKind::DoubleStarred, NodeKind::KeyValue);
                  return matches(isWrapped ? *item->children.back() : *item,
                                 part);
                });

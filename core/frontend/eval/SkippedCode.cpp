@@ -33,8 +33,8 @@ void SkipAnalysis::visitAll(ArrayRef<const Node *> nodes, Use use) {
 
 void SkipAnalysis::visit(const Node &node, Use use) {
   interpreter.charge(1);
-  if (use == Use::Store && !node.is(NodeKind::Name) &&
-      !node.is(NodeKind::Attribute) && !node.is(NodeKind::Subscript))
+  if (use == Use::Store &&
+      !node.isOneOf(NodeKind::Name, NodeKind::Attribute, NodeKind::Subscript))
     return visitAll(node.children, use);
   switch (node.kind) {
   case NodeKind::Name:

@@ -66,7 +66,7 @@ static void executeAssert(Interpreter &interpreter, const Node &node) {
 }
 
 static void executeDelete(Interpreter &interpreter, const Node &target) {
-  if (target.is(NodeKind::Tuple) || target.is(NodeKind::List)) {
+  if (target.isOneOf(NodeKind::Tuple, NodeKind::List)) {
     for (const Node *item : target.children)
       executeDelete(interpreter, *item);
     return;
@@ -81,7 +81,7 @@ static void executeDelete(Interpreter &interpreter, const Node &target) {
   }
   Objects parts;
   if (interpreter.getFrame().isJit() ||
-      (!target.is(NodeKind::Subscript) && !target.is(NodeKind::Attribute)))
+      !target.isOneOf(NodeKind::Subscript, NodeKind::Attribute))
     raiseUnsupported(interpreter, "del");
   evaluateItems(interpreter, target.children, parts);
   if (interpreter.hasFailed())

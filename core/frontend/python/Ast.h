@@ -163,6 +163,10 @@ struct Node {
   llvm::ArrayRef<const Node *> children;
 
   bool is(NodeKind other) const { return kind == other; }
+  template <typename... Kinds>
+  bool isOneOf(Kinds... kinds) const {
+    return (is(kinds) || ...);
+  }
   const Node &operator[](size_t index) const { return *children[index]; }
   /// A child that may be absent.
   const Node *optional(size_t index) const { return children[index]; }

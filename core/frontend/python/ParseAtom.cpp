@@ -149,7 +149,7 @@ const Node *Parser::parseBraces() {
   if (accept("}"))
     return make(NodeKind::Dict, start);
   auto isEntry = [](const Node *item) {
-    return item->is(NodeKind::KeyValue) || item->is(NodeKind::DoubleStarred);
+    return item->isOneOf(NodeKind::KeyValue, NodeKind::DoubleStarred);
   };
   Nodes items = {parseDictItem()};
   bool isDict = isEntry(items.front());

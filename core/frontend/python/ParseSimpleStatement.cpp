@@ -89,12 +89,11 @@ const Node *Parser::parseAssignment() {
 }
 
 void Parser::checkTarget(const Node &target) {
-  if (target.is(NodeKind::Tuple) || target.is(NodeKind::List) ||
-      target.is(NodeKind::Starred)) {
+  if (target.isOneOf(NodeKind::Tuple, NodeKind::List, NodeKind::Starred)) {
     for (const Node *item : target.children)
       checkTarget(*item);
-  } else if (!target.is(NodeKind::Name) && !target.is(NodeKind::Attribute) &&
-             !target.is(NodeKind::Subscript)) {
+  } else if (!target.isOneOf(NodeKind::Name, NodeKind::Attribute,
+                             NodeKind::Subscript)) {
     fail(target.source, "this expression cannot be assigned to");
   }
 }
