@@ -144,6 +144,8 @@ REFUSED = {
     "swallowed": "X = 1\nwith vendor.manager():\n    vendor.fail()\n    X = 2",
     "environment": "import os\nos.environ['N'] = vendor.name()\nX = os.getenv('N')",
     "dotenv": "import os, dotenv\ndotenv.load_dotenv()\nX = os.getenv('N')",
+    "starred-deletion": "X = {(0,): 1, 0: 2}\ndel X[*(0,)]",
+    "starred-update": "X = {(): 1}\nX[*()] += 1",
     "set-order": "X = list({8, 1})",
     "float-sum": "X = sum([0.1] * 10)",
     "identity": "n = 1000\nX = n is n + 0",

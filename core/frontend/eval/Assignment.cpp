@@ -112,34 +112,34 @@ static void unpack(Interpreter &interpreter, const Node &targets, Object *value,
   }
 }
 
+/// Stores `value` in `a.b` or `a[b]`, whose operands are `parts`.
 static void storeInto(Interpreter &interpreter, const Node &target,
-                      Object *value) {
-  const Frame &frame = interpreter.getFrame();
-  if (frame.isUserJit() && frame.function->getName() != "__init__") {
-    interpreter.raise("TypeError",
-                      "a kernel cannot change part of a value; "
-                      "build a new one, with tl.where for a tensor");
+                      ArrayRef<Object *> parts, Object *value) {
+  if (interpreter.hasFailed())
     return;
-  }
-  Object *container = evaluate(interpreter, target[0]);
-  if (container && target.is(NodeKind::Attribute))
-    return setAttribute(interpreter, container, target.text, value);
-  if (container)
-    if (Object *index = evaluate(interpreter, target[1]))
-      setItem(interpreter, container, index, value);
+  if (target.is(NodeKind::Attribute))
+    setAttribute(interpreter, parts[0], target.text, value);
+  else
+    setItem(interpreter, parts[0], parts[1], value);
 }
 
 static void assignTo(Interpreter &interpreter, const Node &target,
                      Object *value, Decay decay) {
   if (interpreter.hasFailed())
     return;
-  llvm::SaveAndRestore at(interpreter.getFrame().at, &target);
+  Frame &frame = interpreter.getFrame();
+  llvm::SaveAndRestore at(frame.at, &target);
   if (target.is(NodeKind::Name))
     bindName(interpreter, target.text, value, decay);
-  else if (target.isOneOf(NodeKind::Attribute, NodeKind::Subscript))
-    storeInto(interpreter, target, value);
-  else
+  else if (!target.isOneOf(NodeKind::Attribute, NodeKind::Subscript))
     unpack(interpreter, target, value, decay);
+  else if (frame.isUserJit() && frame.function->getName() != "__init__")
+    interpreter.raise("TypeError",
+                      "a kernel cannot change part of a value; "
+                      "build a new one, with tl.where for a tensor");
+  else
+    storeInto(interpreter, target, evaluateOperands(interpreter, target),
+              value);
 }
 
 void bindTarget(Interpreter &interpreter, const Node &target, Object *value) {
@@ -159,19 +159,14 @@ static Object *evaluateAugmented(Interpreter &interpreter, const Node &node,
 /// `a.b += c` and `a[b] += c`, which evaluate `a` and `b` once.
 static void updatePart(Interpreter &interpreter, const Node &node) {
   const Node &target = node[0];
-  Objects parts;
-  evaluateItems(interpreter, target.children, parts);
+  Objects parts = evaluateOperands(interpreter, target);
   if (interpreter.hasFailed())
     return;
-  bool isAttribute = target.is(NodeKind::Attribute);
-  Object *value = evaluateAugmented(
-      interpreter, node,
-      isAttribute ? getAttribute(interpreter, parts[0], target.text)
-                  : getItem(interpreter, parts[0], parts[1]));
-  if (value && isAttribute)
-    setAttribute(interpreter, parts[0], target.text, value);
-  else if (value)
-    setItem(interpreter, parts[0], parts[1], value);
+  Object *old = target.is(NodeKind::Attribute)
+                    ? getAttribute(interpreter, parts[0], target.text)
+                    : getItem(interpreter, parts[0], parts[1]);
+  storeInto(interpreter, target, parts,
+            evaluateAugmented(interpreter, node, old));
 }
 
 void executeAssignment(Interpreter &interpreter, const Node &node) {

@@ -205,11 +205,16 @@ static Object *evaluateConditional(Interpreter &interpreter, const Node &node) {
   return evaluate(interpreter, node[isTruthy(interpreter, condition) ? 1 : 2]);
 }
 
-/// The expressions that evaluate all their children first.
-static Object *evaluateStrict(Interpreter &interpreter, const Node &node) {
+Objects evaluateOperands(Interpreter &interpreter, const Node &node) {
   Objects operands;
   for (const Node *child : node.children)
     operands.push_back(evaluate(interpreter, *child));
+  return operands;
+}
+
+/// The expressions that evaluate all their children first.
+static Object *evaluateStrict(Interpreter &interpreter, const Node &node) {
+  Objects operands = evaluateOperands(interpreter, node);
   if (interpreter.hasFailed())
     return nullptr;
   if (node.is(NodeKind::Attribute))

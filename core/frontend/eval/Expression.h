@@ -12,6 +12,9 @@ Object *evaluate(Interpreter &interpreter, const Node &node);
 void evaluateItems(Interpreter &interpreter, ArrayRef<const Node *> nodes,
                    Objects &items);
 
+/// The values of the children of `node`: `a` and `b` of `a[b]`.
+Objects evaluateOperands(Interpreter &interpreter, const Node &node);
+
 /// Raises, for a construct that the frontend does not evaluate.
 std::nullptr_t raiseUnsupported(Interpreter &interpreter, StringRef construct);
 

@@ -79,11 +79,10 @@ static void executeDelete(Interpreter &interpreter, const Node &target) {
       storeName(interpreter, target.text, nullptr);
     return;
   }
-  Objects parts;
   if (interpreter.getFrame().isJit() ||
       !target.isOneOf(NodeKind::Subscript, NodeKind::Attribute))
     raiseUnsupported(interpreter, "del");
-  evaluateItems(interpreter, target.children, parts);
+  Objects parts = evaluateOperands(interpreter, target);
   if (interpreter.hasFailed())
     return;
   if (target.is(NodeKind::Subscript))
