@@ -141,6 +141,8 @@ REFUSED = {
     "globals": "X = 1\nglobals()[vendor.name()] = 2",
     "own-module": "import sys\nX = 1\nsetattr(sys.modules[__name__], 'X', vendor.n)",
     "star-import": "X = 1\nfrom vendor import *",
+    "skipped-star-import": "from math import *\nfor _ in vendor.items(): from vendor import *\nX = sqrt(4)\n"
+    "def repr(value): return f'{value!r}'",
     "swallowed": "X = 1\nwith vendor.manager():\n    vendor.fail()\n    X = 2",
     "environment": "import os\nos.environ['N'] = vendor.name()\nX = os.getenv('N')",
     "dotenv": "import os, dotenv\ndotenv.load_dotenv()\nX = os.getenv('N')",

@@ -268,11 +268,8 @@ static void importAllBuiltIn(Interpreter &interpreter, Module &source) {
   // The library has all the names of these that could hide another.
   bool isComplete = source.name == "math" || source.name == "typing" ||
                     source.name.starts_with("triton");
-  if (!isComplete || interpreter.getHostState().speculation.cause) {
-    loseGlobals(interpreter, importer, *partial);
-    importer.unknownStarImport = importer.openedBy;
-    importer.starImports.clear();
-  }
+  if (!isComplete || interpreter.getHostState().speculation.cause)
+    importUnknownNames(interpreter, importer, *partial);
   importer.openedBy = makeUnknown(interpreter, *partial);
   if (interpreter.getHostState().speculation.cause)
     return;
@@ -323,9 +320,7 @@ static void executeStarImport(Interpreter &interpreter,
   if (!hasHitUnknown(interpreter))
     return;
   doubt = deferException(interpreter);
-  loseGlobals(interpreter, *import.importer, *doubt);
-  import.importer->unknownStarImport = import.importer->openedBy;
-  import.importer->starImports.clear();
+  importUnknownNames(interpreter, *import.importer, *doubt);
 }
 
 static Object *importAlias(Interpreter &interpreter, PendingImport &import,

@@ -162,4 +162,11 @@ void loseGlobals(Interpreter &interpreter, Module &module,
   }
 }
 
+void importUnknownNames(Interpreter &interpreter, Module &module,
+                        const Unavailable &cause) {
+  loseGlobals(interpreter, module, cause);
+  module.unknownStarImport = module.openedBy;
+  module.starImports.clear();
+}
+
 } // namespace tilewright::frontend

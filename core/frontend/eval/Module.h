@@ -65,4 +65,9 @@ std::vector<StringRef> getGlobalNames(const Module &module);
 void loseGlobals(Interpreter &interpreter, Module &module,
                  const Unavailable &cause);
 
+/// The same for an `import *` of unknown names, which also hides those of the
+/// built-ins and of earlier such imports.
+void importUnknownNames(Interpreter &interpreter, Module &module,
+                        const Unavailable &cause);
+
 } // namespace tilewright::frontend

@@ -200,8 +200,7 @@ void SkipAnalysis::visitImport(const Node &statement) {
     if (interpreter.hasFailed())
       interpreter.takeException();
     if (alias->text == "*") {
-      loseGlobals(interpreter, *place.module, cause);
-      place.module->unknownStarImport = place.module->openedBy;
+      importUnknownNames(interpreter, *place.module, cause);
       continue;
     }
     if (import->givesPackage && !found.empty())
