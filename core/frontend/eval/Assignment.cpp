@@ -17,13 +17,6 @@ bool isConstexprAnnotation(const Node *annotation) {
   return annotation && annotation->source.contains("constexpr");
 }
 
-namespace {
-
-/// Whether the numbers in an assigned value become tensors.
-enum class Decay : uint8_t { No, Yes };
-
-} // namespace
-
 /// Turns the numbers in `value`, and in its tuples, into tensors.
 static Object *decayNumbers(Interpreter &interpreter, Object *value) {
   Interpreter::Descent descent(interpreter);
@@ -68,8 +61,8 @@ static void declareName(Interpreter &interpreter, StringRef name,
 }
 
 static void bindName(Interpreter &interpreter, StringRef name, Object *value,
-                     Decay decay) {
-  if (decay == Decay::Yes) {
+                     bool decays) {
+  if (decays) {
     Dict *declared = getDeclaredNames(interpreter);
     if (!declared || !containsItem(interpreter, declared,
                                    interpreter.makeString(name.str())))
@@ -78,11 +71,8 @@ static void bindName(Interpreter &interpreter, StringRef name, Object *value,
   storeName(interpreter, name, value);
 }
 
-static void assignTo(Interpreter &interpreter, const Node &target,
-                     Object *value, Decay decay);
-
 static void unpack(Interpreter &interpreter, const Node &targets, Object *value,
-                   Decay decay) {
+                   bool decays) {
   Objects items = iterate(interpreter, value);
   size_t fixed = llvm::count_if(targets.children, [](const Node *target) {
     return !target->is(NodeKind::Starred);
@@ -101,13 +91,13 @@ static void unpack(Interpreter &interpreter, const Node &targets, Object *value,
   size_t spare = items.size() - fixed;
   for (const Node *target : targets.children) {
     if (!target->is(NodeKind::Starred)) {
-      assignTo(interpreter, *target, rest.consume_front(), decay);
+      bindTarget(interpreter, *target, rest.consume_front(), decays);
       continue;
     }
-    assignTo(interpreter, (*target)[0],
-             interpreter.makeSequence(rest.take_front(spare),
-                                      Sequence::Flavor::List),
-             decay);
+    bindTarget(interpreter, (*target)[0],
+               interpreter.makeSequence(rest.take_front(spare),
+                                        Sequence::Flavor::List),
+               decays);
     rest = rest.drop_front(std::exchange(spare, 0));
   }
 }
@@ -123,16 +113,16 @@ static void storeInto(Interpreter &interpreter, const Node &target,
     setItem(interpreter, parts[0], parts[1], value);
 }
 
-static void assignTo(Interpreter &interpreter, const Node &target,
-                     Object *value, Decay decay) {
+void bindTarget(Interpreter &interpreter, const Node &target, Object *value,
+                bool decays) {
   if (interpreter.hasFailed())
     return;
   Frame &frame = interpreter.getFrame();
   llvm::SaveAndRestore at(frame.at, &target);
   if (target.is(NodeKind::Name))
-    bindName(interpreter, target.text, value, decay);
+    bindName(interpreter, target.text, value, decays);
   else if (!target.isOneOf(NodeKind::Attribute, NodeKind::Subscript))
-    unpack(interpreter, target, value, decay);
+    unpack(interpreter, target, value, decays);
   else if (frame.isUserJit() && frame.function->getName() != "__init__")
     interpreter.raise("TypeError",
                       "a kernel cannot change part of a value; "
@@ -140,10 +130,6 @@ static void assignTo(Interpreter &interpreter, const Node &target,
   else
     storeInto(interpreter, target, evaluateOperands(interpreter, target),
               value);
-}
-
-void bindTarget(Interpreter &interpreter, const Node &target, Object *value) {
-  assignTo(interpreter, target, value, Decay::No);
 }
 
 static Object *evaluateAugmented(Interpreter &interpreter, const Node &node,
@@ -186,9 +172,9 @@ void executeAssignment(Interpreter &interpreter, const Node &node) {
       node.is(NodeKind::AugmentedAssign)
           ? evaluateAugmented(interpreter, node, evaluate(interpreter, node[0]))
           : evaluate(interpreter, *source);
-  Decay decay = frame.isUserJit() && !isConstant ? Decay::Yes : Decay::No;
+  bool decays = frame.isUserJit() && !isConstant;
   for (const Node *target : node.children.drop_back(isAnnotated ? 2 : 1))
-    assignTo(interpreter, *target, value, decay);
+    bindTarget(interpreter, *target, value, decays);
 }
 
 } // namespace tilewright::frontend

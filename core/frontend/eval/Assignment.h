@@ -11,7 +11,9 @@ namespace tilewright::frontend {
 void executeAssignment(Interpreter &interpreter, const Node &node);
 
 /// Stores `value` in a name, attribute or item, or unpacks it into several.
-void bindTarget(Interpreter &interpreter, const Node &target, Object *value);
+/// If it `decays`, the numbers in it become tensors.
+void bindTarget(Interpreter &interpreter, const Node &target, Object *value,
+                bool decays = false);
 
 /// Whether `annotation`, which may be null, says `tl.constexpr`.
 bool isConstexprAnnotation(const Node *annotation);
