@@ -145,8 +145,6 @@ struct SideOutcome {
   bool alwaysReturns = false;
 };
 
-using SideFunction = llvm::function_ref<Flow(size_t side)>;
-
 } // namespace
 
 Tensor toCondition(TensorBuilder &builder, Tensor tensor) {
@@ -223,8 +221,8 @@ static void mergeVariables(Interpreter &interpreter, IfBuilder &branch,
   }
 }
 
-static Flow executeSides(Interpreter &interpreter, Tensor condition,
-                         const NameSet &names, SideFunction run) {
+Flow executeSides(Interpreter &interpreter, Tensor condition,
+                  const NameSet &names, SideFunction run) {
   IfBuilder branch(interpreter, condition);
   std::array<SideOutcome, 2> outcomes;
   for (size_t side : {0, 1})
@@ -253,15 +251,6 @@ static Flow executeSides(Interpreter &interpreter, Tensor condition,
   if (interpreter.hasFailed())
     return Flow::Raise;
   return alwaysReturns ? Flow::Return : Flow::Next;
-}
-
-Flow executeAtRunTime(Interpreter &interpreter, Tensor condition,
-                      const Node &node) {
-  return executeSides(
-      interpreter, condition, findBoundNames(&node), [&](size_t side) {
-        return executeBlock(interpreter,
-                            getStatements(node.optional(side + 1)));
-      });
 }
 
 Flow executeUnlessReturned(Interpreter &interpreter,

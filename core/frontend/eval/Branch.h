@@ -16,9 +16,12 @@
 
 namespace tilewright::frontend {
 
-/// Runs the `If` statement `node`, whose condition is `condition`.
-Flow executeAtRunTime(Interpreter &interpreter, Tensor condition,
-                      const Node &node);
+/// Runs the statements of side 0 (then) or side 1 (else).
+using SideFunction = llvm::function_ref<Flow(size_t side)>;
+
+/// Builds a branch on `condition`, whose sides may bind `names`.
+Flow executeSides(Interpreter &interpreter, Tensor condition,
+                  const NameSet &names, SideFunction run);
 
 /// Runs `statements` only where the running frame has not returned.
 Flow executeUnlessReturned(Interpreter &interpreter,

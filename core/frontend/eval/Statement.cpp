@@ -26,7 +26,8 @@ static Flow executeIf(Interpreter &interpreter, const Node &node) {
     return runBranch(isResumedIn(frame, &node[1]) ? 0 : 1);
   Object *condition = evaluate(interpreter, node[0]);
   if (auto *tensor = dyn_cast_if_present<TensorObject>(condition))
-    return executeAtRunTime(interpreter, tensor->value, node);
+    return executeSides(interpreter, tensor->value, findBoundNames(&node),
+                        runBranch);
   bool isTrue = isTruthy(interpreter, condition);
   if (!hasHitUnknown(interpreter) || !canSkip(interpreter))
     return runBranch(isTrue ? 0 : 1);
