@@ -2,6 +2,7 @@
 
 #include "core/frontend/eval/Assignment.h"
 #include "core/frontend/eval/Call.h"
+#include "core/frontend/eval/Collection.h"
 #include "core/frontend/eval/Describe.h"
 #include "core/frontend/eval/Import.h"
 #include "core/frontend/eval/Operator.h"
@@ -85,8 +86,6 @@ static std::optional<Constant> toConstant(Interpreter &interpreter,
 
 namespace {
 
-using Settings = llvm::SmallMapVector<StringRef, Object *, 8>;
-
 class KernelBinder {
 public:
   KernelBinder(Interpreter &interpreter, const Function &kernel,
@@ -105,7 +104,7 @@ public:
       if (interpreter.hasFailed())
         break;
       if (auto *heuristics = dyn_cast<Dict>(rule))
-        applyHeuristics(readSettings(heuristics));
+        applyHeuristics(getNamedItems(heuristics));
       else if (auto *configs = dyn_cast<Sequence>(rule))
         applyConfigs(*configs);
     }
@@ -187,16 +186,7 @@ private:
     }
   }
 
-  static Settings readSettings(Object *object) {
-    Settings settings;
-    if (auto *dict = dyn_cast<Dict>(object))
-      for (auto [key, value] : llvm::zip(dict->keys, dict->values))
-        if (auto *name = dyn_cast<StringObject>(key))
-          settings[name->value] = value;
-    return settings;
-  }
-
-  TuningConfig toTuningConfig(const Settings &settings) {
+  TuningConfig toTuningConfig(const Variables &settings) {
     TuningConfig config;
     for (auto [name, value] : settings) {
       std::optional<Constant> constant = toConstant(interpreter, value);
@@ -208,7 +198,7 @@ private:
     return config;
   }
 
-  bool agreesWithConstants(const Settings &settings) {
+  bool agreesWithConstants(const Variables &settings) {
     return llvm::all_of(settings, [&](const auto &setting) {
       KernelArgument *argument = findParameter(setting.first);
       return !argument || !argument->constant ||
@@ -217,15 +207,15 @@ private:
   }
 
   void applyConfigs(const Sequence &configs) {
-    auto all = llvm::map_to_vector<1>(configs.items, readSettings);
-    for (const Settings &settings : all)
+    auto all = llvm::map_to_vector<1>(configs.items, getNamedItems);
+    for (const Variables &settings : all)
       result.configs.push_back(toTuningConfig(settings));
     if (all.empty())
       return;
-    auto *agreeing = llvm::find_if(all, [&](const Settings &settings) {
+    auto *agreeing = llvm::find_if(all, [&](const Variables &settings) {
       return agreesWithConstants(settings);
     });
-    const Settings &chosen = agreeing == all.end() ? all.front() : *agreeing;
+    const Variables &chosen = agreeing == all.end() ? all.front() : *agreeing;
     // Its options do not apply if the launch has replaced all its constants.
     TuningConfig config = toTuningConfig(chosen);
     bool applies = config.constants.empty();
@@ -282,7 +272,7 @@ private:
     return known;
   }
 
-  void applyHeuristics(const Settings &heuristics) {
+  void applyHeuristics(const Variables &heuristics) {
     for (auto [name, heuristic] : heuristics) {
       KernelArgument *argument = findParameter(name);
       if (argument ? !isOpen(*argument) : !options.find(name))

@@ -45,6 +45,15 @@ Objects getKeys(Interpreter &interpreter, Object *mapping) {
   return keys ? iterate(interpreter, keys) : Objects();
 }
 
+Variables getNamedItems(Object *dict) {
+  Variables items;
+  if (auto *entries = dyn_cast_if_present<Dict>(dict))
+    for (auto [key, value] : llvm::zip(entries->keys, entries->values))
+      if (auto *name = dyn_cast<StringObject>(key))
+        items[name->value] = value;
+  return items;
+}
+
 Objects getCharacters(Interpreter &interpreter, const StringObject &string) {
   Objects characters;
   for (StringRef rest = string.value; !rest.empty() && interpreter.spend(1);) {

@@ -13,6 +13,9 @@ Objects getMembers(Interpreter &interpreter, Object *iterable);
 /// The keys that `**mapping` would visit.
 Objects getKeys(Interpreter &interpreter, Object *mapping);
 
+/// The entries of a dict whose keys are strings; none for anything else.
+Variables getNamedItems(Object *dict);
+
 /// One string for each code point.
 Objects getCharacters(Interpreter &interpreter, const StringObject &string);
 

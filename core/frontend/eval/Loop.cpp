@@ -1,6 +1,7 @@
 #include "core/frontend/eval/Assignment.h"
 #include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Branch.h"
+#include "core/frontend/eval/Collection.h"
 #include "core/frontend/eval/Describe.h"
 #include "core/frontend/eval/Expression.h"
 #include "core/frontend/eval/Iterator.h"
@@ -183,21 +184,14 @@ static Operand getBound(Interpreter &interpreter, const Instance &range,
 
 /// Copies the hints of `tl.range` to the attributes that passes look for.
 static void attachHints(mlir::Operation *loop, const Instance &range) {
-  auto *hints = dyn_cast_if_present<Dict>(range.fields.lookup("_hints"));
-  if (!hints)
-    return;
   mlir::Builder attributes(loop->getContext());
-  for (auto [key, value] : llvm::zip(hints->keys, hints->values)) {
-    auto *name = dyn_cast<StringObject>(key);
+  for (auto [name, value] : getNamedItems(range.fields.lookup("_hints"))) {
     auto *number = dyn_cast<NumberObject>(value);
-    if (!name || !number)
-      continue;
-    if (!number->value.isBool())
-      loop->setAttr(name->value,
-                    attributes.getI32IntegerAttr(static_cast<int32_t>(
-                        number->value.getInt64().value_or(0))));
-    else if (number->value.isTrue())
-      loop->setAttr(name->value, attributes.getUnitAttr());
+    if (number && !number->value.isBool())
+      loop->setAttr(name, attributes.getI32IntegerAttr(static_cast<int32_t>(
+                              asInt64(number).value_or(0))));
+    else if (number && number->value.isTrue())
+      loop->setAttr(name, attributes.getUnitAttr());
   }
 }
 
