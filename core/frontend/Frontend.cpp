@@ -21,8 +21,8 @@ static void attachPromises(tt::FuncOp function, unsigned index,
       function.setArgAttr(
           index, name, builder.getI32IntegerAttr(static_cast<int32_t>(*value)));
   };
-  attach("tt.divisibility", parameter.divisibility);
-  attach("tt.pointer_range", parameter.pointerRange);
+  attach(tt::kDivisibilityAttr, parameter.divisibility);
+  attach(tt::kPointerRangeAttr, parameter.pointerRange);
 }
 
 static void buildFunction(Interpreter &interpreter, const Function &kernel,

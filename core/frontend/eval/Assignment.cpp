@@ -25,9 +25,8 @@ static Object *decayNumbers(Interpreter &interpreter, Object *value) {
   if (auto *number = dyn_cast<NumberObject>(value))
     return interpreter.makeTensor(
         toTensor(interpreter.getBuilder(), number->value));
-  if (auto *named = dyn_cast<Instance>(value);
-      named && hasLibraryBase(*named->type, "NamedTuple")) {
-    Instance *result = interpreter.copy(*named);
+  if (isLibraryInstance(value, "NamedTuple")) {
+    Instance *result = interpreter.copy(*llvm::cast<Instance>(value));
     for (auto &field : result->fields)
       field.second = decayNumbers(interpreter, field.second);
     return result;

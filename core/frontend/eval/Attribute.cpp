@@ -85,6 +85,11 @@ bool hasLibraryBase(const Class &type, StringRef name) {
   });
 }
 
+bool isLibraryInstance(Object *object, StringRef className) {
+  auto *instance = dyn_cast_if_present<Instance>(object);
+  return instance && hasLibraryBase(*instance->type, className);
+}
+
 Object *bindMember(Interpreter &interpreter, Object *member, Class &type,
                    Object *self) {
   auto *function = dyn_cast_if_present<Function>(member);

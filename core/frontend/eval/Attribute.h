@@ -18,6 +18,9 @@ Object *getClassAttribute(Interpreter &interpreter, Class &type,
 /// Whether `type` is, or derives from, the library's class of that name.
 bool hasLibraryBase(const Class &type, StringRef name);
 
+/// Whether `object`, which may be null, is an `Instance` of such a class.
+bool isLibraryInstance(Object *object, StringRef className);
+
 /// What `member` of a class gives when it is looked up on `self`, which is
 /// null for `type` itself.
 Object *bindMember(Interpreter &interpreter, Object *member, Class &type,

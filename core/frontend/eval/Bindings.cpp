@@ -98,25 +98,16 @@ NameSet findComprehensionNames(const Node &comprehension) {
 }
 
 static bool containsJump(const Node &node, bool isInLoop) {
-  switch (node.kind) {
-  case NodeKind::Return:
-  case NodeKind::Yield:
-  case NodeKind::YieldFrom:
+  if (node.isOneOf(NodeKind::Return, NodeKind::Yield, NodeKind::YieldFrom))
     return true;
-  case NodeKind::Break:
-  case NodeKind::Continue:
+  if (node.isOneOf(NodeKind::Break, NodeKind::Continue))
     return !isInLoop;
-  default:
-    break;
-  }
   // The `else` of a loop is its last child, and belongs to the loop outside.
   bool isLoop = node.isOneOf(NodeKind::For, NodeKind::While);
   return !opensScope(node) &&
          llvm::any_of(node.children, [&](const Node *child) {
-           return child &&
-                  containsJump(*child,
-                               isInLoop ||
-                                   (isLoop && child != node.children.back()));
+           bool isLoopBody = isLoop && child != node.children.back();
+           return child && containsJump(*child, isInLoop || isLoopBody);
          });
 }
 

@@ -73,10 +73,7 @@ static bool areSequencesEqual(Interpreter &interpreter, Sequence &left,
 static Object *tryMethod(Interpreter &interpreter, Object *self,
                          const llvm::Twine &name, Object *other) {
   Object *result = callSpecialMethod(interpreter, self, name.str(), other);
-  auto *instance = dyn_cast_if_present<Instance>(result);
-  return instance && hasLibraryBase(*instance->type, "NotImplementedType")
-             ? nullptr
-             : result;
+  return isLibraryInstance(result, "NotImplementedType") ? nullptr : result;
 }
 
 /// Like `tryMethod`, for an operator. `!=` falls back on `==`.

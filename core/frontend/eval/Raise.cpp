@@ -70,11 +70,11 @@ void executeRaise(Interpreter &interpreter, const Node &node) {
   Object *raised = evaluate(interpreter, node[0]);
   if (isa_and_present<Class>(raised))
     raised = call(interpreter, raised, {});
-  auto *instance = dyn_cast_if_present<Instance>(raised);
-  if (!instance || !hasLibraryBase(*instance->type, "BaseException")) {
+  if (!isLibraryInstance(raised, "BaseException")) {
     interpreter.raise("TypeError", "'raise' needs an exception");
     return;
   }
+  auto *instance = llvm::cast<Instance>(raised);
   raiseInstance(interpreter, *instance);
   if (interpreter.getFrame().isLibrary() && node[0].is(NodeKind::Call))
     hideMessage(interpreter, *instance);

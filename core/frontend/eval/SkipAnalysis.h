@@ -98,6 +98,8 @@ private:
   void applyToIterator(Iterator &iterator);
   void applyToModule(Module &module, Use use);
   void exposeVariables(const Variables &variables, Use use);
+  /// All variables of `scope` and those around it escape, but one is only read.
+  void exposeScopes(const Scope *scope, StringRef readName = "");
   void lose(Object *object);
 
   Interpreter &interpreter;
@@ -111,7 +113,5 @@ private:
 
 /// Whether a method of this name leaves a container of the library as it is.
 bool isReadingMethod(StringRef name);
-
-bool isLibraryInstance(Object *object, StringRef className);
 
 } // namespace tilewright::frontend

@@ -26,11 +26,6 @@ static void addCandidates(Object *bound, Objects &found) {
     found.push_back(bound);
 }
 
-bool isLibraryInstance(Object *object, StringRef className) {
-  auto *instance = dyn_cast<Instance>(object);
-  return instance && hasLibraryBase(*instance->type, className);
-}
-
 /// `os.environ` keeps each variable in a field, so that one can be lost alone.
 static bool isEnvironment(Object *object) {
   return isLibraryInstance(object, "_Environment");
@@ -250,9 +245,7 @@ std::optional<Objects> SkipAnalysis::followBuiltinCall(const Node &node) {
     expose(place.module, node[0].text == "exec" ? Use::Escape : Use::Contents);
   if (isCallOf(node, {"exec", "eval", "locals", "vars"}) &&
       place.scope != place.module->globals)
-    for (Scope *scope = place.scope.get(); scope; scope = scope->parent.get())
-      for (auto [name, value] : scope->variables)
-        expose(value, name == "__class__" ? Use::Read : Use::Escape);
+    exposeScopes(place.scope.get(), "__class__");
   if (isCallOf(node, {"vars"}) && arguments.size() == 1)
     return followAttribute(follow(*arguments[0]), "__dict__");
   if (isCallOf(node, {"super"})) {

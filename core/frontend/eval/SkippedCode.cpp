@@ -86,6 +86,7 @@ void SkipAnalysis::visitStatement(const Node &node) {
   case NodeKind::If:
   case NodeKind::While:
   case NodeKind::Assert:
+  case NodeKind::ClassPattern:
     return visitAll(children, Use::Read);
   case NodeKind::Global:
   case NodeKind::Nonlocal:
@@ -119,8 +120,6 @@ void SkipAnalysis::visitStatement(const Node &node) {
              node.is(NodeKind::WithItem) ? Use::Escape : Use::Read);
     visitAll(children[1], Use::Store);
     return visitAll(children.drop_front(2), Use::Read);
-  case NodeKind::ClassPattern:
-    return visitAll(children, Use::Read);
   default:
     return visitAll(children, Use::Escape);
   }
@@ -142,8 +141,7 @@ void SkipAnalysis::visitComprehension(const Node &node, Use use) {
   for (StringRef name : findComprehensionNames(node))
     scope->variables[name] = interpreter.getNone();
   // The first iterable is evaluated outside.
-  if (node[1].is(NodeKind::ForClause))
-    visit(node[1][1], Use::Contents);
+  visit(node[1][1], Use::Contents);
   llvm::SaveAndRestore inner(place);
   place.scope = scope;
   place.isKept |= node.is(NodeKind::GeneratorExpression) && use == Use::Escape;

@@ -1,5 +1,6 @@
 // Skipped code that reaches a module by its name, or changes how it is found.
 
+#include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/SkipAnalysis.h"
 
 namespace tilewright::frontend {

@@ -27,6 +27,12 @@ void SkipAnalysis::exposeVariables(const Variables &variables, Use use) {
     expose(value, use);
 }
 
+void SkipAnalysis::exposeScopes(const Scope *scope, StringRef readName) {
+  for (; scope; scope = scope->parent.get())
+    for (auto [name, value] : scope->variables)
+      expose(value, name == readName ? Use::Read : Use::Escape);
+}
+
 void SkipAnalysis::lose(Object *object) {
   if (!object->lostBy)
     object->lostBy = makeUnknown(interpreter, cause);
@@ -73,11 +79,7 @@ void SkipAnalysis::applyToFunction(Function &function, Object *self, Use use) {
            isReadingMethod(function.getName()) ? Use::Contents : Use::Escape);
     expose(function.defaults, Use::Escape);
     // A method that the library makes for a class leaves that class as it is.
-    for (Scope *scope = function.closure.get(); scope;
-         scope = scope->parent.get())
-      for (auto [name, value] : scope->variables)
-        expose(value, name == "cls" ? Use::Read : Use::Escape);
-    return;
+    return exposeScopes(function.closure.get(), "cls");
   }
   for (auto &[name, value] : function.attributes) {
     if (use == Use::Call || name.starts_with("__"))
@@ -169,12 +171,8 @@ void SkipAnalysis::applyToIterator(Iterator &iterator) {
     expose(value, Use::Escape);
   if (!iterator.code)
     return;
-  if (iterator.module->isLibrary) {
-    for (Scope *scope = iterator.scope.get(); scope;
-         scope = scope->parent.get())
-      exposeVariables(scope->variables, Use::Escape);
-    return;
-  }
+  if (iterator.module->isLibrary)
+    return exposeScopes(iterator.scope.get());
   Place inner = {iterator.module, iterator.scope, /*isKept=*/true};
   if (iterator.code->is(NodeKind::Function))
     return visitBody(*iterator.code, inner);
