@@ -137,23 +137,21 @@ static double divideRoundingDown(double x, double y) {
 
 /// `x / y`, rounded once even if neither integer is exact as a float.
 static Expected<Number> divideInts(const APInt &x, const APInt &y) {
-  // The quotient gets 64 bits or more, and the last tells if any were lost.
-  unsigned shift = y.getSignificantBits() + 64;
-  unsigned width = x.getBitWidth() + shift + 1;
+  // Scaled so, the quotient has 64 to 66 bits, which a quad holds exactly. The
+  // last tells if any were lost.
+  int xShift = static_cast<int>(y.getSignificantBits()) + 64;
+  int yShift = static_cast<int>(x.getSignificantBits());
+  unsigned width = xShift + yShift + 1;
   APInt quotient;
   APInt rest;
-  APInt::udivrem(x.sext(width).abs().shl(shift), y.sext(width).abs(), quotient,
-                 rest);
+  APInt::udivrem(x.sext(width).abs().shl(xShift),
+                 y.sext(width).abs().shl(yShift), quotient, rest);
   if (!rest.isZero())
     quotient.setBit(0);
   APFloat value(APFloat::IEEEquad());
-  unsigned excess = std::max(quotient.getActiveBits(), 64U) - 64;
-  if (!quotient.isZero() && quotient.countr_zero() < excess)
-    quotient.setBit(excess);
-  value.convertFromAPInt(quotient.lshr(excess), /*IsSigned=*/false,
+  value.convertFromAPInt(quotient, /*IsSigned=*/false,
                          APFloat::rmNearestTiesToEven);
-  value = scalbn(value, static_cast<int>(excess) - static_cast<int>(shift),
-                 APFloat::rmNearestTiesToEven);
+  value = scalbn(value, yShift - xShift, APFloat::rmNearestTiesToEven);
   bool isInexact = false;
   value.convert(APFloat::IEEEdouble(), APFloat::rmNearestTiesToEven,
                 &isInexact);

@@ -32,6 +32,22 @@ TEST(PythonNumber, DivisionRoundsDown) {
   EXPECT_EQ(calculate("1", Modulo, "0"), "division by zero");
 }
 
+TEST(PythonNumber, QuotientsOfIntegersRoundOnce) {
+  EXPECT_EQ(
+      calculate("1000000000000000000000000000000", Divide, "1000000000000001"),
+      "999999999999999.0");
+  EXPECT_EQ(calculate("9007199254740993", Divide, "1"), "9007199254740992.0");
+  EXPECT_EQ(calculate("0x200000000000010000000000000000000000001", Divide,
+                      "0x10000000000000000000000000"),
+            "9007199254740994.0");
+  EXPECT_EQ(calculate("-1", Divide, "3"), "-0.3333333333333333");
+  EXPECT_EQ(calculate("0", Divide, "-5"), "-0.0");
+  std::string huge = "1" + std::string(320, '0');
+  EXPECT_EQ(calculate("1", Divide, huge), "1e-320");
+  EXPECT_EQ(calculate(huge, Divide, "1"),
+            "the result is too large for a float");
+}
+
 TEST(PythonNumber, IntegersDoNotWrap) {
   EXPECT_EQ(calculate("9223372036854775807", Add, "1"), "9223372036854775808");
   EXPECT_EQ(calculate("-9223372036854775808", FloorDivide, "-1"),
