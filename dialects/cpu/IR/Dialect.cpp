@@ -75,8 +75,15 @@ LogicalResult VectorFmaAttr::verify(function_ref<InFlightDiagnostic()> error,
 }
 
 LogicalResult MachineAttr::verify(function_ref<InFlightDiagnostic()> error,
-                                  bool, unsigned, unsigned, unsigned, bool,
+                                  bool, unsigned registerBits,
+                                  unsigned registers, unsigned maxGroup, bool,
                                   ArrayAttr microkernels) {
+  // Every vector needs a power-of-two number of lanes, even of 64 bits each.
+  if (registerBits < 64 || !llvm::has_single_bit(registerBits))
+    return error() << "`registerBits` must be a power of two, and at least 64";
+  if (!llvm::has_single_bit(maxGroup) || maxGroup > registers)
+    return error()
+           << "`maxGroup` must be a power of two, and at most `registers`";
   if (microkernels)
     for (Attribute candidate : microkernels)
       if (!isa<MicrokernelAttr>(candidate))

@@ -31,7 +31,8 @@ def Cpu_MachineAttr : AttrDef<Cpu_Dialect, "Machine"> {
     must be right for any register of 128 bits or more, each access takes a length, and
     `registerBits` only guides tuning. With `slowMasks`, an access to part of a vector costs much
     more than one to all of it. A matrix product uses the first of the `microkernels` that accepts
-    it. They are attributes that implement `MicrokernelAttr`.
+    it. They are attributes that implement `MicrokernelAttr`. `registerBits` is a power of two from
+    64 up, and `maxGroup` is one from 1 to `registers`.
   }];
   let parameters = (ins "bool":$scalable, "unsigned":$registerBits, "unsigned":$registers,
                         "unsigned":$maxGroup, DefaultValuedParameter<"bool", "false">:$slowMasks,

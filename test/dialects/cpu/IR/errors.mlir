@@ -23,3 +23,33 @@ func.func @wrapped_rank(%i: index, %other: f32, %wraps: i1) {
   }
   return
 }
+
+// -----
+
+// expected-error @+1 {{`registerBits` must be a power of two, and at least 64}}
+#machine = #cpu.machine<scalable = false, registerBits = 0, registers = 16, maxGroup = 2>
+
+// -----
+
+// expected-error @+1 {{`registerBits` must be a power of two, and at least 64}}
+#machine = #cpu.machine<scalable = false, registerBits = 32, registers = 16, maxGroup = 2>
+
+// -----
+
+// expected-error @+1 {{`registerBits` must be a power of two, and at least 64}}
+#machine = #cpu.machine<scalable = false, registerBits = 192, registers = 16, maxGroup = 2>
+
+// -----
+
+// expected-error @+1 {{`maxGroup` must be a power of two, and at most `registers`}}
+#machine = #cpu.machine<scalable = false, registerBits = 128, registers = 0, maxGroup = 2>
+
+// -----
+
+// expected-error @+1 {{`maxGroup` must be a power of two, and at most `registers`}}
+#machine = #cpu.machine<scalable = false, registerBits = 128, registers = 16, maxGroup = 0>
+
+// -----
+
+// expected-error @+1 {{`maxGroup` must be a power of two, and at most `registers`}}
+#machine = #cpu.machine<scalable = false, registerBits = 128, registers = 16, maxGroup = 3>
