@@ -3,7 +3,6 @@
 #include "dialects/tt/Analysis/Commutativity.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 
@@ -13,13 +12,9 @@ namespace {
 /// Writes what the combining region `body` makes of `arguments` to `out`.
 void combineInto(Builder &builder, Block &body, ValueRange arguments,
                  const Tiles &out, ValueRange indices) {
-  IRMapping scalars;
-  scalars.map(body.getArguments(), arguments);
-  for (Operation &op : body.without_terminator())
-    builder.clone(op, scalars);
-  for (auto [tile, result] :
-       llvm::zip_equal(out, body.getTerminator()->getOperands()))
-    tile.write(builder, indices, scalars.lookupOrDefault(result));
+  Values results = builder.cloneBody(body, arguments);
+  for (auto [tile, result] : llvm::zip_equal(out, results))
+    tile.write(builder, indices, result);
 }
 
 /// The buffers that `round` reads and writes, when rounds alternate between
@@ -53,7 +48,7 @@ public:
   void combine(const Tiles &lhs, const Tiles &rhs, const Tiles &out,
                Value count) {
     buildNest(builder, getExtents(out, count), [&](ValueRange indices) {
-      Builder::Values arguments;
+      Values arguments;
       for (const Tile &tile : llvm::concat<const Tile>(lhs, rhs))
         arguments.push_back(tile.read(builder, indices));
       combineInto(builder, body, arguments, out, indices);
@@ -66,8 +61,8 @@ public:
   }
 
 private:
-  Builder::Values getExtents(const Tiles &tiles, Value count) {
-    Builder::Values extents = tiles.front().getExtents(builder);
+  Values getExtents(const Tiles &tiles, Value count) {
+    Values extents = tiles.front().getExtents(builder);
     extents[axis] = count;
     return extents;
   }
@@ -125,7 +120,7 @@ Tiles scanByDoubling(Builder &builder, tt::ScanOp op, const Tiles &tiles) {
 
 /// The elements of rows `2 * indices[0]` and the next of a dense matrix.
 std::pair<Value, Value> readNeighbours(Builder &builder, const Tile &matrix,
-                                       Builder::Values indices) {
+                                       Values indices) {
   indices[0] = builder.mul(indices[0], 2);
   int64_t bits = 8 * getElementBytes(matrix.type);
   if (matrix.type.getDimSize(1) > 1 || bits == 64) {
@@ -168,12 +163,12 @@ Tiles reduceInOrder(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
 
   auto buildRound = [&](Value round) {
     auto [from, to] = alternateBuffers(builder, round, matrices, spares);
-    Builder::Values extents{
+    Values extents{
         arith::ShRUIOp::create(builder, builder.index(rows / 2), round)};
     if (columns > 1)
       extents.push_back(builder.index(columns));
     buildNest(builder, extents, [&](ValueRange indices) {
-      Builder::Values arguments(2 * from.size());
+      Values arguments(2 * from.size());
       for (auto [number, matrix] : llvm::enumerate(from))
         std::tie(arguments[number], arguments[from.size() + number]) =
             readNeighbours(builder, matrix, indices);

@@ -13,8 +13,6 @@ using namespace mlir;
 namespace tilewright::cpu {
 namespace {
 
-using Values = Builder::Values;
-
 Values getExtents(Builder &builder, ArrayRef<Value> demand,
                   ArrayRef<int64_t> shape) {
   Values extents;

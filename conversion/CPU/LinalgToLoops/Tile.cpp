@@ -91,12 +91,11 @@ void buildNest(Builder &builder, ValueRange extents,
                function_ref<void(ValueRange)> body) {
   if (extents.empty())
     return body({});
-  Builder::Values zeros(extents.size(), builder.index(0));
-  Builder::Values ones(extents.size(), builder.index(1));
-  auto nest = scf::ParallelOp::create(builder, zeros, extents, ones);
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToStart(nest.getBody());
-  body(nest.getInductionVars());
+  Values zeros(extents.size(), builder.index(0));
+  Values ones(extents.size(), builder.index(1));
+  scf::ParallelOp::create(
+      builder, zeros, extents, ones,
+      [&](OpBuilder &, Location, ValueRange indices) { body(indices); });
 }
 
 void copyTile(Builder &builder, const Tile &from, const Tile &to,

@@ -12,12 +12,12 @@ namespace tilewright::cpu {
 struct Tile {
   mlir::RankedTensorType type;
   mlir::Value base;
-  Builder::Values strides;
+  Values strides;
   /// Empty if every element is in memory.
-  Builder::Values sizes;
+  Values sizes;
   mlir::Value other;
   /// If not empty, the elements below these indices are `other` too.
-  Builder::Values starts;
+  Values starts;
 
   static Tile uniform(mlir::Type type, mlir::Value element);
   /// A new row-major buffer in the scratch area.
@@ -27,7 +27,7 @@ struct Tile {
   /// Whether every element is in memory, in row-major order without gaps.
   bool isDense() const;
   bool isContiguousAlong(unsigned dim) const;
-  Builder::Values getExtents(Builder &builder) const {
+  Values getExtents(Builder &builder) const {
     return builder.indices(type.getShape());
   }
 

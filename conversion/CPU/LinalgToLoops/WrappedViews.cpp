@@ -1,7 +1,6 @@
 #include "conversion/CPU/LinalgToLoops/WrappedViews.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 
@@ -24,7 +23,7 @@ void moveElements(Builder &builder, const Tile &buffer, Region &exact,
                   ElementMover move) {
   ArrayRef<int64_t> shape = buffer.type.getShape();
   auto moveOne = [&](Value number) {
-    Builder::Values indices;
+    Values indices;
     for (auto [size, stride] : llvm::zip_equal(shape, computeStrides(shape))) {
       Value count =
           builder.createOrFold<arith::DivUIOp>(number, builder.index(stride));
@@ -32,13 +31,8 @@ void moveElements(Builder &builder, const Tile &buffer, Region &exact,
           builder.createOrFold<arith::RemUIOp>(count, builder.index(size)));
     }
     builder.when(buffer.contains(builder, indices), [&] {
-      IRMapping scalars;
-      scalars.map(exact.getArguments(), indices);
-      for (Operation &op : exact.front().without_terminator())
-        builder.clone(op, scalars);
-      auto element = cast<ElementOp>(exact.front().getTerminator());
-      move(scalars.lookupOrDefault(element.getAddress()),
-           scalars.lookupOrDefault(element.getMask()),
+      Values addressAndMask = builder.cloneBody(exact.front(), indices);
+      move(addressAndMask[0], addressAndMask[1],
            buffer.getAddress(builder, indices));
     });
   };

@@ -12,8 +12,6 @@ using namespace mlir;
 namespace tilewright::cpu {
 namespace {
 
-using Values = Builder::Values;
-
 class StripBuilder {
 public:
   StripBuilder(Builder &builder, Row &row, Value start, Value length)

@@ -27,7 +27,7 @@ struct Row {
 /// them if `length` is null. `totals` are the partial results of the
 /// reductions, as scalars, as vectors or null, and their next values are
 /// returned.
-Builder::Values buildStrip(Builder &builder, Row &row, mlir::Value start,
-                           mlir::Value length, mlir::ValueRange totals);
+Values buildStrip(Builder &builder, Row &row, mlir::Value start,
+                  mlir::Value length, mlir::ValueRange totals);
 
 } // namespace tilewright::cpu

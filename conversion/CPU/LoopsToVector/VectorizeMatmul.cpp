@@ -25,8 +25,6 @@ public:
   void run();
 
 private:
-  using Values = Builder::Values;
-
   int64_t getPanelBytesPerLine(const Packing &packing);
   void forEachPackedPanel(function_ref<void(Values rows, Value panel)> body);
   void packLhs();

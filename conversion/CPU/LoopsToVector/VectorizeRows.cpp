@@ -49,8 +49,6 @@ public:
   void reportAccesses(DenseSet<Location> &reported);
 
 private:
-  using Values = Builder::Values;
-
   bool fitsGroupOf(unsigned registerBits) const {
     std::optional<int64_t> longest = getUpperBound(end);
     return longest && *longest * body.getLaneBits() <= group * registerBits;
@@ -93,9 +91,8 @@ void RowVectorizer::buildUniformEffects() {
   }
 }
 
-Builder::Values
-RowVectorizer::forEachRow(ValueRange totals,
-                          function_ref<Values(ValueRange)> build) {
+Values RowVectorizer::forEachRow(ValueRange totals,
+                                 function_ref<Values(ValueRange)> build) {
   row.scalars.clear();
   if (loop.getNumLoops() == 1)
     return build(totals);
@@ -118,7 +115,7 @@ void RowVectorizer::forEachRow(function_ref<void()> build) {
 }
 
 /// One copy of `strip`, which always gets a start and a length.
-Builder::Values RowVectorizer::forEachStrip(
+Values RowVectorizer::forEachStrip(
     ValueRange totals, function_ref<Values(Value, Value, ValueRange)> strip) {
   constexpr unsigned kLeastScalableBits = 128;
   if (fitsGroupOf(machine.getScalable() ? kLeastScalableBits
@@ -139,8 +136,7 @@ Builder::Values RowVectorizer::forEachStrip(
 }
 
 /// A constant step saves the length and address arithmetic of each strip.
-Builder::Values RowVectorizer::buildWholeStripsThenRest(Value start,
-                                                        ValueRange totals) {
+Values RowVectorizer::buildWholeStripsThenRest(Value start, ValueRange totals) {
   Value lanes = builder.countLanes(row.shape);
   Value laneMask = builder.sub(lanes, builder.index(1));
   Value rest =

@@ -173,7 +173,7 @@ Value AccessLowering::accessVector(Lanes lanes, Value stored) {
     verb = stored ? "scatter" : "gather";
 
   StringRef family = stride ? "experimental.vp.strided." : "vp.";
-  Builder::Values arguments;
+  Values arguments;
   if (hasLengths) {
     arguments = {pointer, stride, mask, toLength(lanes.length, type)};
     llvm::erase(arguments, Value());
@@ -208,10 +208,10 @@ Value AccessLowering::accessVector(Lanes lanes, Value stored) {
 }
 
 Value AccessLowering::lowerLoad(LoadOp op) {
-  auto read = [&]() -> Builder::Values {
+  auto read = [&]() -> Values {
     return {load(op.getType(), op.getAddress(), op.getIsVolatile())};
   };
-  auto skip = [&]() -> Builder::Values { return {op.getOther()}; };
+  auto skip = [&]() -> Values { return {op.getOther()}; };
   return builder.branch(op.getMask(), read, skip)[0];
 }
 

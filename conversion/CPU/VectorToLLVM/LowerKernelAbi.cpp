@@ -148,8 +148,8 @@ void KernelLowering::createDescriptor() {
 void KernelLowering::lowerPrint(PrintOp op) {
   LLVM::LLVMFuncOp print = declare(
       "twPrint", {pointerType, pointerType, builder.getI32Type()}, true);
-  Builder::Values arguments{program, createString(op.getFormat()),
-                            int32(std::ssize(op.getValues()))};
+  Values arguments{program, createString(op.getFormat()),
+                   int32(std::ssize(op.getValues()))};
   llvm::append_range(arguments, op.getValues());
   LLVM::CallOp::create(builder, print, arguments);
 }

@@ -43,7 +43,7 @@ private:
 
   Builder &builder;
   IndexAnalysis &analysis;
-  Builder::Values extents;
+  Values extents;
   mlir::IRMapping &atOrigin;
 };
 

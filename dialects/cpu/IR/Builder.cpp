@@ -4,6 +4,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
@@ -16,7 +17,7 @@ Value Builder::constant(TypedAttr value) {
   return arith::ConstantOp::create(*this, value);
 }
 
-Builder::Values Builder::indices(ArrayRef<int64_t> values) {
+Values Builder::indices(ArrayRef<int64_t> values) {
   return llvm::map_to_vector(values,
                              [&](int64_t value) { return index(value); });
 }
@@ -143,16 +144,23 @@ Value Builder::countLanes(VectorType type) {
   return mul(vector::VectorScaleOp::create(*this), type.getDimSize(0));
 }
 
-Builder::Values Builder::loop(Value begin, Value end, Value step,
-                              ValueRange carried,
-                              function_ref<Values(Value, ValueRange)> body) {
-  auto op = scf::ForOp::create(*this, begin, end, step, carried,
-                               [](OpBuilder &, Location, Value, ValueRange) {});
-  InsertionGuard guard(*this);
-  setInsertionPointToEnd(op.getBody());
-  Values next = body(op.getInductionVar(), op.getRegionIterArgs());
-  scf::YieldOp::create(*this, next);
-  return op.getResults();
+Values Builder::cloneBody(Block &block, ValueRange arguments) {
+  IRMapping mapping;
+  mapping.map(block.getArguments(), arguments);
+  for (Operation &op : block.without_terminator())
+    clone(op, mapping);
+  return llvm::map_to_vector(
+      block.getTerminator()->getOperands(),
+      [&](Value result) { return mapping.lookupOrDefault(result); });
+}
+
+Values Builder::loop(Value begin, Value end, Value step, ValueRange carried,
+                     function_ref<Values(Value, ValueRange)> body) {
+  auto trip = [&](OpBuilder &, Location, Value position, ValueRange current) {
+    scf::YieldOp::create(*this, body(position, current));
+  };
+  return scf::ForOp::create(*this, begin, end, step, carried, trip)
+      .getResults();
 }
 
 void Builder::loop(Value begin, Value end, Value step,
@@ -163,7 +171,7 @@ void Builder::loop(Value begin, Value end, Value step,
   });
 }
 
-Builder::Values
+Values
 Builder::repeat(ValueRange carried,
                 function_ref<std::pair<Value, Values>(ValueRange)> body) {
   auto op = scf::WhileOp::create(
@@ -178,16 +186,13 @@ Builder::repeat(ValueRange carried,
   return op.getResults();
 }
 
-Builder::Values Builder::branch(Value condition, function_ref<Values()> ifTrue,
-                                function_ref<Values()> ifFalse) {
+Values Builder::branch(Value condition, function_ref<Values()> ifTrue,
+                       function_ref<Values()> ifFalse) {
   if (matchPattern(condition, m_Constant()))
     return isTrue(condition) ? ifTrue() : ifFalse();
   auto yieldFrom = [this](function_ref<Values()> body) {
-    return [this, body](OpBuilder &nested, Location) {
-      InsertionGuard guard(*this);
-      setInsertionPointToEnd(nested.getInsertionBlock());
-      Values results = body();
-      scf::YieldOp::create(*this, results);
+    return [this, body](OpBuilder &, Location) {
+      scf::YieldOp::create(*this, body());
     };
   };
   return scf::IfOp::create(*this, condition, yieldFrom(ifTrue),

@@ -71,6 +71,9 @@ public:
   /// The number of lanes in `type`, which may be scalable.
   Value countLanes(mlir::VectorType type);
 
+  /// Applies `block` to `arguments`, and gives its terminator's operands.
+  Values cloneBody(mlir::Block &block, mlir::ValueRange arguments);
+
   /// An `scf.for`. `body` maps the index and the carried values to their
   /// successors.
   Values loop(Value begin, Value end, Value step, mlir::ValueRange carried,
@@ -89,6 +92,8 @@ public:
   void when(Value condition, llvm::function_ref<void()> body,
             llvm::function_ref<void()> otherwise = nullptr);
 };
+
+using Values = Builder::Values;
 
 /// Whether `value` is that constant.
 bool isTrue(mlir::Value value);

@@ -16,8 +16,8 @@ selectMicrokernel(MachineAttr machine, const Product &product) {
 }
 
 /// Where masks are slow, whole vectors get `accesses` of their own.
-Builder::Values
-ProductBuilder::withLength(Value length, function_ref<Values(Value)> accesses) {
+Values ProductBuilder::withLength(Value length,
+                                  function_ref<Values(Value)> accesses) {
   if (!length || !machine.getSlowMasks())
     return accesses(length);
   return branch(
@@ -32,7 +32,7 @@ Value ProductBuilder::locate(Value matrix, const ResultBlock &block,
   return advance(top, row, op.getShape()[1] * bytes);
 }
 
-Builder::Values ProductBuilder::loadSums(const ResultBlock &block) {
+Values ProductBuilder::loadSums(const ResultBlock &block) {
   if (!op.getInit().getType().isIndex())
     return Values(block.rows.size(), splat(op.getInit(), plan.rowType));
   return withLength(block.length, [&](Value length) {

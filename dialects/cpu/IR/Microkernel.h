@@ -75,13 +75,13 @@ struct Panel {
 struct ResultBlock {
   /// Its rows in the result. If the left matrix is packed, there are always
   /// `BlockPlan::rows`, and the last valid row repeats to fill the block.
-  Builder::Values rows;
+  Values rows;
   mlir::Value firstColumn;
   /// How many of its columns are valid. Null means all.
   mlir::Value length;
   /// The address of the first element of each row of the left matrix, in place
   /// or packed.
-  Builder::Values lhsRows;
+  Values lhsRows;
   Panel rhs;
   /// Whether it runs so rarely that small code matters more than speed.
   bool isCold = false;

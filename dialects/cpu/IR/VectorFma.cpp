@@ -11,8 +11,6 @@ using namespace mlir;
 
 namespace tilewright::cpu {
 
-using Values = Builder::Values;
-
 /// Enough steps in one trip that the loop's own instructions hardly count.
 constexpr int64_t kDepthUnroll = 16;
 

@@ -103,7 +103,7 @@ Value AtomicCell::updateInLoop(arith::AtomicRMWKind kind, Value operand) {
   auto guess =
       LLVM::LoadOp::create(builder, bitsType, pointer, getElementBytes(type));
   guess.setOrdering(LLVM::AtomicOrdering::monotonic);
-  auto attempt = [&](Value expected) -> std::pair<Value, Builder::Values> {
+  auto attempt = [&](Value expected) -> std::pair<Value, Values> {
     Value desired = arith::getReductionOp(kind, builder, builder.getLoc(),
                                           fromBits(expected), operand);
     Value found = exchangeBits(expected, toBits(desired));
@@ -130,11 +130,11 @@ Value AtomicCell::update(tt::RMWOp kind, Value operand) {
 
 Value expandUpdate(tt::AtomicRMWOp op) {
   Builder builder(op);
-  auto update = [&]() -> Builder::Values {
+  auto update = [&]() -> Values {
     return {AtomicCell(builder, op, op.getSem())
                 .update(op.getAtomicRmwOp(), op.getVal())};
   };
-  auto skip = [&]() -> Builder::Values { return {builder.zero(op.getType())}; };
+  auto skip = [&]() -> Values { return {builder.zero(op.getType())}; };
   return (op.getMask() ? builder.branch(op.getMask(), update, skip)
                        : update())[0];
 }

@@ -126,7 +126,7 @@ private:
   /// Its strides only guide choices, so it may overlook wraps.
   IndexAnalysis analysis;
   Builder builder;
-  Builder::Values extents;
+  Values extents;
   unsigned laneDim = 0;
   /// The last of them runs over the rows.
   SmallVector<unsigned> outerDims;
@@ -193,8 +193,8 @@ void NestSplitter::cloneOp(Operation &op, Span lanes, Span rows,
 
 /// Without an end, `rows` stands for the rows at the current outer indices.
 void NestSplitter::buildPart(Span lanes, Span rows) {
-  Builder::Values begins{lanes.begin};
-  Builder::Values ends{lanes.end};
+  Values begins{lanes.begin};
+  Values ends{lanes.end};
   if (rows.end) {
     // Every loop has a step of one, so that either may supply the lanes.
     begins.push_back(builder.index(0));
@@ -202,7 +202,7 @@ void NestSplitter::buildPart(Span lanes, Span rows) {
         builder.sub(rows.end, rows.begin),
         builder.index(llvm::Log2_64(rows.count))));
   }
-  Builder::Values steps(begins.size(), builder.index(1));
+  Values steps(begins.size(), builder.index(1));
   auto loop = scf::ParallelOp::create(builder, begins, ends, steps);
   if (nest->hasAttr(kColdAttribute) || lanes.part != Part::Inside)
     loop->setAttr(kColdAttribute, builder.getUnitAttr());

@@ -111,8 +111,8 @@ Value WrapSplitter::measureRun(Value start, Value isIrregular,
 
 scf::ParallelOp WrapSplitter::buildRun(Value start, Value length,
                                        IRMapping &atStart) {
-  Builder::Values begins = loop.getLowerBound();
-  Builder::Values ends = loop.getUpperBound();
+  Values begins = loop.getLowerBound();
+  Values ends = loop.getUpperBound();
   begins[0] = builder.index(0);
   ends[0] = length;
   auto run = scf::ParallelOp::create(builder, begins, ends, loop.getStep());
@@ -150,7 +150,7 @@ scf::ParallelOp WrapSplitter::run() {
       run = buildRun(carried[0], length, atStart);
       Value next = builder.add(carried[0], length);
       return std::pair(builder.less(next, loop.getUpperBound()[0]),
-                       Builder::Values{next});
+                       Values{next});
     });
   });
   loop.erase();

@@ -19,16 +19,13 @@ scf::ParallelOp moveRowsOutside(scf::ParallelOp loop) {
   Builder builder(loop);
   scf::ParallelOp lanes;
   auto buildRow = [&](Value row) {
+    auto buildLane = [&](OpBuilder &, Location, ValueRange lane) {
+      builder.cloneBody(*loop.getBody(), {lane[0], row});
+    };
     lanes = scf::ParallelOp::create(builder, loop.getLowerBound()[0],
-                                    loop.getUpperBound()[0], loop.getStep()[0]);
+                                    loop.getUpperBound()[0], loop.getStep()[0],
+                                    buildLane);
     lanes->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
-    IRMapping mapping;
-    mapping.map(loop.getInductionVars()[0], lanes.getInductionVars()[0]);
-    mapping.map(loop.getInductionVars()[1], row);
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(lanes.getBody());
-    for (Operation &op : loop.getBody()->without_terminator())
-      builder.clone(op, mapping);
   };
   builder.loop(loop.getLowerBound()[1], loop.getUpperBound()[1],
                loop.getStep()[1], buildRow);
@@ -51,7 +48,7 @@ public:
 private:
   Value buildCheck();
   void buildWideLoop();
-  void buildScalarLoops(unsigned count, IRMapping &mapping);
+  void buildScalarLoops();
 
   scf::ParallelOp loop;
   IndexAnalysis analysis;
@@ -70,7 +67,7 @@ OffsetWidener::OffsetWidener(scf::ParallelOp loop)
 }
 
 Value OffsetWidener::buildCheck() {
-  Builder::Values extents = loop.getUpperBound();
+  Values extents = loop.getUpperBound();
   for (Value &extent : extents)
     if (std::optional<int64_t> longest = getUpperBound(extent))
       extent = builder.index(*longest);
@@ -99,26 +96,20 @@ void OffsetWidener::buildWideLoop() {
   }
 }
 
-/// Loops over the first `count` dimensions, with the first one innermost.
-void OffsetWidener::buildScalarLoops(unsigned count, IRMapping &mapping) {
-  if (count == 0) {
-    for (Operation &op : loop.getBody()->without_terminator())
-      builder.clone(op, mapping);
-    return;
-  }
-  unsigned dim = count - 1;
-  builder.loop(loop.getLowerBound()[dim], loop.getUpperBound()[dim],
-               loop.getStep()[dim], [&](Value index) {
-                 mapping.map(loop.getInductionVars()[dim], index);
-                 buildScalarLoops(dim, mapping);
-               });
+/// The first dimension runs along a row, so it becomes the innermost loop.
+void OffsetWidener::buildScalarLoops() {
+  auto reversed = [](ValueRange dims) { return Values(llvm::reverse(dims)); };
+  scf::buildLoopNest(builder, loop.getLoc(), reversed(loop.getLowerBound()),
+                     reversed(loop.getUpperBound()), reversed(loop.getStep()),
+                     [&](OpBuilder &, Location, ValueRange indices) {
+                       builder.cloneBody(*loop.getBody(), reversed(indices));
+                     });
 }
 
 void OffsetWidener::run() {
   if (extensions.empty())
     return;
-  IRMapping mapping;
-  auto scalar = [&] { buildScalarLoops(loop.getNumLoops(), mapping); };
+  auto scalar = [&] { buildScalarLoops(); };
   // The check may load, which an empty loop must not.
   builder.when(buildIsNotEmpty(builder, loop), [&] {
     builder.when(builder.unlikely(buildCheck()), scalar,
