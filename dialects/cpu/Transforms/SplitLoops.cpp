@@ -350,16 +350,14 @@ struct SplitLoops : impl::SplitLoopsBase<SplitLoops> {
   using Base::Base;
 
   void runOnOperation() override {
-    SmallVector<scf::ParallelOp> nests;
-    getOperation().walk([&](scf::ParallelOp nest) { nests.push_back(nest); });
-    for (scf::ParallelOp nest : nests) {
+    getOperation().walk([&](scf::ParallelOp nest) {
       trimToMasks(nest);
       Operation *obstacle = NestSplitter(nest).run();
       if (obstacle && remarks)
         emitRemark(obstacle->getLoc())
             << "this loop stays scalar: " << explainScalar(obstacle);
       nest.erase();
-    }
+    });
   }
 };
 

@@ -159,12 +159,11 @@ scf::ParallelOp WrapSplitter::run() {
 
 struct SplitWraps : impl::SplitWrapsBase<SplitWraps> {
   void runOnOperation() override {
-    SmallVector<scf::ParallelOp> loops;
-    getOperation().walk([&](scf::ParallelOp loop) { loops.push_back(loop); });
-    // A remainder that has become linear may itself be divided.
-    for (scf::ParallelOp loop : loops)
+    getOperation().walk([](scf::ParallelOp loop) {
+      // A remainder that has become linear may itself be divided.
       while (loop)
         loop = WrapSplitter(loop).run();
+    });
   }
 };
 

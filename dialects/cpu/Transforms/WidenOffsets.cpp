@@ -37,12 +37,6 @@ class OffsetWidener {
 public:
   explicit OffsetWidener(scf::ParallelOp loop);
 
-  /// Whether one check can cover all the rows.
-  bool hasAffineOffsets() const {
-    return llvm::all_of(extensions, [&](Operation *extension) {
-      return analysis.isAffine(extension->getResult(0));
-    });
-  }
   void run();
 
 private:
@@ -109,6 +103,13 @@ void OffsetWidener::buildScalarLoops() {
 void OffsetWidener::run() {
   if (extensions.empty())
     return;
+  auto isAffine = [&](Operation *extension) {
+    return analysis.isAffine(extension->getResult(0));
+  };
+  // One check covers all the rows only if the offsets are affine.
+  if (!llvm::all_of(extensions, isAffine))
+    return OffsetWidener(moveRowsOutside(loop)).run();
+
   auto scalar = [&] { buildScalarLoops(); };
   // The check may load, which an empty loop must not.
   builder.when(buildIsNotEmpty(builder, loop), [&] {
@@ -120,14 +121,8 @@ void OffsetWidener::run() {
 
 struct WidenOffsets : impl::WidenOffsetsBase<WidenOffsets> {
   void runOnOperation() override {
-    SmallVector<scf::ParallelOp> loops;
-    getOperation().walk([&](scf::ParallelOp loop) { loops.push_back(loop); });
-    for (scf::ParallelOp loop : loops) {
-      if (OffsetWidener widener(loop); widener.hasAffineOffsets())
-        widener.run();
-      else
-        OffsetWidener(moveRowsOutside(loop)).run();
-    }
+    getOperation().walk(
+        [](scf::ParallelOp loop) { OffsetWidener(loop).run(); });
   }
 };
 
