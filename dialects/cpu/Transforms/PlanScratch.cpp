@@ -41,61 +41,43 @@ Operation *findLastAccess(ScratchOp buffer) {
   return last;
 }
 
-/// First fit, in program order, in the bytes from `base` on.
-class ScratchAllocator {
-public:
-  explicit ScratchAllocator(int64_t base) : base(base), size(base) {}
+/// The end of each live buffer, by its start.
+using LiveBuffers = std::map<int64_t, int64_t>;
 
-  void planBlock(Block &block);
-  int64_t getSize() const { return size; }
-
-private:
-  int64_t allocate(int64_t bytes);
-
-  /// The end of each live buffer, by its start.
-  std::map<int64_t, int64_t> live;
-  int64_t base;
-  int64_t size;
-};
-
-int64_t ScratchAllocator::allocate(int64_t bytes) {
-  bytes = llvm::alignToPowerOf2(bytes, kCacheLineBytes);
-  int64_t offset = base;
+/// The first place from `offset` on that has room for `bytes`.
+int64_t findFirstFit(const LiveBuffers &live, int64_t offset, int64_t bytes) {
   for (auto [start, end] : live) {
     if (offset + bytes <= start)
       break;
     offset = end;
   }
-  live[offset] = offset + bytes;
-  size = std::max(size, offset + bytes);
   return offset;
-}
-
-void ScratchAllocator::planBlock(Block &block) {
-  DenseMap<Operation *, SmallVector<int64_t>> freedAfter;
-  for (Operation &op : block) {
-    if (auto buffer = dyn_cast<ScratchOp>(op); buffer && !buffer.getOffset()) {
-      int64_t offset = allocate(buffer.getBytesAttr().getInt());
-      buffer.setOffset(offset);
-      freedAfter[findLastAccess(buffer)].push_back(offset);
-    }
-    for (Region &region : op.getRegions())
-      for (Block &nested : region)
-        planBlock(nested);
-    for (int64_t offset : freedAfter.lookup(&op))
-      live.erase(offset);
-  }
 }
 
 struct PlanScratch : impl::PlanScratchBase<PlanScratch> {
   void runOnOperation() override {
-    auto planned =
-        getOperation()->getAttrOfType<IntegerAttr>(kScratchBytesAttribute);
-    ScratchAllocator allocator(planned ? planned.getInt() : 0);
-    allocator.planBlock(getOperation().front());
-    getOperation()->setAttr(
-        kScratchBytesAttribute,
-        OpBuilder(&getContext()).getI64IntegerAttr(allocator.getSize()));
+    func::FuncOp function = getOperation();
+    auto planned = function->getAttrOfType<IntegerAttr>(kScratchBytesAttribute);
+    int64_t base = planned ? planned.getInt() : 0;
+    int64_t size = base;
+    LiveBuffers live;
+    DenseMap<Operation *, SmallVector<int64_t>> freedAfter;
+    // In post-order, a buffer outlives the regions of its last user.
+    function.walk([&](Operation *op) {
+      if (auto buffer = dyn_cast<ScratchOp>(op);
+          buffer && !buffer.getOffset()) {
+        int64_t bytes = llvm::alignTo(buffer.getBytes(), kCacheLineBytes);
+        int64_t offset = findFirstFit(live, base, bytes);
+        buffer.setOffset(offset);
+        live[offset] = offset + bytes;
+        size = std::max(size, offset + bytes);
+        freedAfter[findLastAccess(buffer)].push_back(offset);
+      }
+      for (int64_t offset : freedAfter.lookup(op))
+        live.erase(offset);
+    });
+    function->setAttr(kScratchBytesAttribute,
+                      OpBuilder(function).getI64IntegerAttr(size));
   }
 };
 
