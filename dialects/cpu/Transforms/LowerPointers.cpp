@@ -3,7 +3,8 @@
 #include "dialects/cpu/IR/Builder.h"
 #include "dialects/tt/IR/Dialect.h"
 
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -38,25 +39,11 @@ void replaceWithFunc(tt::FuncOp kernel) {
   exit->erase();
 }
 
-/// Lowers operations whose pointers have already become addresses.
-class AddressLowering {
-public:
-  /// Runs before the pointee types are lost.
-  explicit AddressLowering(ModuleOp module) {
-    module.walk([&](tt::AddPtrOp op) {
-      Type pointee = cast<tt::PointerType>(op.getType()).getPointeeType();
-      pointeeBytes[op] =
-          isa<tt::PointerType>(pointee) ? 8 : getElementBytes(pointee);
-    });
-  }
+/// The size of what each `tt.addptr` pointed to before it was retyped.
+using PointeeBytes = DenseMap<Operation *, int64_t>;
 
-  void lower(Operation *op);
-
-private:
-  DenseMap<Operation *, int64_t> pointeeBytes;
-};
-
-void AddressLowering::lower(Operation *op) {
+/// Lowers an operation whose pointers have already become addresses.
+void lowerOnAddresses(Operation *op, const PointeeBytes &pointeeBytes) {
   Builder builder(op);
   auto replace = [&](Value value) {
     op->getResult(0).replaceAllUsesWith(value);
@@ -103,25 +90,22 @@ void AddressLowering::lower(Operation *op) {
         auto type = tt::PointerType::get(op->getResultTypes()[0]);
         op->setOperand(0, tt::IntToPtrOp::create(builder, type, bits));
       })
+      // Hints and barriers mean nothing to a program that runs as one thread.
+      .Case<LLVM::AssumeOp, mlir::gpu::BarrierOp>(
+          [&](Operation *) { op->erase(); })
       .Case<tt::FuncOp>(replaceWithFunc);
-}
-
-/// Hints and barriers mean nothing to a program that runs as one thread.
-bool isMeaninglessOnCpu(Operation *op) {
-  StringRef name = op->getName().getStringRef();
-  return name == "gpu.barrier" || name == "llvm.intr.assume";
 }
 
 struct LowerPointers : impl::LowerPointersBase<LowerPointers> {
   void runOnOperation() override {
-    AddressLowering lowering(getOperation());
-    retypePointers(getOperation());
-    getOperation().walk([&](Operation *op) {
-      if (isMeaninglessOnCpu(op))
-        op->erase();
-      else
-        lowering.lower(op);
+    PointeeBytes pointeeBytes;
+    getOperation().walk([&](tt::AddPtrOp op) {
+      pointeeBytes[op] =
+          tt::getElementByteWidth(tt::getPointeeType(op.getType()));
     });
+    retypePointers(getOperation());
+    getOperation().walk(
+        [&](Operation *op) { lowerOnAddresses(op, pointeeBytes); });
   }
 };
 
