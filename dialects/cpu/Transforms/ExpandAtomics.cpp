@@ -16,52 +16,28 @@ namespace tilewright::cpu {
 namespace {
 
 LLVM::AtomicOrdering getOrdering(tt::MemSemantic semantic) {
-  switch (semantic) {
-  case tt::MemSemantic::RELAXED:
-    return LLVM::AtomicOrdering::monotonic;
-  case tt::MemSemantic::ACQUIRE:
-    return LLVM::AtomicOrdering::acquire;
-  case tt::MemSemantic::RELEASE:
-    return LLVM::AtomicOrdering::release;
-  case tt::MemSemantic::ACQUIRE_RELEASE:
-    return LLVM::AtomicOrdering::acq_rel;
-  }
-  llvm_unreachable("unknown memory semantic");
+  using enum LLVM::AtomicOrdering;
+  // In the order of tt's enumeration, which starts at 1.
+  constexpr std::array kOrderings = {monotonic, acquire, release, acq_rel};
+  return kOrderings[llvm::to_underlying(semantic) - 1];
 }
 
 LLVM::AtomicBinOp getIntegerUpdate(tt::RMWOp update) {
-  switch (update) {
-  case tt::RMWOp::AND:
-    return LLVM::AtomicBinOp::_and;
-  case tt::RMWOp::OR:
-    return LLVM::AtomicBinOp::_or;
-  case tt::RMWOp::XOR:
-    return LLVM::AtomicBinOp::_xor;
-  case tt::RMWOp::ADD:
-  case tt::RMWOp::FADD:
-    return LLVM::AtomicBinOp::add;
-  case tt::RMWOp::MAX:
-    return LLVM::AtomicBinOp::max;
-  case tt::RMWOp::MIN:
-    return LLVM::AtomicBinOp::min;
-  case tt::RMWOp::UMAX:
-    return LLVM::AtomicBinOp::umax;
-  case tt::RMWOp::UMIN:
-    return LLVM::AtomicBinOp::umin;
-  case tt::RMWOp::XCHG:
-    return LLVM::AtomicBinOp::xchg;
-  }
-  llvm_unreachable("unknown atomic update");
+  using enum LLVM::AtomicBinOp;
+  // In the order of tt's enumeration, which starts at 1. The fifth is `fadd`.
+  constexpr std::array kUpdates = {_and, _or, _xor, add,  add,
+                                   max,  min, umax, umin, xchg};
+  return kUpdates[llvm::to_underlying(update) - 1];
 }
 
 /// Atomic accesses to one element, which they treat as an integer.
 class AtomicCell {
 public:
-  AtomicCell(Builder &builder, Operation *op, tt::MemSemantic semantic)
+  AtomicCell(Builder &builder, tt::AtomicOpInterface op)
       : builder(builder), type(op->getResultTypes()[0]),
         bitsType(builder.getIntegerType(getElementBits(type))),
-        ordering(getOrdering(semantic)) {
-    Value address = op->getOperand(0).getDefiningOp<tt::IntToPtrOp>().getSrc();
+        ordering(getOrdering(op.getSem())) {
+    Value address = op.getPtr().getDefiningOp<tt::IntToPtrOp>().getSrc();
     pointer = LLVM::IntToPtrOp::create(
         builder, builder.getType<LLVM::LLVMPointerType>(), address);
   }
@@ -103,16 +79,16 @@ Value AtomicCell::updateInLoop(arith::AtomicRMWKind kind, Value operand) {
   auto guess =
       LLVM::LoadOp::create(builder, bitsType, pointer, getElementBytes(type));
   guess.setOrdering(LLVM::AtomicOrdering::monotonic);
-  auto attempt = [&](Value expected) -> std::pair<Value, Values> {
+  auto attempt = [&](ValueRange carried) {
+    Value expected = carried[0];
     Value desired = arith::getReductionOp(kind, builder, builder.getLoc(),
                                           fromBits(expected), operand);
     Value found = exchangeBits(expected, toBits(desired));
-    return {arith::CmpIOp::create(builder, arith::CmpIPredicate::ne, found,
-                                  expected),
-            {found}};
+    Value hasFailed = arith::CmpIOp::create(builder, arith::CmpIPredicate::ne,
+                                            found, expected);
+    return std::pair(hasFailed, Values{found});
   };
-  return fromBits(builder.repeat(
-      {guess}, [&](ValueRange carried) { return attempt(carried[0]); })[0]);
+  return fromBits(builder.repeat({guess}, attempt)[0]);
 }
 
 Value AtomicCell::update(tt::RMWOp kind, Value operand) {
@@ -128,40 +104,27 @@ Value AtomicCell::update(tt::RMWOp kind, Value operand) {
       builder, getIntegerUpdate(kind), pointer, toBits(operand), ordering));
 }
 
-Value expandUpdate(tt::AtomicRMWOp op) {
+void expandAtomic(tt::AtomicOpInterface op) {
   Builder builder(op);
-  auto update = [&]() -> Values {
-    return {AtomicCell(builder, op, op.getSem())
-                .update(op.getAtomicRmwOp(), op.getVal())};
+  auto access = [&]() -> Values {
+    AtomicCell cell(builder, op);
+    if (auto swap = dyn_cast<tt::AtomicCASOp>(*op))
+      return {cell.compareAndSwap(swap.getCmp(), swap.getVal())};
+    auto update = cast<tt::AtomicRMWOp>(*op);
+    return {cell.update(update.getAtomicRmwOp(), update.getVal())};
   };
-  auto skip = [&]() -> Values { return {builder.zero(op.getType())}; };
-  return (op.getMask() ? builder.branch(op.getMask(), update, skip)
-                       : update())[0];
-}
+  auto skip = [&] { return Values{builder.zero(op->getResultTypes()[0])}; };
+  op->replaceAllUsesWith(
+      op.getMask() ? builder.branch(op.getMask(), access, skip) : access());
 
-Value expandSwap(tt::AtomicCASOp op) {
-  Builder builder(op);
-  return AtomicCell(builder, op, op.getSem())
-      .compareAndSwap(op.getCmp(), op.getVal());
+  Operation *pointer = op.getPtr().getDefiningOp();
+  op->erase();
+  if (pointer->use_empty())
+    pointer->erase();
 }
 
 struct ExpandAtomics : impl::ExpandAtomicsBase<ExpandAtomics> {
-  void runOnOperation() override {
-    getOperation().walk([](Operation *op) {
-      Value old;
-      if (auto update = dyn_cast<tt::AtomicRMWOp>(op))
-        old = expandUpdate(update);
-      else if (auto swap = dyn_cast<tt::AtomicCASOp>(op))
-        old = expandSwap(swap);
-      else
-        return;
-      Operation *pointer = op->getOperand(0).getDefiningOp();
-      op->getResult(0).replaceAllUsesWith(old);
-      op->erase();
-      if (pointer->use_empty())
-        pointer->erase();
-    });
-  }
+  void runOnOperation() override { getOperation().walk(expandAtomic); }
 };
 
 } // namespace
