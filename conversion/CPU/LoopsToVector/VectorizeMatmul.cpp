@@ -44,8 +44,8 @@ private:
 
 /// The room that one row of the left matrix, or one column of the right, takes.
 int64_t MatmulTiler::getPanelBytesPerLine(const Packing &packing) {
-  return llvm::divideCeilSigned(op.getShape()[2], plan.depthStep) *
-         plan.depthStep * getElementBytes(packing.element);
+  return llvm::alignTo(op.getShape()[2], plan.depthStep) *
+         getElementBytes(packing.element);
 }
 
 /// The last panel repeats the last valid row. Its copies give equal results,
@@ -64,8 +64,7 @@ void MatmulTiler::forEachPackedPanel(function_ref<void(Values, Value)> body) {
 }
 
 void MatmulTiler::packLhs() {
-  int64_t rows =
-      llvm::divideCeilSigned(op.getShape()[0], plan.rows) * plan.rows;
+  int64_t rows = llvm::alignTo(op.getShape()[0], plan.rows);
   packedLhs = builder.scratch(rows * getPanelBytesPerLine(*plan.lhs));
   forEachPackedPanel([&](Values rows, Value panel) {
     for (Value &row : rows)

@@ -63,8 +63,7 @@ Demand DemandAnalysis::getDemand(Value tile) const {
 
 Demand DemandAnalysis::getLoopDemand(linalg::LinalgOp nest) const {
   Demand everything(nest.getNumLoops());
-  if (!llvm::all_of(*nest.getBlock(),
-                    [](Operation &op) { return isMemoryEffectFree(&op); }))
+  if (!isMemoryEffectFree(nest))
     return everything;
 
   std::optional<Demand> loops;

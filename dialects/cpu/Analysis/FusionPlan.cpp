@@ -20,9 +20,7 @@ static bool isFusable(Operation *op) {
 
 static bool mustBeRoot(LinalgOp op) {
   return op.getNumReductionLoops() > 0 || op->getNumResults() != 1 ||
-         !llvm::all_of(*op.getBlock(), [](Operation &scalar) {
-           return isMemoryEffectFree(&scalar);
-         });
+         !isMemoryEffectFree(op);
 }
 
 static bool isRearrangement(LinalgOp op) {

@@ -4,7 +4,6 @@
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
-#include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace mlir;
@@ -75,34 +74,24 @@ IntegerFacts findLoopFacts(scf::ForOp loop, BlockArgument argument,
 IntegerFacts findBinaryFacts(Operation *op, unsigned depth) {
   IntegerFacts a = findFacts(op->getOperands().drop_back().back(), depth);
   IntegerFacts b = findFacts(op->getOperands().back(), depth);
-  return TypeSwitch<Operation *, IntegerFacts>(op)
-      .Case([&](arith::AddIOp) -> IntegerFacts {
-        return {a.range.add(b.range), KnownBits::add(a.bits, b.bits)};
-      })
-      .Case([&](arith::SubIOp) -> IntegerFacts {
-        return {a.range.sub(b.range), KnownBits::sub(a.bits, b.bits)};
-      })
-      .Case([&](arith::MulIOp) -> IntegerFacts {
-        return {a.range.multiply(b.range), KnownBits::mul(a.bits, b.bits)};
-      })
-      .Case([&](arith::AndIOp) -> IntegerFacts {
-        return {a.range.binaryAnd(b.range), a.bits & b.bits};
-      })
-      .Case([&](arith::MinSIOp) -> IntegerFacts {
-        return {a.range.smin(b.range), a.bits.intersectWith(b.bits)};
-      })
-      .Case([&](arith::MaxSIOp) -> IntegerFacts {
-        return {a.range.smax(b.range), a.bits.intersectWith(b.bits)};
-      })
-      .Case([&](arith::SelectOp) -> IntegerFacts {
-        return {a.range.unionWith(b.range), a.bits.intersectWith(b.bits)};
-      })
-      .Case([&](arith::RemSIOp) {
-        // LLVM takes a divisor of zero to be impossible.
-        return b.range.isAllPositive()
-                   ? IntegerFacts::inRange(a.range.srem(b.range))
-                   : IntegerFacts::unknown(a.bits.getBitWidth());
-      });
+  if (isa<arith::AddIOp>(op))
+    return {a.range.add(b.range), KnownBits::add(a.bits, b.bits)};
+  if (isa<arith::SubIOp>(op))
+    return {a.range.sub(b.range), KnownBits::sub(a.bits, b.bits)};
+  if (isa<arith::MulIOp>(op))
+    return {a.range.multiply(b.range), KnownBits::mul(a.bits, b.bits)};
+  if (isa<arith::AndIOp>(op))
+    return {a.range.binaryAnd(b.range), a.bits & b.bits};
+  if (isa<arith::MinSIOp>(op))
+    return {a.range.smin(b.range), a.bits.intersectWith(b.bits)};
+  if (isa<arith::MaxSIOp>(op))
+    return {a.range.smax(b.range), a.bits.intersectWith(b.bits)};
+  if (isa<arith::SelectOp>(op))
+    return {a.range.unionWith(b.range), a.bits.intersectWith(b.bits)};
+  // LLVM takes a divisor of zero to be impossible.
+  if (isa<arith::RemSIOp>(op) && b.range.isAllPositive())
+    return IntegerFacts::inRange(a.range.srem(b.range));
+  return IntegerFacts::unknown(a.bits.getBitWidth());
 }
 
 IntegerFacts findFacts(Value value, unsigned depth) {

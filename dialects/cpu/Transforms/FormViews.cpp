@@ -42,8 +42,7 @@ InsideOp getBound(Value condition) {
 void applyBound(Builder &builder, View &view, Value condition, AffineMap map) {
   InsideOp bound = getBound(condition);
   unsigned loop = bound.getIndex().getDefiningOp<linalg::IndexOp>().getDim();
-  size_t dim = llvm::find(map.getResults(), builder.getAffineDimExpr(loop)) -
-               map.getResults().begin();
+  unsigned dim = *map.getResultPosition(builder.getAffineDimExpr(loop));
   if (getNegated(condition)) {
     view.starts.resize(view.sizes.size());
     Value &start = view.starts[dim];

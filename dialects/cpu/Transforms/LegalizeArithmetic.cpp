@@ -19,14 +19,6 @@ Value isAtMost(Builder &builder, Value lhs, Value rhs) {
   return arith::CmpIOp::create(builder, arith::CmpIPredicate::ule, lhs, rhs);
 }
 
-/// Replaces the result of `op` by what `fix` makes of it.
-void fixResult(Builder &builder, Operation *op,
-               function_ref<Operation *(Value)> fix) {
-  builder.setInsertionPointAfter(op);
-  Operation *fixed = fix(op->getResult(0));
-  op->getResult(0).replaceAllUsesExcept(fixed->getResult(0), fixed);
-}
-
 /// Divides by one instead of by zero, and instead of by minus one, which
 /// overflows for the least integer. Multiplying such a quotient by the true
 /// divisor then gives 0 or the negation.
@@ -45,9 +37,9 @@ void guardDivision(Operation *op) {
   if (isa<arith::RemSIOp, arith::RemUIOp>(op))
     return;
   Value factor = builder.select(isUnsafe, divisor, one);
-  fixResult(builder, op, [&](Value quotient) {
-    return arith::MulIOp::create(builder, quotient, factor);
-  });
+  builder.setInsertionPointAfter(op);
+  auto exact = arith::MulIOp::create(builder, op->getResult(0), factor);
+  op->getResult(0).replaceAllUsesExcept(exact, exact);
 }
 
 /// A shift by the width or more shifts every bit out.
@@ -65,9 +57,10 @@ void guardShift(Operation *op) {
     return op->setOperand(1, arith::MinUIOp::create(builder, amount, limit));
   Value isInRange = isAtMost(builder, amount, limit);
   Value zero = builder.zero(type);
-  fixResult(builder, op, [&](Value shifted) {
-    return arith::SelectOp::create(builder, isInRange, shifted, zero);
-  });
+  builder.setInsertionPointAfter(op);
+  Value shifted = op->getResult(0);
+  auto exact = arith::SelectOp::create(builder, isInRange, shifted, zero);
+  shifted.replaceAllUsesExcept(exact, exact);
 }
 
 /// Keeps the last step from wrapping around to another trip: a narrow counter
