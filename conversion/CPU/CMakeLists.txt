@@ -2,7 +2,6 @@ tilewright_passes(CpuConversion)
 
 tilewright_library(TilewrightCpuConversion
   SOURCES
-    TritonToLinalg/Reductions.cpp
     TritonToLinalg/TritonToLinalg.cpp
     LinalgToLoops/Collectives.cpp
     LinalgToLoops/LinalgToLoops.cpp

@@ -1,11 +1,9 @@
 #include "conversion/CPU/Passes.h"
 
-#include "conversion/CPU/TritonToLinalg/Reductions.h"
 #include "dialects/cpu/IR/Microkernel.h"
 #include "dialects/tt/IR/PrintFormat.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -19,6 +17,7 @@ namespace tilewright::cpu {
 namespace {
 
 using Subscripts = SmallVector<AffineExpr>;
+using BodyBuilder = function_ref<Value(ValueRange elements)>;
 
 RankedTensorType getTileType(Value tile) {
   return cast<RankedTensorType>(tile.getType());
@@ -26,93 +25,63 @@ RankedTensorType getTileType(Value tile) {
 
 bool isTileType(Type type) { return isa<RankedTensorType>(type); }
 
-/// Converts one operation, and inserts the result before it.
-class TileConverter {
-public:
-  TileConverter(Operation *op, MachineAttr machine)
-      : builder(op), machine(machine) {}
+Subscripts identity(Builder &builder, int64_t rank) {
+  return Subscripts(builder.getMultiDimIdentityMap(rank).getResults());
+}
 
-  void convert(Operation *op);
+Value emptyTile(Builder &builder, RankedTensorType type) {
+  return tensor::EmptyOp::create(builder, type, ValueRange());
+}
 
-private:
-  using BodyBuilder = function_ref<Value(ValueRange elements)>;
+Value fill(Builder &builder, Value scalar, RankedTensorType type) {
+  return linalg::FillOp::create(builder, scalar, emptyTile(builder, type))
+      .getResult(0);
+}
 
-  Subscripts identity(int64_t rank) {
-    return Subscripts(builder.getMultiDimIdentityMap(rank).getResults());
-  }
-  Value empty(RankedTensorType type) {
-    return tensor::EmptyOp::create(builder, type.getShape(),
-                                   type.getElementType());
-  }
-  Value fill(Value scalar, RankedTensorType type) {
-    return linalg::FillOp::create(builder, scalar, empty(type)).getResult(0);
-  }
-  Value position(int64_t dim, Type type) {
-    return builder.castInteger(linalg::IndexOp::create(builder, dim), type);
-  }
-
-  Value generic(RankedTensorType type, ValueRange inputs,
-                const Subscripts &subscripts, BodyBuilder body);
-  Value rearrange(Value source, const Subscripts &subscripts, Value result);
-  Value convertFloats(Value tile, Type element);
-  Value reduce(arith::AtomicRMWKind kind, Value tile, ArrayRef<int64_t> axes,
-               Value init = {}, bool ignoresZeros = false);
-
-  Value convertElementwise(Operation *op);
-  Value convertConstant(arith::ConstantOp op);
-  Value convertRange(tt::MakeRangeOp op);
-  Value convertExpandDims(tt::ExpandDimsOp op);
-  Value convertBroadcast(tt::BroadcastOp op);
-  Value convertTranspose(tt::TransOp op);
-  Value convertReshape(tt::ReshapeOp op);
-  Value convertJoin(tt::JoinOp op);
-  Value convertGather(tt::GatherOp op);
-  Value convertDot(tt::DotOp op);
-  Value convertReduce(tt::ReduceOp op);
-  void convertSplit(tt::SplitOp op);
-  void convertAssert(tt::AssertOp op);
-  Value widenForPrint(Value element, tt::PrintedAs form);
-  void convertPrint(tt::PrintOp op);
-
-  Builder builder;
-  /// May be null.
-  MachineAttr machine;
-};
+Value position(Builder &builder, int64_t dim, Type type) {
+  return builder.castInteger(linalg::IndexOp::create(builder, dim), type);
+}
 
 /// A tile of `type`, each element of which `body` computes from the element
 /// at `subscripts` of each input.
-Value TileConverter::generic(RankedTensorType type, ValueRange inputs,
-                             const Subscripts &subscripts, BodyBuilder body) {
+Value generic(Builder &builder, RankedTensorType type, ValueRange inputs,
+              const Subscripts &subscripts, BodyBuilder body) {
   int64_t rank = type.getRank();
   SmallVector<AffineMap> maps(
       inputs.size(), AffineMap::get(rank, 0, subscripts, type.getContext()));
   maps.push_back(builder.getMultiDimIdentityMap(rank));
   SmallVector<utils::IteratorType> iterators(rank,
                                              utils::IteratorType::parallel);
-  auto op = linalg::GenericOp::create(builder, TypeRange{type}, inputs,
-                                      empty(type), maps, iterators,
-                                      [](OpBuilder &, Location, ValueRange) {});
-  OpBuilder::InsertionGuard guard(builder);
-  builder.setInsertionPointToEnd(op.getBody());
-  linalg::YieldOp::create(builder,
-                          body(op.getBody()->getArguments().drop_back()));
-  return op.getResult(0);
+  auto yield = [&](OpBuilder &, Location, ValueRange elements) {
+    linalg::YieldOp::create(builder, body(elements.drop_back()));
+  };
+  return linalg::GenericOp::create(builder, TypeRange{type}, inputs,
+                                   emptyTile(builder, type), maps, iterators,
+                                   yield)
+      .getResult(0);
 }
 
-Value TileConverter::rearrange(Value source, const Subscripts &subscripts,
-                               Value result) {
-  return generic(getTileType(result), source, subscripts,
+/// The same, from the elements at the same place.
+Value mapElements(Builder &builder, RankedTensorType type, ValueRange inputs,
+                  BodyBuilder body) {
+  return generic(builder, type, inputs, identity(builder, type.getRank()),
+                 body);
+}
+
+Value rearrange(Builder &builder, Value source, const Subscripts &subscripts,
+                Value result) {
+  return generic(builder, getTileType(result), source, subscripts,
                  [](ValueRange elements) { return elements[0]; });
 }
 
-Value TileConverter::convertElementwise(Operation *op) {
-  SmallVector<Value> tiles = llvm::filter_to_vector(
+Value convertElementwise(Builder &builder, Operation *op) {
+  Values tiles = llvm::filter_to_vector(
       op->getOperands(), [](Value v) { return isTileType(v.getType()); });
   // A store gives its value, because a linalg.generic needs a result.
   auto store = dyn_cast<tt::StoreOp>(op);
   Value result = store ? store.getValue() : op->getResult(0);
   RankedTensorType type = getTileType(result);
-  return generic(type, tiles, identity(type.getRank()), [&](ValueRange args) {
+  return mapElements(builder, type, tiles, [&](ValueRange args) {
     IRMapping elements;
     elements.map(tiles, args);
     Operation *scalar = builder.clone(*op, elements);
@@ -122,44 +91,53 @@ Value TileConverter::convertElementwise(Operation *op) {
   });
 }
 
-Value TileConverter::convertConstant(arith::ConstantOp op) {
+Value convert(Builder &builder, arith::ConstantOp op) {
   auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
   if (!splat)
     return {};
-  return fill(builder.constant(splat.getSplatValue<TypedAttr>()),
+  return fill(builder, builder.constant(splat.getSplatValue<TypedAttr>()),
               getTileType(op));
 }
 
-Value TileConverter::convertRange(tt::MakeRangeOp op) {
-  return generic(getTileType(op), {}, {}, [&](ValueRange) {
-    Value offset = position(0, builder.getI32Type());
+Value convert(Builder &builder, tt::MakeRangeOp op) {
+  return mapElements(builder, getTileType(op), {}, [&](ValueRange) {
+    Value offset = position(builder, 0, builder.getI32Type());
     return builder.add(offset, builder.constant(op.getStartAttr()));
   });
 }
 
-Value TileConverter::convertExpandDims(tt::ExpandDimsOp op) {
-  Subscripts subscripts = identity(getTileType(op).getRank());
-  subscripts.erase(subscripts.begin() + op.getAxis());
-  return rearrange(op.getSrc(), subscripts, op);
+Value convert(Builder &builder, tt::SplatOp op) {
+  return fill(builder, op.getSrc(), getTileType(op));
 }
 
-Value TileConverter::convertBroadcast(tt::BroadcastOp op) {
+Value convert(Builder &builder, tt::UnsplatOp op) {
+  Values origin(getTileType(op.getSrc()).getRank(), builder.index(0));
+  return tensor::ExtractOp::create(builder, op.getSrc(), origin);
+}
+
+Value convert(Builder &builder, tt::ExpandDimsOp op) {
+  Subscripts subscripts = identity(builder, getTileType(op).getRank());
+  subscripts.erase(subscripts.begin() + op.getAxis());
+  return rearrange(builder, op.getSrc(), subscripts, op);
+}
+
+Value convert(Builder &builder, tt::BroadcastOp op) {
   ArrayRef<int64_t> shape = getTileType(op.getSrc()).getShape();
-  Subscripts subscripts = identity(std::ssize(shape));
+  Subscripts subscripts = identity(builder, std::ssize(shape));
   for (auto [size, subscript] : llvm::zip(shape, subscripts))
     if (size == 1)
       subscript = builder.getAffineConstantExpr(0);
-  return rearrange(op.getSrc(), subscripts, op);
+  return rearrange(builder, op.getSrc(), subscripts, op);
 }
 
-Value TileConverter::convertTranspose(tt::TransOp op) {
+Value convert(Builder &builder, tt::TransOp op) {
   Subscripts subscripts(op.getOrder().size());
   for (auto [resultDim, sourceDim] : llvm::enumerate(op.getOrder()))
     subscripts[sourceDim] = builder.getAffineDimExpr(resultDim);
-  return rearrange(op.getSrc(), subscripts, op);
+  return rearrange(builder, op.getSrc(), subscripts, op);
 }
 
-Value TileConverter::convertReshape(tt::ReshapeOp op) {
+Value convert(Builder &builder, tt::ReshapeOp op) {
   RankedTensorType from = getTileType(op.getSrc());
   RankedTensorType to = getTileType(op);
   auto isLong = [](int64_t size) { return size > 1; };
@@ -187,22 +165,23 @@ Value TileConverter::convertReshape(tt::ReshapeOp op) {
       ++resultDim;
     subscript = builder.getAffineDimExpr(resultDim++);
   }
-  return rearrange(op.getSrc(), subscripts, op);
+  return rearrange(builder, op.getSrc(), subscripts, op);
 }
 
-Value TileConverter::convertJoin(tt::JoinOp op) {
+Value convert(Builder &builder, tt::JoinOp op) {
   int64_t last = getTileType(op).getRank() - 1;
   auto choose = [&](ValueRange elements) {
     ValueRange pair = elements.empty() ? op->getOperands() : elements;
-    Value side = position(last, builder.getI32Type());
+    Value side = position(builder, last, builder.getI32Type());
     Value isFirst = builder.equal(side, builder.zero(side.getType()));
     return builder.select(isFirst, pair[0], pair[1]);
   };
   ValueRange tiles = last == 0 ? ValueRange() : op->getOperands();
-  return generic(getTileType(op), tiles, identity(last), choose);
+  return generic(builder, getTileType(op), tiles, identity(builder, last),
+                 choose);
 }
 
-void TileConverter::convertSplit(tt::SplitOp op) {
+void convertSplit(Builder &builder, tt::SplitOp op) {
   for (OpResult half : op->getResults()) {
     int64_t side = half.getResultNumber();
     if (!isTileType(half.getType())) {
@@ -210,30 +189,30 @@ void TileConverter::convertSplit(tt::SplitOp op) {
           tensor::ExtractOp::create(builder, op.getSrc(), builder.index(side)));
       continue;
     }
-    Subscripts subscripts = identity(getTileType(half).getRank());
+    Subscripts subscripts = identity(builder, getTileType(half).getRank());
     subscripts.push_back(builder.getAffineConstantExpr(side));
-    half.replaceAllUsesWith(rearrange(op.getSrc(), subscripts, half));
+    half.replaceAllUsesWith(rearrange(builder, op.getSrc(), subscripts, half));
   }
   op.erase();
 }
 
-Value TileConverter::convertGather(tt::GatherOp op) {
+Value convert(Builder &builder, tt::GatherOp op) {
   int64_t rank = getTileType(op).getRank();
   int64_t size = getTileType(op.getSrc()).getDimSize(op.getAxis());
   auto pick = [&](ValueRange chosen) -> Value {
-    SmallVector<Value> indices;
+    Values indices;
     for (int64_t dim : llvm::seq(rank))
-      indices.push_back(position(dim, builder.getIndexType()));
+      indices.push_back(position(builder, dim, builder.getIndexType()));
     // A bad index gives any element, but must not leave the tile.
     Value &index = indices[op.getAxis()];
     index = arith::IndexCastUIOp::create(builder, index.getType(), chosen[0]);
     index = arith::AndIOp::create(builder, index, builder.index(size - 1));
     return tensor::ExtractOp::create(builder, op.getSrc(), indices);
   };
-  return generic(getTileType(op), op.getIndices(), identity(rank), pick);
+  return mapElements(builder, getTileType(op), op.getIndices(), pick);
 }
 
-Value TileConverter::convertFloats(Value tile, Type element) {
+Value convertFloats(Builder &builder, Value tile, Type element) {
   RankedTensorType type = getTileType(tile);
   if (type.getElementType() == element)
     return tile;
@@ -242,10 +221,10 @@ Value TileConverter::convertFloats(Value tile, Type element) {
       return arith::ExtFOp::create(builder, element, elements[0]);
     return arith::TruncFOp::create(builder, element, elements[0]);
   };
-  return generic(type.clone(element), tile, identity(type.getRank()), convert);
+  return mapElements(builder, type.clone(element), tile, convert);
 }
 
-/// Whether the machine multiplies the operands of `op` as they are.
+/// Whether there is a machine that multiplies the operands of `op` as they are.
 bool hasMicrokernel(MachineAttr machine, tt::DotOp op, Type sumType) {
   ArrayRef<int64_t> lhs = getTileType(op.getA()).getShape().take_back(2);
   int64_t columns = getTileType(op.getB()).getShape().back();
@@ -255,28 +234,61 @@ bool hasMicrokernel(MachineAttr machine, tt::DotOp op, Type sumType) {
                            {lhs[0], columns, lhs[1], element, sumType});
 }
 
-Value TileConverter::convertDot(tt::DotOp op) {
-  SmallVector<Value> factors{op.getA(), op.getB()};
+Value convertDot(Builder &builder, tt::DotOp op, MachineAttr machine) {
+  Values factors{op.getA(), op.getB()};
   Value sum = op.getC();
   Type resultType = getElementTypeOrSelf(sum);
   if (isa<FloatType>(resultType)) {
     Type sumType = resultType.isF64() ? resultType : builder.getF32Type();
-    sum = convertFloats(sum, sumType);
+    sum = convertFloats(builder, sum, sumType);
     if (!hasMicrokernel(machine, op, sumType))
       for (Value &factor : factors)
-        factor = convertFloats(factor, sumType);
+        factor = convertFloats(builder, factor, sumType);
   }
   Operation *product =
       getTileType(sum).getRank() == 2
           ? linalg::MatmulOp::create(builder, factors, sum).getOperation()
           : linalg::BatchMatmulOp::create(builder, factors, sum);
-  return convertFloats(product->getResult(0), resultType);
+  return convertFloats(builder, product->getResult(0), resultType);
+}
+
+/// The operation that `op` combines with, if vector code has a reduction by it.
+std::optional<arith::AtomicRMWKind> getStandardCombiner(tt::ReduceOp op) {
+  Block &body = op.getCombineOp().front();
+  if (op->getNumOperands() != 1 || body.getOperations().size() != 2)
+    return std::nullopt;
+  Type type = body.getArgument(0).getType();
+  if (!type.isIntOrFloat() ||
+      getElementBits(type) < (isa<FloatType>(type) ? 32 : 8))
+    return std::nullopt;
+  Operation &step = body.front();
+  std::optional<arith::AtomicRMWKind> kind = getReductionKind(&step);
+  bool combinesBoth =
+      kind && body.getTerminator()->getOperand(0) == step.getResult(0) &&
+      llvm::all_of(body.getArguments(), [&](Value argument) {
+        return llvm::is_contained(step.getOperands(), argument);
+      });
+  return combinesBoth ? kind : std::nullopt;
+}
+
+/// Whether `total` is a float value that a loop starts at 0.0, and changes only
+/// by `update`, which adds to it. Such a total is never -0.0.
+bool isSumFromZero(Value total, Operation *update) {
+  auto carried = dyn_cast<BlockArgument>(total);
+  auto loop = dyn_cast<scf::ForOp>(total.getParentBlock()->getParentOp());
+  if (!carried || !loop || !isa<arith::AddFOp>(update) ||
+      loop.getTiedLoopYieldedValue(carried)->get() != update->getResult(0))
+    return false;
+  Value first = loop.getTiedLoopInit(carried)->get();
+  if (auto fill = first.getDefiningOp<linalg::FillOp>())
+    first = fill.getInputs().front();
+  return matchPattern(first, m_PosZeroFloat());
 }
 
 /// Gives a scalar if no dimension remains.
-Value TileConverter::reduce(arith::AtomicRMWKind kind, Value tile,
-                            ArrayRef<int64_t> axes, Value init,
-                            bool ignoresZeros) {
+Value reduce(Builder &builder, arith::AtomicRMWKind kind, Value tile,
+             ArrayRef<int64_t> axes, Value init = {},
+             bool ignoresZeros = false) {
   RankedTensorType::Builder shape(getTileType(tile));
   for (int64_t axis : llvm::reverse(axes))
     shape.dropDim(axis);
@@ -284,7 +296,7 @@ Value TileConverter::reduce(arith::AtomicRMWKind kind, Value tile,
   if (!init)
     init = builder.constant(getIdentity(kind, type.getElementType()));
   if (!isTileType(init.getType()))
-    init = fill(init, type);
+    init = fill(builder, init, type);
 
   auto body = [&](OpBuilder &nested, Location loc, ValueRange pair) {
     Value combined = arith::getReductionOp(kind, nested, loc, pair[0], pair[1]);
@@ -300,7 +312,7 @@ Value TileConverter::reduce(arith::AtomicRMWKind kind, Value tile,
   return tensor::ExtractOp::create(builder, result, ValueRange());
 }
 
-Value TileConverter::convertReduce(tt::ReduceOp op) {
+Value convert(Builder &builder, tt::ReduceOp op) {
   std::optional<arith::AtomicRMWKind> kind = getStandardCombiner(op);
   if (!kind)
     return {};
@@ -316,30 +328,30 @@ Value TileConverter::convertReduce(tt::ReduceOp op) {
       Operation *producer = total.getDefiningOp();
       if (!producer || producer->getBlock() != op->getBlock() ||
           producer->isBeforeInBlock(op)) {
-        Value merged = reduce(*kind, op->getOperand(0), axis, total,
+        Value merged = reduce(builder, *kind, op->getOperand(0), axis, total,
                               isSumFromZero(total, user));
         user->getResult(0).replaceAllUsesWith(merged);
         return merged;
       }
     }
   }
-  return reduce(*kind, op->getOperand(0), axis);
+  return reduce(builder, *kind, op->getOperand(0), axis);
 }
 
-void TileConverter::convertAssert(tt::AssertOp op) {
+void convertAssert(Builder &builder, tt::AssertOp op) {
   RankedTensorType type = getTileType(op.getCondition());
   Type byte = builder.getI8Type();
-  Value bytes = generic(
-      type.clone(byte), op.getCondition(), identity(type.getRank()),
-      [&](ValueRange holds) {
-        return arith::ExtUIOp::create(builder, byte, holds[0]).getResult();
-      });
-  Value least = reduce(arith::AtomicRMWKind::minu, bytes,
+  auto widen = [&](ValueRange holds) -> Value {
+    return arith::ExtUIOp::create(builder, byte, holds[0]);
+  };
+  Value bytes =
+      mapElements(builder, type.clone(byte), op.getCondition(), widen);
+  Value least = reduce(builder, arith::AtomicRMWKind::minu, bytes,
                        llvm::to_vector(llvm::seq(type.getRank())));
   op->setOperand(0, builder.castInteger(least, builder.getI1Type()));
 }
 
-Value TileConverter::widenForPrint(Value element, tt::PrintedAs form) {
+Value widenForPrint(Builder &builder, Value element, tt::PrintedAs form) {
   Type wide = builder.getI64Type();
   if (isa<tt::PointerType>(element.getType()))
     return tt::PtrToIntOp::create(builder, wide, element);
@@ -353,7 +365,7 @@ Value TileConverter::widenForPrint(Value element, tt::PrintedAs form) {
   return arith::ExtUIOp::create(builder, wide, element);
 }
 
-void TileConverter::convertPrint(tt::PrintOp op) {
+void convertPrint(Builder &builder, tt::PrintOp op) {
   if (op.getArgs().empty())
     PrintOp::create(builder, tt::getPrintFormat(op, 0), ValueRange());
   for (OpOperand &operand : op->getOpOperands()) {
@@ -361,51 +373,40 @@ void TileConverter::convertPrint(tt::PrintOp op) {
     auto type = dyn_cast<RankedTensorType>(operand.get().getType());
     int64_t rank = type ? type.getRank() : 0;
     auto print = [&](ValueRange element) {
-      SmallVector<Value> values;
+      Values values;
       for (int64_t dim : llvm::seq(rank))
-        values.push_back(position(dim, builder.getI64Type()));
-      values.push_back(widenForPrint(element[0], tt::getPrintedAs(op, number)));
+        values.push_back(position(builder, dim, builder.getI64Type()));
+      values.push_back(
+          widenForPrint(builder, element[0], tt::getPrintedAs(op, number)));
       PrintOp::create(builder, tt::getPrintFormat(op, number), values);
       return element[0];
     };
     if (type)
-      generic(type, operand.get(), identity(rank), print);
+      mapElements(builder, type, operand.get(), print);
     else
       print(operand.get());
   }
   op.erase();
 }
 
-void TileConverter::convert(Operation *op) {
+void convertToLinalg(Operation *op, MachineAttr machine) {
+  Builder builder(op);
   if (auto print = dyn_cast<tt::PrintOp>(op))
-    return convertPrint(print);
+    return convertPrint(builder, print);
   if (auto split = dyn_cast<tt::SplitOp>(op))
-    return convertSplit(split);
+    return convertSplit(builder, split);
   if (auto assertion = dyn_cast<tt::AssertOp>(op))
-    return convertAssert(assertion);
+    return convertAssert(builder, assertion);
+  // Null for an operation that stays.
   Value converted =
       TypeSwitch<Operation *, Value>(op)
-          .Case([&](arith::ConstantOp op) { return convertConstant(op); })
-          .Case([&](tt::MakeRangeOp op) { return convertRange(op); })
-          .Case([&](tt::SplatOp op) {
-            return fill(op.getSrc(), getTileType(op));
-          })
-          .Case([&](tt::UnsplatOp op) {
-            SmallVector<Value> origin(getTileType(op.getSrc()).getRank(),
-                                      builder.index(0));
-            return tensor::ExtractOp::create(builder, op.getSrc(), origin);
-          })
-          .Case([&](tt::ExpandDimsOp op) { return convertExpandDims(op); })
-          .Case([&](tt::BroadcastOp op) { return convertBroadcast(op); })
-          .Case([&](tt::TransOp op) { return convertTranspose(op); })
-          .Case([&](tt::ReshapeOp op) { return convertReshape(op); })
-          .Case([&](tt::JoinOp op) { return convertJoin(op); })
-          .Case([&](tt::GatherOp op) { return convertGather(op); })
-          .Case([&](tt::DotOp op) { return convertDot(op); })
-          .Case([&](tt::ReduceOp op) { return convertReduce(op); })
-          .Case<tt::ScanOp, tt::HistogramOp>(
-              [](Operation *) { return Value(); })
-          .Default([&](Operation *op) { return convertElementwise(op); });
+          .Case<arith::ConstantOp, tt::MakeRangeOp, tt::SplatOp, tt::UnsplatOp,
+                tt::ExpandDimsOp, tt::BroadcastOp, tt::TransOp, tt::ReshapeOp,
+                tt::JoinOp, tt::GatherOp, tt::ReduceOp>(
+              [&](auto op) { return convert(builder, op); })
+          .Case([&](tt::DotOp op) { return convertDot(builder, op, machine); })
+          .Case<tt::ScanOp, tt::HistogramOp>([](auto) { return Value(); })
+          .Default([&](auto) { return convertElementwise(builder, op); });
   if (!converted)
     return;
   if (op->getNumResults() == 1)
@@ -423,19 +424,16 @@ struct ConvertTritonToLinalg
     if (getOperation().walk(refuse).wasInterrupted())
       return signalPassFailure();
 
-    SmallVector<Operation *> tileOps;
+    auto machine =
+        getOperation()->getAttrOfType<MachineAttr>(MachineAttr::kAttributeName);
     getOperation().walk([&](Operation *op) {
       bool hasTiles = llvm::any_of(op->getOperandTypes(), isTileType) ||
                       llvm::any_of(op->getResultTypes(), isTileType);
       bool isControlFlow =
           isa<scf::SCFDialect>(op->getDialect()) || isa<tt::ReturnOp>(op);
       if (isa<tt::PrintOp>(op) || (hasTiles && !isControlFlow))
-        tileOps.push_back(op);
+        convertToLinalg(op, machine);
     });
-    auto machine =
-        getOperation()->getAttrOfType<MachineAttr>(MachineAttr::kAttributeName);
-    for (Operation *op : tileOps)
-      TileConverter(op, machine).convert(op);
   }
 };
 
