@@ -154,14 +154,13 @@ void FunctionLowering::lowerReshape(Operation *op) {
 }
 
 void FunctionLowering::lowerStore(StoreViewOp op) {
-  if (getStoringNest(op))
+  if (isWrittenByNest(op))
     return;
   Builder builder(op);
   tiles.protectViews(builder, op, op, [](OpOperand &) { return true; });
-  StoreDestination destination(builder, op);
-  copyTile(builder, tiles.lookup(op.getValue()), destination.getTile(),
-           op.getSizes());
-  destination.finish(builder);
+  writeStoredView(builder, op, [&](const Tile &view) {
+    copyTile(builder, tiles.lookup(op.getValue()), view, op.getSizes());
+  });
 }
 
 void FunctionLowering::lowerCollective(Operation *op) {

@@ -2,9 +2,7 @@
 
 #include "conversion/CPU/LinalgToLoops/WrappedViews.h"
 
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
@@ -39,13 +37,13 @@ private:
   Values subscripts(AffineMap map, ValueRange indices);
   Value getScalar(Value value, ValueRange indices);
   void buildBody(ValueRange indices);
+  void buildLoops(Value stored);
 
   linalg::GenericOp op;
   TileTable &tiles;
   const DemandAnalysis &demands;
   Builder builder;
   SmallVector<std::pair<OpResult, Tile>> destinations;
-  std::optional<StoreDestination> stored;
   DenseSet<Value> overwritten;
   IRMapping scalars;
 };
@@ -75,13 +73,6 @@ Tile GenericLowering::chooseBuffer(OpResult result) {
 }
 
 Tile GenericLowering::chooseDestination(OpResult result) {
-  auto store = dyn_cast<StoreViewOp>(op->getNextNode());
-  if (store && store.getValue() == result && getStoringNest(store)) {
-    tiles.protectViews(builder, store, op, [&](OpOperand &use) {
-      return readsInStep(use, result);
-    });
-    return stored.emplace(builder, store).getTile();
-  }
   Tile buffer = isReduced(result)
                     ? tiles.takeOrCopy(builder, *op.getDpsInitOperand(0))
                     : chooseBuffer(result);
@@ -154,15 +145,27 @@ void GenericLowering::buildBody(ValueRange indices) {
   }
 }
 
-void GenericLowering::run() {
+/// `stored` is a result that has its destination already, or null.
+void GenericLowering::buildLoops(Value stored) {
   for (OpResult result : op->getResults())
-    if (!result.use_empty())
+    if (!result.use_empty() && result != stored)
       destinations.emplace_back(result, chooseDestination(result));
   Values extents =
       getExtents(builder, demands.getLoopDemand(op), op.getStaticLoopRanges());
   buildNest(builder, extents, [&](ValueRange indices) { buildBody(indices); });
-  if (stored)
-    stored->finish(builder);
+}
+
+void GenericLowering::run() {
+  auto store = dyn_cast<StoreViewOp>(op->getNextNode());
+  if (!store || !isWrittenByNest(store))
+    return buildLoops(/*stored=*/nullptr);
+  auto result = cast<OpResult>(store.getValue());
+  tiles.protectViews(builder, store, op,
+                     [&](OpOperand &use) { return readsInStep(use, result); });
+  writeStoredView(builder, store, [&](const Tile &view) {
+    destinations.emplace_back(result, view);
+    buildLoops(result);
+  });
 }
 
 /// Products of two padding zeros add nothing, and can be left out.
@@ -203,12 +206,11 @@ Tile prepareFactor(Builder &builder, const Tile &tile, ValueRange extents) {
 
 } // namespace
 
-linalg::GenericOp getStoringNest(StoreViewOp store) {
+bool isWrittenByNest(StoreViewOp store) {
   Value tile = store.getValue();
   auto nest = tile.getDefiningOp<linalg::GenericOp>();
-  bool canStore = nest && tile.hasOneUse() && nest->getNextNode() == store &&
-                  nest.getNumReductionLoops() == 0 && isMemoryEffectFree(nest);
-  return canStore ? nest : nullptr;
+  return nest && tile.hasOneUse() && nest->getNextNode() == store &&
+         nest.getNumReductionLoops() == 0 && isMemoryEffectFree(nest);
 }
 
 void lowerGeneric(linalg::GenericOp op, TileTable &tiles,

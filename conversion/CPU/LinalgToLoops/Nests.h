@@ -7,8 +7,8 @@
 
 namespace tilewright::cpu {
 
-/// The nest that computes the value of `store` straight into memory, if any.
-mlir::linalg::GenericOp getStoringNest(StoreViewOp store);
+/// Whether the nest before `store` computes its value straight into memory.
+bool isWrittenByNest(StoreViewOp store);
 
 /// Each defines the operation's results in `tiles`.
 void lowerGeneric(mlir::linalg::GenericOp op, TileTable &tiles,

@@ -63,19 +63,15 @@ Tile getStoredView(StoreViewOp op) {
           op.getSizes(),           /*other=*/Value(), op.getStarts()};
 }
 
-StoreDestination::StoreDestination(Builder &builder, StoreViewOp op)
-    : op(op), tile(getStoredView(op)) {
+void writeStoredView(Builder &builder, StoreViewOp op,
+                     function_ref<void(const Tile &)> write) {
+  Tile view = getStoredView(op);
   if (!op.getWraps())
-    return;
-  buffer = allocateForWrapped(builder, tile, op.getExact());
-  tile = selectTile(builder, op.getWraps(), buffer, tile);
-}
-
-void StoreDestination::finish(Builder &builder) {
-  if (!op.getWraps())
-    return;
+    return write(view);
+  Tile buffer = allocateForWrapped(builder, view, op.getExact());
+  write(selectTile(builder, op.getWraps(), buffer, view));
   auto scatter = [&](Value address, Value mask, Value slot) {
-    StoreOp::create(builder, builder.load(tile.type.getElementType(), slot),
+    StoreOp::create(builder, builder.load(view.type.getElementType(), slot),
                     address, mask);
   };
   builder.when(builder.unlikely(op.getWraps()),

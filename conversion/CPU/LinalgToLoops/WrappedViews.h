@@ -14,19 +14,9 @@ Tile getLoadedTile(Builder &builder, LoadViewOp op);
 /// The view of the caller's memory that `op` stores to, unless it wraps.
 Tile getStoredView(StoreViewOp op);
 
-/// The place to which the value of a `cpu.store_view` is written.
-class StoreDestination {
-public:
-  StoreDestination(Builder &builder, StoreViewOp op);
-
-  const Tile &getTile() const { return tile; }
-  /// Scatters what has been written to the tile, if that went to scratch.
-  void finish(Builder &builder);
-
-private:
-  StoreViewOp op;
-  Tile tile;
-  Tile buffer;
-};
+/// Has `write` fill the view that `op` stores to, or scratch that is then
+/// scattered.
+void writeStoredView(Builder &builder, StoreViewOp op,
+                     llvm::function_ref<void(const Tile &)> write);
 
 } // namespace tilewright::cpu
