@@ -1,6 +1,7 @@
 #include "conversion/CPU/LinalgToLoops/Collectives.h"
 
 #include "dialects/tt/Analysis/Commutativity.h"
+#include "dialects/tt/IR/Dialect.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -208,8 +209,6 @@ Tiles reduceByHalves(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
   return results;
 }
 
-} // namespace
-
 Tiles lowerReduce(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
   Block &combiner = op.getCombineOp().front();
   // With no second tile to break the tie, order decides between 0.0 and -0.0.
@@ -228,18 +227,19 @@ Tiles lowerScan(Builder &builder, tt::ScanOp op, const Tiles &operands) {
 }
 
 Tile lowerHistogram(Builder &builder, tt::HistogramOp op,
-                    const Tiles &operands) {
+                    const TileTable &tiles) {
+  Tile values = tiles.lookup(op.getSrc());
   auto type = cast<RankedTensorType>(op.getType());
   Type count = type.getElementType();
   Tile bins = copyToScratch(builder, Tile::uniform(type, builder.zero(count)));
-  buildNest(builder, operands[0].getExtents(builder), [&](ValueRange indices) {
-    Value bin = arith::IndexCastUIOp::create(
-        builder, builder.getIndexType(), operands[0].read(builder, indices));
+  buildNest(builder, values.getExtents(builder), [&](ValueRange indices) {
+    Value bin = arith::IndexCastUIOp::create(builder, builder.getIndexType(),
+                                             values.read(builder, indices));
     Value counts =
         arith::CmpIOp::create(builder, arith::CmpIPredicate::ult, bin,
                               builder.index(type.getDimSize(0)));
-    if (operands.size() > 1)
-      counts = builder.both(counts, operands[1].read(builder, indices));
+    if (Value mask = op.getMask())
+      counts = builder.both(counts, tiles.lookup(mask).read(builder, indices));
     bin = builder.select(counts, bin, builder.index(0));
     Value address = bins.getAddress(builder, bin);
     AccumulateOp::create(builder, arith::AtomicRMWKind::addi,
@@ -247,6 +247,21 @@ Tile lowerHistogram(Builder &builder, tt::HistogramOp op,
                          address);
   });
   return bins;
+}
+
+} // namespace
+
+Tiles lowerCollective(Operation *op, const TileTable &tiles) {
+  Builder builder(op);
+  if (auto histogram = dyn_cast<tt::HistogramOp>(op))
+    return {lowerHistogram(builder, histogram, tiles)};
+  // The others overwrite their operands, which must be in dense buffers.
+  Tiles operands;
+  for (OpOperand &use : op->getOpOperands())
+    operands.push_back(tiles.takeOrCopy(builder, use));
+  if (auto scan = dyn_cast<tt::ScanOp>(op))
+    return lowerScan(builder, scan, operands);
+  return lowerReduce(builder, cast<tt::ReduceOp>(op), operands);
 }
 
 } // namespace tilewright::cpu

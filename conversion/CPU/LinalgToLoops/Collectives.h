@@ -2,20 +2,14 @@
 
 #pragma once
 
-#include "conversion/CPU/LinalgToLoops/Tile.h"
-#include "dialects/tt/IR/Dialect.h"
+#include "conversion/CPU/LinalgToLoops/TileTable.h"
 
 namespace tilewright::cpu {
 
 using Tiles = llvm::SmallVector<Tile, 2>;
 
-/// Both take the operands in dense buffers, which they overwrite, and give the
-/// results. A reduction to scalars gives tiles of rank zero.
-Tiles lowerReduce(Builder &builder, tt::ReduceOp op, const Tiles &operands);
-Tiles lowerScan(Builder &builder, tt::ScanOp op, const Tiles &operands);
-
-/// `operands` are the values, then the mask if there is one.
-Tile lowerHistogram(Builder &builder, tt::HistogramOp op,
-                    const Tiles &operands);
+/// Gives the results of a `tt.reduce`, a `tt.scan` or a `tt.histogram`. A
+/// reduction to scalars gives tiles of rank zero.
+Tiles lowerCollective(mlir::Operation *op, const TileTable &tiles);
 
 } // namespace tilewright::cpu

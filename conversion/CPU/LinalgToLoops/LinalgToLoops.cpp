@@ -3,8 +3,8 @@
 #include "conversion/CPU/LinalgToLoops/Collectives.h"
 #include "conversion/CPU/LinalgToLoops/Nests.h"
 #include "conversion/CPU/LinalgToLoops/WrappedViews.h"
+#include "dialects/tt/IR/Dialect.h"
 
-#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -36,18 +36,18 @@ private:
   void lowerConstant(arith::ConstantOp op);
   void lowerReshape(Operation *op);
   void lowerStore(StoreViewOp op);
-  void lowerCollective(Operation *op);
 
   void allocateResults(Operation *op);
   void shareBuffers(ValueRange tensors, ValueRange owners);
   void passTiles(Operation *terminator, ValueRange sources, ValueRange targets);
-  void replaceScalar(Value old, Value replacement);
+  void defineResults(Operation *op, const Tiles &results);
   void removeTensors();
 
   func::FuncOp function;
   DemandAnalysis demands;
   TileTable tiles;
   SmallVector<Operation *> replaced;
+  /// Deferred, because the demand analysis may refer to the old values.
   SmallVector<std::pair<Value, Value>> scalarReplacements;
   SmallVector<Operation *> controlFlow;
   bool hasFailed = false;
@@ -163,33 +163,14 @@ void FunctionLowering::lowerStore(StoreViewOp op) {
   });
 }
 
-void FunctionLowering::lowerCollective(Operation *op) {
+void FunctionLowering::defineResults(Operation *op, const Tiles &results) {
   Builder builder(op);
-  Tiles operands;
-  for (OpOperand &use : op->getOpOperands())
-    operands.push_back(isa<tt::HistogramOp>(op)
-                           ? tiles.lookup(use.get())
-                           : tiles.takeOrCopy(builder, use));
-
-  Tiles results;
-  if (auto reduce = dyn_cast<tt::ReduceOp>(op))
-    results = lowerReduce(builder, reduce, operands);
-  else if (auto scan = dyn_cast<tt::ScanOp>(op))
-    results = lowerScan(builder, scan, operands);
-  else
-    results = {lowerHistogram(builder, cast<tt::HistogramOp>(op), operands)};
-
   for (auto [result, tile] : llvm::zip_equal(op->getResults(), results)) {
     if (isTensor(result))
       tiles.define(result, tile);
     else
-      replaceScalar(result, tile.read(builder, {}));
+      scalarReplacements.emplace_back(result, tile.read(builder, {}));
   }
-}
-
-/// Deferred, because the demand analysis may refer to the old value.
-void FunctionLowering::replaceScalar(Value old, Value replacement) {
-  scalarReplacements.emplace_back(old, replacement);
 }
 
 void FunctionLowering::lower(Operation *op) {
@@ -216,7 +197,7 @@ void FunctionLowering::lower(Operation *op) {
         tiles.define(op.getResult(0), Tile::uniform(op.getType(0), op.value()));
       })
       .Case([&](tensor::ExtractOp op) {
-        replaceScalar(
+        scalarReplacements.emplace_back(
             op, tiles.lookup(op.getTensor()).read(builder, op.getIndices()));
       })
       .Case([&](arith::ConstantOp op) { lowerConstant(op); })
@@ -228,7 +209,7 @@ void FunctionLowering::lower(Operation *op) {
       .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
           [&](Operation *op) { lowerReshape(op); })
       .Case<tt::ReduceOp, tt::ScanOp, tt::HistogramOp>(
-          [&](Operation *op) { lowerCollective(op); })
+          [&](Operation *op) { defineResults(op, lowerCollective(op, tiles)); })
       .Default([&](Operation *op) {
         op->emitOpError("on tiles has no lowering for CPUs");
         hasFailed = true;

@@ -54,10 +54,6 @@ bool Tile::isDense() const {
                      });
 }
 
-bool Tile::isContiguousAlong(unsigned dim) const {
-  return getConstantIntValue(strides[dim]) == getElementBytes(type);
-}
-
 Value Tile::getAddress(Builder &builder, ValueRange indices) const {
   Value address = base;
   for (auto [index, stride] : llvm::zip(indices, strides))
@@ -115,8 +111,9 @@ Tile copyToScratch(Builder &builder, const Tile &tile) {
 static SmallVector<int64_t> orderInnermostFirst(const Tile &view) {
   SmallVector<int64_t> dims =
       llvm::to_vector(llvm::reverse(llvm::seq(view.type.getRank())));
-  auto *contiguous = llvm::find_if(
-      dims, [&](int64_t dim) { return view.isContiguousAlong(dim); });
+  auto *contiguous = llvm::find_if(dims, [&](int64_t dim) {
+    return isConstantIntValue(view.strides[dim], getElementBytes(view.type));
+  });
   if (contiguous != dims.end())
     std::rotate(dims.begin(), contiguous, contiguous + 1);
   return dims;

@@ -26,7 +26,6 @@ struct Tile {
 
   /// Whether every element is in memory, in row-major order without gaps.
   bool isDense() const;
-  bool isContiguousAlong(unsigned dim) const;
   Values getExtents(Builder &builder) const {
     return builder.indices(type.getShape());
   }
