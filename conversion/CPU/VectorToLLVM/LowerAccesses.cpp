@@ -36,19 +36,6 @@ Operation *getLoop(Operation *op) {
   return op->getParentOfType<LoopLikeOpInterface>();
 }
 
-/// Which lanes of a vector access touch memory, and where.
-struct Lanes {
-  VectorType type;
-  Value address;
-  Value stride;
-  Value mask;
-  Value length;
-
-  bool isContiguous() const {
-    return !stride && !isa<VectorType>(address.getType());
-  }
-};
-
 class AccessLowering {
 public:
   AccessLowering(Operation *op, MachineAttr machine)
@@ -75,7 +62,8 @@ private:
 
   Value load(Type type, Value address, bool isVolatile = false);
   void store(Value value, Value address);
-  Value accessVector(Lanes lanes, Value stored);
+  template <typename AccessOp>
+  Value accessVector(AccessOp op, VectorType type, Value stored);
 
   Value lowerLoad(LoadOp op);
   Value lowerMerge(Value head, Value tail, Value length);
@@ -154,28 +142,30 @@ void AccessLowering::store(Value value, Value address) {
 }
 
 /// Stores `stored`, or loads if it is null.
-Value AccessLowering::accessVector(Lanes lanes, Value stored) {
-  VectorType type = lanes.type;
-  if (lanes.isContiguous() && !lanes.mask && !lanes.length) {
+template <typename AccessOp>
+Value AccessLowering::accessVector(AccessOp op, VectorType type, Value stored) {
+  Value address = op.getAddress();
+  bool isContiguous = !op.getStride() && !isa<VectorType>(address.getType());
+  if (isContiguous && !op.getMask() && !op.getLength()) {
     if (!stored)
-      return load(type, lanes.address);
-    store(stored, lanes.address);
+      return load(type, address);
+    store(stored, address);
     return {};
   }
 
   Type wide = builder.getI64Type();
-  Value pointer = toPointer(lanes.address);
+  Value pointer = toPointer(address);
   Value stride =
-      lanes.stride ? builder.castInteger(lanes.stride, wide) : Value();
-  Value mask = lanes.mask ? lanes.mask : allLanes(type);
+      op.getStride() ? builder.castInteger(op.getStride(), wide) : Value();
+  Value mask = op.getMask() ? op.getMask() : allLanes(type);
   StringRef verb = stored ? "store" : "load";
-  if (!lanes.isContiguous() && !(hasLengths && stride))
+  if (!isContiguous && !(hasLengths && stride))
     verb = stored ? "scatter" : "gather";
 
   StringRef family = stride ? "experimental.vp.strided." : "vp.";
   Values arguments;
   if (hasLengths) {
-    arguments = {pointer, stride, mask, toLength(lanes.length, type)};
+    arguments = {pointer, stride, mask, toLength(op.getLength(), type)};
     llvm::erase(arguments, Value());
   } else {
     family = "masked.";
@@ -185,8 +175,8 @@ Value AccessLowering::accessVector(Lanes lanes, Value stored) {
           builder, type.clone(pointer.getType()), builder.getI8Type(), pointer,
           builder.mul(steps, builder.splat(stride, type)));
     }
-    if (lanes.length)
-      mask = builder.both(lengthToMask(lanes.length, type), mask);
+    if (op.getLength())
+      mask = builder.both(lengthToMask(op.getLength(), type), mask);
     arguments = {pointer, mask};
     if (!stored)
       arguments.push_back(builder.zero(getStoredType(type)));
@@ -286,14 +276,10 @@ Value AccessLowering::lower(Operation *op) {
         return Value();
       })
       .Case([&](VectorLoadOp op) {
-        return accessVector({op.getType(), op.getAddress(), op.getStride(),
-                             op.getMask(), op.getLength()},
-                            {});
+        return accessVector(op, op.getType(), /*stored=*/{});
       })
       .Case([&](VectorStoreOp op) {
-        return accessVector({op.getValue().getType(), op.getAddress(),
-                             op.getStride(), op.getMask(), op.getLength()},
-                            op.getValue());
+        return accessVector(op, op.getValue().getType(), op.getValue());
       })
       .Case([&](MergeOp op) {
         return lowerMerge(op.getHead(), op.getTail(), op.getLength());
