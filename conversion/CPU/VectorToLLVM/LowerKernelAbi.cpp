@@ -37,13 +37,11 @@ private:
   /// MLIR's line tables crash on a call site that is outside every function.
   Location getSymbolLoc() { return builder.getUnknownLoc(); }
   Value createString(StringRef text);
-  LLVM::LLVMFuncOp declare(StringRef name, ArrayRef<Type> parameters,
-                           bool isVariadic);
+  LLVM::LLVMFuncOp callRuntime(StringRef name, Values arguments,
+                               std::optional<ValueRange> variadic = {});
   void createEntry();
   void createDescriptor();
-  void lowerPrint(PrintOp op);
   void lowerAssert(tt::AssertOp op);
-  void pauseBetweenTrips(scf::WhileOp loop);
   void lower(Operation *op);
 
   func::FuncOp kernel;
@@ -85,16 +83,21 @@ Value KernelLowering::createString(StringRef text) {
   return LLVM::AddressOfOp::create(builder, global);
 }
 
-LLVM::LLVMFuncOp KernelLowering::declare(StringRef name,
-                                         ArrayRef<Type> parameters,
-                                         bool isVariadic) {
-  if (auto known = symbols.lookup<LLVM::LLVMFuncOp>(name))
-    return known;
-  OpBuilder detached(builder.getContext());
-  auto function = LLVM::LLVMFuncOp::create(
-      detached, getSymbolLoc(), name,
-      LLVM::LLVMFunctionType::get(voidType, parameters, isVariadic));
-  symbols.insert(function);
+/// The first call declares the function, with the types of its `arguments`.
+LLVM::LLVMFuncOp
+KernelLowering::callRuntime(StringRef name, Values arguments,
+                            std::optional<ValueRange> variadic) {
+  auto function = symbols.lookup<LLVM::LLVMFuncOp>(name);
+  if (!function) {
+    SmallVector<Type> parameters(ValueRange(arguments).getTypes());
+    auto type =
+        LLVM::LLVMFunctionType::get(voidType, parameters, variadic.has_value());
+    OpBuilder detached(builder.getContext());
+    function = LLVM::LLVMFuncOp::create(detached, getSymbolLoc(), name, type);
+    symbols.insert(function);
+  }
+  llvm::append_range(arguments, variadic.value_or(ValueRange()));
+  LLVM::CallOp::create(builder, function, arguments);
   return function;
 }
 
@@ -145,32 +148,18 @@ void KernelLowering::createDescriptor() {
   LLVM::ReturnOp::create(builder, record);
 }
 
-void KernelLowering::lowerPrint(PrintOp op) {
-  LLVM::LLVMFuncOp print = declare(
-      "twPrint", {pointerType, pointerType, builder.getI32Type()}, true);
-  Values arguments{program, createString(op.getFormat()),
-                   int32(std::ssize(op.getValues()))};
-  llvm::append_range(arguments, op.getValues());
-  LLVM::CallOp::create(builder, print, arguments);
-}
-
 void KernelLowering::lowerAssert(tt::AssertOp op) {
-  Type number = builder.getI32Type();
-  LLVM::LLVMFuncOp fail =
-      declare("twAssertFail",
-              {pointerType, pointerType, pointerType, number, number}, false);
-  fail.setPassthroughAttr(builder.getStrArrayAttr({"noreturn", "cold"}));
   auto place = op.getLoc()->findInstanceOf<FileLineColLoc>();
   if (!place)
     place = FileLineColLoc::get(builder.getStringAttr(""), 0, 0);
 
   Value isViolated = builder.equal(op.getCondition(), builder.boolean(false));
   builder.when(isViolated, [&] {
-    LLVM::CallOp::create(builder, fail,
-                         ValueRange{program, createString(op.getMessage()),
-                                    createString(place.getFilename()),
-                                    int32(place.getLine()),
-                                    int32(place.getColumn())});
+    LLVM::LLVMFuncOp fail = callRuntime(
+        "twAssertFail", {program, createString(op.getMessage()),
+                         createString(place.getFilename()),
+                         int32(place.getLine()), int32(place.getColumn())});
+    fail.setPassthroughAttr(builder.getStrArrayAttr({"noreturn", "cold"}));
   });
 }
 
@@ -190,18 +179,12 @@ bool mayWait(scf::WhileOp loop) {
   return loop.walk(findLook).wasInterrupted();
 }
 
-void KernelLowering::pauseBetweenTrips(scf::WhileOp loop) {
-  builder.setInsertionPoint(loop.getYieldOp());
-  builder.setLoc(loop.getLoc());
-  LLVM::CallOp::create(builder, declare("twPause", {pointerType}, false),
-                       ValueRange{program});
-}
-
 void KernelLowering::lower(Operation *op) {
   builder.setInsertionPoint(op);
   builder.setLoc(op->getLoc());
   auto replace = [&](Value value) {
     op->getResult(0).replaceAllUsesWith(value);
+    op->erase();
   };
   TypeSwitch<Operation *>(op)
       .Case([&](tt::GetProgramIdOp op) {
@@ -214,21 +197,27 @@ void KernelLowering::lower(Operation *op) {
         replace(
             builder.add(scratch, builder.index(op.getOffsetAttr().getInt())));
       })
-      .Case([&](PrintOp op) { lowerPrint(op); })
-      .Case([&](tt::AssertOp op) { lowerAssert(op); });
-  op->erase();
+      .Case([&](PrintOp op) {
+        Value format = createString(op.getFormat());
+        Value count = int32(std::ssize(op.getValues()));
+        callRuntime("twPrint", {program, format, count}, op.getValues());
+        op.erase();
+      })
+      .Case([&](tt::AssertOp op) {
+        lowerAssert(op);
+        op.erase();
+      })
+      .Case([&](scf::WhileOp loop) {
+        builder.setInsertionPoint(loop.getYieldOp());
+        if (mayWait(loop))
+          callRuntime("twPause", {program});
+      });
 }
 
 void KernelLowering::run() {
   createEntry();
   createDescriptor();
-  entry.walk([&](Operation *op) {
-    if (isa<tt::GetProgramIdOp, tt::GetNumProgramsOp, ScratchOp, PrintOp,
-            tt::AssertOp>(op))
-      lower(op);
-    else if (auto loop = dyn_cast<scf::WhileOp>(op); loop && mayWait(loop))
-      pauseBetweenTrips(loop);
-  });
+  entry.walk([&](Operation *op) { lower(op); });
   symbols.erase(kernel);
 }
 
