@@ -9,7 +9,6 @@
 #include "mlir/Dialect/LLVMIR/Transforms/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/Passes.h"
-#include "llvm/IR/OptBisect.h"
 #include "llvm/MC/TargetRegistry.h"
 
 using namespace mlir;
@@ -103,25 +102,13 @@ static LogicalResult lowerToLLVM(Compilation &compilation,
   return optimizeLLVM(compilation, machine, kLlvmPipeline);
 }
 
-namespace {
-
-/// The one way to skip a pass that needs no process-wide option.
-struct SkipScheduler : llvm::OptPassGate {
-  bool isEnabled() const override { return true; }
-  bool shouldRunPass(StringRef name, StringRef) const override {
-    return name != "machine-scheduler";
-  }
-};
-
-} // namespace
-
 static LogicalResult lowerToAssembly(Compilation &compilation,
                                      const Processor &processor,
                                      llvm::TargetMachine &machine) {
-  SkipScheduler gate;
+  SmallVector<StringRef> skippedPasses;
   if (processor.keepsInstructionOrder)
-    compilation.getLLVM().getContext().setOptPassGate(gate);
-  return emitAssembly(compilation, machine);
+    skippedPasses.push_back("Machine Instruction Scheduler");
+  return emitAssembly(compilation, machine, skippedPasses);
 }
 
 static LogicalResult encodeObject(Compilation &compilation,
