@@ -6,6 +6,5 @@ tilewright_library(TilewrightCpuExecution
     LauncherHeader.cpp
     LaunchImage.cpp
     MemoryFile.cpp
-    ObjectFigures.cpp
     RunnerSession.cpp
   LINK TilewrightLaunch TilewrightExecute)
