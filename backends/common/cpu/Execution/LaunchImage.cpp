@@ -29,7 +29,8 @@ static void appendRecordBytes(std::vector<uint8_t> &bytes,
                std::bit_cast<std::array<uint8_t, sizeof record>>(record));
 }
 
-LaunchImage::LaunchImage(const Launch &launch) : launch(launch) {
+LaunchImage::LaunchImage(const Launch &launch, const MemoryFile &file)
+    : launch(launch), file(file) {
   uint64_t pageBytes = sys::Process::getPageSizeEstimate();
   size = alignTo(sizeof(TwImage) +
                      (launch.slots.size() * sizeof(TwImageArgument)) +
@@ -79,8 +80,9 @@ std::vector<uint8_t> LaunchImage::buildHeader(unsigned threads,
   return bytes;
 }
 
-Error LaunchImage::write(const MemoryFile &file, unsigned threads,
-                         int logFile) const {
+Error LaunchImage::write(unsigned threads, int logFile) const {
+  if (Error error = file.reset(size))
+    return error;
   for (auto [buffer, place] : zip_equal(launch.buffers, placements)) {
     if (buffer.alignment > TwImageAlignment)
       return makeError("cannot align '{0}' to {1} bytes on this target",
@@ -88,8 +90,7 @@ Error LaunchImage::write(const MemoryFile &file, unsigned threads,
     if (Error error = file.write(place.firstPage,
                                  makeCanary(place.firstPage, place.begin)))
       return error;
-    if (Error error =
-            file.write(place.begin, {buffer.bytes.data(), buffer.bytes.size()}))
+    if (Error error = file.write(place.begin, buffer.bytes))
       return error;
     if (Error error =
             file.write(place.end, makeCanary(place.end, place.upperGuard)))
@@ -98,8 +99,7 @@ Error LaunchImage::write(const MemoryFile &file, unsigned threads,
   return file.write(0, buildHeader(threads, logFile));
 }
 
-Error LaunchImage::checkCanary(const MemoryFile &file, uint64_t begin,
-                               uint64_t end) const {
+Error LaunchImage::checkCanary(uint64_t begin, uint64_t end) const {
   std::vector<uint8_t> found(end - begin);
   if (Error error = file.read(begin, found))
     return error;
@@ -111,14 +111,13 @@ Error LaunchImage::checkCanary(const MemoryFile &file, uint64_t begin,
                        "wrote");
 }
 
-Error LaunchImage::readBack(const MemoryFile &file) const {
+Error LaunchImage::readBack() const {
   for (auto [buffer, place] : zip_equal(launch.buffers, placements)) {
-    if (Error error = checkCanary(file, place.firstPage, place.begin))
+    if (Error error = checkCanary(place.firstPage, place.begin))
       return error;
-    if (Error error = checkCanary(file, place.end, place.upperGuard))
+    if (Error error = checkCanary(place.end, place.upperGuard))
       return error;
-    if (Error error =
-            file.read(place.begin, {buffer.bytes.data(), buffer.bytes.size()}))
+    if (Error error = file.read(place.begin, buffer.bytes))
       return error;
   }
   return Error::success();

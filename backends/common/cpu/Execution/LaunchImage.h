@@ -14,15 +14,13 @@ namespace tilewright {
 /// a pattern, and so shows writes.
 class LaunchImage {
 public:
-  explicit LaunchImage(const Launch &launch);
+  LaunchImage(const Launch &launch, const MemoryFile &file);
 
-  uint64_t getSize() const { return size; }
-
-  llvm::Error write(const MemoryFile &file, unsigned threads,
-                    int logFile) const;
+  /// Replaces all that the file holds.
+  llvm::Error write(unsigned threads, int logFile) const;
 
   /// Checks the canaries, and copies the buffers back into the launch.
-  llvm::Error readBack(const MemoryFile &file) const;
+  llvm::Error readBack() const;
 
   /// The error for a forbidden access at `offset` from the start of the image.
   llvm::Error explainAccess(int64_t offset, llvm::StringRef verb) const;
@@ -39,10 +37,10 @@ private:
   };
 
   std::vector<uint8_t> buildHeader(unsigned threads, int logFile) const;
-  llvm::Error checkCanary(const MemoryFile &file, uint64_t begin,
-                          uint64_t end) const;
+  llvm::Error checkCanary(uint64_t begin, uint64_t end) const;
 
   const Launch &launch;
+  const MemoryFile &file;
   /// One for each buffer.
   std::vector<Placement> placements;
   uint64_t size = 0;

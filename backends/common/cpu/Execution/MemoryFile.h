@@ -16,9 +16,6 @@ public:
 
   MemoryFile(MemoryFile &&other) noexcept
       : descriptor(std::exchange(other.descriptor, -1)) {}
-  MemoryFile(const MemoryFile &) = delete;
-  MemoryFile &operator=(MemoryFile &&) = delete;
-  MemoryFile &operator=(const MemoryFile &) = delete;
   ~MemoryFile();
 
   int getDescriptor() const { return descriptor; }

@@ -142,17 +142,16 @@ static Error replayRunnerLog(const MemoryFile &log, const LaunchImage &image,
 Error RunnerSession::run(const Launch &launch, unsigned threads) {
   if (Error error = toError(checkCpuGrid(launch)))
     return error;
-  LaunchImage image(launch);
-  if (Error error =
-          joinErrors(imageFile.reset(image.getSize()), logFile.reset(0)))
+  LaunchImage image(launch, imageFile);
+  if (Error error = logFile.reset(0))
     return error;
-  if (Error error = image.write(imageFile, threads, logFile.getDescriptor()))
+  if (Error error = image.write(threads, logFile.getDescriptor()))
     return error;
   if (Error error = runImage())
     return error;
   if (Error error = replayRunnerLog(logFile, image, launch.print))
     return error;
-  if (Error error = image.readBack(imageFile))
+  if (Error error = image.readBack())
     return error;
   // An idle runner should not hold on to the buffers' memory.
   return imageFile.reset(0);

@@ -29,8 +29,6 @@ public:
   RunnerSession(MemoryFile imageFile, MemoryFile logFile, int socket)
       : imageFile(std::move(imageFile)), logFile(std::move(logFile)),
         socket(socket) {}
-  RunnerSession(const RunnerSession &) = delete;
-  RunnerSession &operator=(const RunnerSession &) = delete;
   ~RunnerSession();
 
   /// False after a fault, and in a forked copy of the process that started it.
