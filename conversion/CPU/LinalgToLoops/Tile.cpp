@@ -48,10 +48,7 @@ Tile Tile::allocate(Builder &builder, Type type) {
 
 bool Tile::isDense() const {
   return base && sizes.empty() &&
-         llvm::equal(strides, getRowMajorStrides(type),
-                     [](Value stride, int64_t dense) {
-                       return getConstantIntValue(stride) == dense;
-                     });
+         llvm::equal(strides, getRowMajorStrides(type), isConstantIntValue);
 }
 
 Value Tile::getAddress(Builder &builder, ValueRange indices) const {

@@ -2,6 +2,7 @@
 
 #include "conversion/CPU/LinalgToLoops/WrappedViews.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/tt/IR/Walk.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -15,20 +16,13 @@ static Operation *getUserInBlock(Value value, OpOperand &use) {
 }
 
 static bool containsWrite(Operation *op) {
-  WalkResult result = op->walk([](Operation *nested) {
-    return isa<StoreOp, StoreViewOp, tt::AtomicOpInterface>(nested)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  });
-  return result.wasInterrupted();
+  return tt::containsOp<StoreOp, StoreViewOp, tt::AtomicOpInterface>(op);
 }
 
 static bool haveSameLayout(LoadViewOp load, const Tile &store) {
-  auto isSame = [](Value lhs, Value rhs) {
-    return isEqualConstantIntOrValue(lhs, rhs);
-  };
   return getElementBytes(load.getType()) == getElementBytes(store.type) &&
-         llvm::equal(load.getStrides(), store.strides, isSame);
+         llvm::equal(load.getStrides(), store.strides,
+                     isEqualConstantIntOrValue);
 }
 
 void TileTable::defineView(Builder &builder, LoadViewOp op) {

@@ -2,6 +2,7 @@
 
 #include "dialects/cpu/IR/Builder.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/tt/IR/Walk.h"
 #include "runtime/KernelAbi.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -170,13 +171,11 @@ bool mayWait(scf::WhileOp loop) {
     if (auto guess = start.getDefiningOp<LLVM::LoadOp>();
         guess && guess.getOrdering() != LLVM::AtomicOrdering::not_atomic)
       return false;
-  auto findLook = [](Operation *op) {
+  return tt::anyOp(loop, [](Operation *op) {
     auto load = dyn_cast<LoadOp>(op);
-    bool looks = isa<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(op) ||
-                 (load && load.getIsVolatile());
-    return looks ? WalkResult::interrupt() : WalkResult::advance();
-  };
-  return loop.walk(findLook).wasInterrupted();
+    return isa<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp>(op) ||
+           (load && load.getIsVolatile());
+  });
 }
 
 void KernelLowering::lower(Operation *op) {

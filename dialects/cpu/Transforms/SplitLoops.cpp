@@ -1,6 +1,7 @@
 #include "dialects/cpu/Transforms/Passes.h"
 
 #include "dialects/cpu/Analysis/LaneChoice.h"
+#include "dialects/tt/IR/Walk.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/SetVector.h"
@@ -337,13 +338,12 @@ StringRef explainScalar(Operation *obstacle) {
     return "it prints";
   if (isa<AccumulateOp>(obstacle))
     return "several elements may count towards the same bin";
-  WalkResult atomics = obstacle->walk([](Operation *op) {
-    return op->getDialect()->getNamespace() == "llvm" ? WalkResult::interrupt()
-                                                      : WalkResult::advance();
-  });
-  return atomics.wasInterrupted()
-             ? "atomic operations have no vector form"
-             : "its combining function has control flow or effects";
+  auto isFromAtomic = [](Operation *op) {
+    return op->getDialect()->getNamespace() == "llvm";
+  };
+  if (tt::anyOp(obstacle, isFromAtomic))
+    return "atomic operations have no vector form";
+  return "its combining function has control flow or effects";
 }
 
 struct SplitLoops : impl::SplitLoopsBase<SplitLoops> {
