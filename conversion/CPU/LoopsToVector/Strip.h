@@ -8,8 +8,6 @@ namespace tilewright::cpu {
 
 /// What all the strips of a row share.
 struct Row {
-  Row(VectorBody &body, mlir::VectorType shape) : body(body), shape(shape) {}
-
   VectorBody &body;
   /// The number of lanes, in the form of any vector that has them.
   mlir::VectorType shape;

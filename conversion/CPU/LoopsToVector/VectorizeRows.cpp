@@ -40,9 +40,9 @@ public:
   RowVectorizer(scf::ParallelOp loop, MachineAttr machine)
       : loop(loop), machine(machine), body(loop), builder(loop),
         group(body.chooseGroup(machine)),
-        row(body,
+        row{body,
             machine.getVectorType(builder.getIntegerType(body.getLaneBits()),
-                                  group, body.getLaneBits())),
+                                  group, body.getLaneBits())},
         begin(loop.getLowerBound()[0]), end(loop.getUpperBound()[0]) {}
 
   void run();

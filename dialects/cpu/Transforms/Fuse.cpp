@@ -53,9 +53,7 @@ private:
 
 Value NestFuser::createEmpty(Type type) {
   OpBuilder outside(root);
-  auto tile = cast<ShapedType>(type);
-  return tensor::EmptyOp::create(outside, root.getLoc(), tile.getShape(),
-                                 tile.getElementType());
+  return tensor::EmptyOp::create(outside, root.getLoc(), type, ValueRange());
 }
 
 Value NestFuser::addInput(Value tile, AffineMap map) {

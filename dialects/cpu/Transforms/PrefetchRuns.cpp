@@ -54,11 +54,10 @@ size_t countLoopWork(const RunAccess &access) {
 void prefetchNextPage(const RunAccess &access) {
   constexpr uint32_t kKeepInAllCaches = 3;
   constexpr uint32_t kDataCache = 1;
-  ImplicitLocOpBuilder builder(access.op->getLoc(), access.op);
+  Builder builder(access.op);
   Value pointer = LLVM::IntToPtrOp::create(
       builder, builder.getType<LLVM::LLVMPointerType>(),
-      arith::IndexCastOp::create(builder, builder.getI64Type(), access.address)
-          .getResult());
+      builder.castInteger(access.address, builder.getI64Type()));
   int64_t bytes = access.type.getNumElements() *
                   access.type.getElementTypeBitWidth() / CHAR_BIT;
   for (int64_t line = 0; line < bytes; line += kCacheLineBytes) {
