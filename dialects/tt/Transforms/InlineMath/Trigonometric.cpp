@@ -17,23 +17,48 @@ struct Angle {
   Expr radians;
 };
 
+/// The first 1216 bits of 2/pi, in hexadecimal.
+constexpr llvm::StringLiteral kTwoOverPiBits =
+    "A2F9836E4E441529FC2757D1F534DDC0DB6295993C439041FE5163ABDEBBC561"
+    "B7246E3A424DD2E006492EEA09D1921CFE1DEB1CB129A73EE88235F52EBB4484"
+    "E99C7026B45F7E413991D639835339F49C845F8BBDF9283B1FF897FFDE05980F"
+    "EF2F118B5A0A6D1F6D367ECF27CB09B74F463F669E5FEA2D7527BAC7EBE5F17B"
+    "3D0739F78A5292EA6BFB5FB11F8D5D0856033046FC7B6BAB";
+
+/// The quarter turns in 2^exponent radians, modulo 4, as a sum of ever smaller
+/// doubles.
+std::array<double, 4> getQuarterTurns(int exponent) {
+  // In fixed point with two bits before the point, whole turns overflow.
+  constexpr int kWidth = 256;
+  static const llvm::APInt bits(2 + (4 * kTwoOverPiBits.size()), kTwoOverPiBits,
+                                16);
+  llvm::APInt rest = bits.shl(exponent).getHiBits(kWidth).trunc(kWidth);
+  std::array<double, 4> terms;
+  for (double &term : terms) {
+    llvm::APFloat nearest(0.0);
+    nearest.convertFromAPInt(rest, /*IsSigned=*/true,
+                             llvm::APFloat::rmNearestTiesToEven);
+    rest -=
+        llvm::APIntOps::RoundDoubleToAPInt(nearest.convertToDouble(), kWidth);
+    term = std::ldexp(nearest.convertToDouble(), 2 - kWidth);
+  }
+  return terms;
+}
+
 Expr quarterTurnsToRadians(const Wide &turns) {
   Wide radians = turns * splitLike(turns.high, kHalfPi);
   return radians.high + radians.low;
 }
 
 Angle reduceAngleF32(const Expr &angle) {
-  constexpr int kRowExponents[] = {0, 27, 53, 79};
   Expr x = toFloat(angle, 64);
-  Expr high = x.like(kQuarterTurnsF32[0][0]);
-  Expr low = x.like(kQuarterTurnsF32[0][1]);
-  for (size_t row = 1; row < std::size(kRowExponents); ++row) {
-    int exponent = kRowExponents[row];
+  Expr high = x.like(getQuarterTurns(0)[0]);
+  Expr low = x.like(getQuarterTurns(0)[1]);
+  for (int exponent : {27, 53, 79}) {
+    std::array digits = getQuarterTurns(exponent);
     Expr isMultiple = angle >= std::ldexp(1.0, exponent + 23);
-    high = select(isMultiple, std::ldexp(kQuarterTurnsF32[row][0], -exponent),
-                  high);
-    low = select(isMultiple, std::ldexp(kQuarterTurnsF32[row][1], -exponent),
-                 low);
+    high = select(isMultiple, std::ldexp(digits[0], -exponent), high);
+    low = select(isMultiple, std::ldexp(digits[1], -exponent), low);
   }
   Integral n = roundSmallProduct(x, high);
   Expr turns = fma(x, low, fma(x, high, -n.real));
@@ -46,16 +71,16 @@ Expr removeMultiples(const Expr &x, double period) {
 }
 
 Angle reduceAngleF64(const Expr &angle) {
-  constexpr int kRowStep = 48;
+  constexpr int kStep = 48;
+  constexpr int kLastExponent = 960;
   Expr scale = angle.like(1);
   llvm::SmallVector<Expr> digits;
-  for (double digit : kQuarterTurnsF64[0])
+  for (double digit : getQuarterTurns(0))
     digits.push_back(angle.like(digit));
-  for (size_t row = 1; row < std::size(kQuarterTurnsF64); ++row) {
-    int exponent = static_cast<int>(row) * kRowStep;
+  for (int exponent = kStep; exponent <= kLastExponent; exponent += kStep) {
     Expr isMultiple = angle >= std::ldexp(1.0, exponent + 52);
     scale = select(isMultiple, std::ldexp(1.0, -exponent), scale);
-    for (auto [digit, choice] : llvm::zip(digits, kQuarterTurnsF64[row]))
+    for (auto [digit, choice] : llvm::zip(digits, getQuarterTurns(exponent)))
       digit = select(isMultiple, choice, digit);
   }
 
