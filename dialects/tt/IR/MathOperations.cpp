@@ -1,52 +1,32 @@
 #include "dialects/tt/IR/MathOperations.h"
 
-#include "mlir/IR/TypeUtilities.h"
-#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
 namespace tilewright::tt {
 
+/// Most operations of `math` have the name of their function in the library.
+static std::optional<MathFunction> findFunctionByName(Operation *op) {
+  StringRef name = op->getName().getStringRef();
+  if (name.consume_front("math."))
+    for (const MathEntry &entry : getMathLibrary())
+      if (entry.name == name && entry.signature.result == MathType::Float)
+        return entry.function;
+  return std::nullopt;
+}
+
 std::optional<MathFunction> getMathFunction(Operation *op) {
   using enum MathFunction;
-  return llvm::StringSwitch<std::optional<MathFunction>>(
-             op->getName().getStringRef())
-      .Case("arith.divf", Div)
-      .Case("arith.remf", Fmod)
-      .Case("math.acos", Acos)
-      .Case("math.acosh", Acosh)
-      .Case("math.asin", Asin)
-      .Case("math.asinh", Asinh)
-      .Case("math.atan", Atan)
-      .Case("math.atan2", Atan2)
-      .Case("math.atanh", Atanh)
-      .Case("math.cbrt", Cbrt)
-      .Case("math.cos", Cos)
-      .Case("math.cosh", Cosh)
-      .Case("math.erf", Erf)
-      .Case("math.erfc", Erfc)
-      .Case("math.exp", Exp)
-      .Case("math.exp2", Exp2)
-      .Case("math.expm1", Expm1)
-      .Case("math.fpowi", PowInt)
-      .Case("math.log", Log)
-      .Case("math.log10", Log10)
-      .Case("math.log1p", Log1p)
-      .Case("math.log2", Log2)
-      .Case("math.powf", Pow)
-      .Case("math.round", Round)
-      .Case("math.roundeven", Rint)
-      .Case("math.rsqrt", Rsqrt)
-      .Case("math.sin", Sin)
-      .Case("math.sinh", Sinh)
-      .Case("math.sqrt", Sqrt)
-      .Case("math.tan", Tan)
-      .Case("math.tanh", Tanh)
-      .Case("math.trunc", Trunc)
-      .Case("tt.approx_divf", Div)
-      .Case("tt.precise_divf", Div)
-      .Case("tt.precise_sqrt", Sqrt)
-      .Default(std::nullopt);
+  return TypeSwitch<Operation *, std::optional<MathFunction>>(op)
+      .Case<arith::DivFOp, ApproxDivFOp, PreciseDivFOp>(
+          [](auto) { return Div; })
+      .Case([](arith::RemFOp) { return Fmod; })
+      .Case([](math::FPowIOp) { return PowInt; })
+      .Case([](math::PowFOp) { return Pow; })
+      .Case([](math::RoundEvenOp) { return Rint; })
+      .Case([](PreciseSqrtOp) { return Sqrt; })
+      .Default(findFunctionByName);
 }
 
 static bool hasMathType(Type type, MathType expected,

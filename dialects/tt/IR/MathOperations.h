@@ -8,8 +8,8 @@
 
 namespace tilewright::tt {
 
-/// The function behind a float operation of `arith`, `math` or `tt`. Operations
-/// that every processor has, such as addition and `math.floor`, have none.
+/// The function behind a float operation of `arith`, `math` or `tt`. Plain
+/// arithmetic other than division has none.
 std::optional<MathFunction> getMathFunction(mlir::Operation *op);
 
 /// The symbol that `call` names. Reports an error if the library has no such
