@@ -2,7 +2,6 @@
 
 #include "core/compile/driver/Nesting.h"
 #include "core/support/Spelling.h"
-#include "dialects/tt/IR/DescriptorAttributes.h"
 
 #include "mlir/Interfaces/LoopLikeInterface.h"
 #include "mlir/Parser/Parser.h"
@@ -59,10 +58,7 @@ static LogicalResult passDescriptorAsPointer(tt::FuncOp kernel,
                      "a descriptor argument must be followed "
                      "by its i32 sizes and i64 strides");
 
-  Type element = descriptor.getBlockType().getElementType();
-  if (element.isInteger())
-    element = builder.getIntegerType(element.getIntOrFloatBitWidth());
-  argument.setType(tt::PointerType::get(element));
+  argument.setType(tt::PointerType::get(descriptor.getValueElementType()));
   auto rebuilt = tt::MakeTensorDescOp::create(
       builder, argument.getLoc(), descriptor, argument, rest.take_front(rank),
       rest.slice(rank, rank));

@@ -38,18 +38,10 @@ static LogicalResult verifyOnePerDimension(Operation *op, Type block,
          << values.size() << " values for a block of " << rank << " dimensions";
 }
 
-/// A descriptor's integers may carry a sign, which values never do.
-static bool holdsElementsOf(TensorDescType descriptor, Type type) {
-  Type element = descriptor.getBlockType().getElementType();
-  if (element.isInteger())
-    return getElementTypeOrSelf(type).isInteger(getElementBitWidth(element));
-  return element == getElementTypeOrSelf(type);
-}
-
 static LogicalResult verifyBlockAccess(Operation *op, TensorDescType descriptor,
                                        ValueRange indices, Type data) {
   RankedTensorType block = descriptor.getBlockType();
-  if (!holdsElementsOf(descriptor, data) ||
+  if (getElementTypeOrSelf(data) != descriptor.getValueElementType() ||
       getElementCount(data) != block.getNumElements())
     return op->emitOpError("cannot access ") << block << " as " << data;
   return verifyOnePerDimension(op, block, indices);
@@ -62,7 +54,8 @@ static LogicalResult verifyRowAccess(Operation *op, TensorDescType descriptor,
     return op->emitOpError("needs a descriptor whose block is one row");
   SmallVector<int64_t> shape(getShape(rows.getType()));
   shape.push_back(block.back());
-  if (shape.size() != 2 || !holdsElementsOf(descriptor, data) ||
+  if (shape.size() != 2 ||
+      getElementTypeOrSelf(data) != descriptor.getValueElementType() ||
       getShape(data) != ArrayRef(shape))
     return op->emitOpError("needs one row of data for each index");
   return success();
@@ -81,7 +74,7 @@ LogicalResult AdvanceOp::verify() {
 LogicalResult MakeTensorDescOp::verify() {
   if (getOperation()->getNumOperands() != 1 + 2 * getShape().size())
     return emitOpError("needs as many strides as sizes");
-  if (!holdsElementsOf(getType(), getBase().getType().getPointeeType()))
+  if (getBase().getType().getPointeeType() != getType().getValueElementType())
     return emitOpError("needs a base that points to the block's elements");
   return verifyOnePerDimension(*this, getType().getBlockType(), getShape());
 }

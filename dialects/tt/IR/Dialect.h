@@ -27,6 +27,12 @@ constexpr llvm::StringLiteral kContiguityAttr = "tt.contiguity";
 constexpr llvm::StringLiteral kConstancyAttr = "tt.constancy";
 constexpr llvm::StringLiteral kPointerRangeAttr = "tt.pointer_range";
 
+/// What the type of a kernel's descriptor argument does not say. With the
+/// second, which `tt.make_tensor_descriptor` may have too, loads round fp32 to
+/// tf32.
+constexpr llvm::StringLiteral kPadsWithNaNAttr = "tt.pads_with_nan";
+constexpr llvm::StringLiteral kRoundsToTf32Attr = "tt.rounds_to_tf32";
+
 /// Options of `tl.range`, on an scf.for.
 constexpr llvm::StringLiteral kNumStagesAttr = "tt.num_stages";
 constexpr llvm::StringLiteral kUnrollFactorAttr = "tt.loop_unroll_factor";

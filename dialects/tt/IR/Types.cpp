@@ -77,6 +77,13 @@ void TensorDescType::print(AsmPrinter &printer) const {
   printer << '<' << Type(getBlockType()) << '>';
 }
 
+Type TensorDescType::getValueElementType() const {
+  Type element = getBlockType().getElementType();
+  if (!element.isInteger())
+    return element;
+  return IntegerType::get(getContext(), element.getIntOrFloatBitWidth());
+}
+
 ArrayRef<int64_t> getShape(Type type) {
   if (auto tensor = dyn_cast<RankedTensorType>(type))
     return tensor.getShape();

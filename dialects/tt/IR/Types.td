@@ -32,6 +32,10 @@ def TT_TensorDescType : TypeDef<TT_Dialect, "TensorDesc"> {
   }];
   let parameters = (ins "::mlir::RankedTensorType":$blockType);
   let hasCustomAssemblyFormat = 1;
+  let extraClassDeclaration = [{
+    /// The type of the elements as values, which never carry a sign.
+    ::mlir::Type getValueElementType() const;
+  }];
 }
 
 // A tensor whose shape is known.

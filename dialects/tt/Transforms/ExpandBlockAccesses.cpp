@@ -1,4 +1,3 @@
-#include "dialects/tt/IR/DescriptorAttributes.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/tt/Transforms/TileBuilder.h"
 
@@ -56,14 +55,9 @@ struct Footprint {
 static RankedTensorType getBlockOf(Type type) {
   if (isBlockPointer(type))
     return cast<RankedTensorType>(getPointeeType(type));
-  auto descriptor = dyn_cast<TensorDescType>(type);
-  if (!descriptor)
-    return {};
-  RankedTensorType block = descriptor.getBlockType();
-  if (!block.getElementType().isInteger())
-    return block;
-  return block.clone(
-      IntegerType::get(type.getContext(), getElementBitWidth(block)));
+  if (auto descriptor = dyn_cast<TensorDescType>(type))
+    return descriptor.getBlockType().clone(descriptor.getValueElementType());
+  return {};
 }
 
 static Value toI64(TileBuilder &builder, Value value) {
@@ -230,21 +224,12 @@ static SmallVector<Value> expandBlockOp(TileBuilder &builder, StoreOp op,
 }
 
 static RMWOp getIntegerUpdate(DescriptorReduceKind kind, bool isUnsigned) {
-  switch (kind) {
-  case DescriptorReduceKind::MIN:
-    return isUnsigned ? RMWOp::UMIN : RMWOp::MIN;
-  case DescriptorReduceKind::MAX:
-    return isUnsigned ? RMWOp::UMAX : RMWOp::MAX;
-  case DescriptorReduceKind::AND:
-    return RMWOp::AND;
-  case DescriptorReduceKind::OR:
-    return RMWOp::OR;
-  case DescriptorReduceKind::XOR:
-    return RMWOp::XOR;
-  case DescriptorReduceKind::ADD:
-    break;
-  }
-  return RMWOp::ADD;
+  if (isUnsigned && kind == DescriptorReduceKind::MIN)
+    return RMWOp::UMIN;
+  if (isUnsigned && kind == DescriptorReduceKind::MAX)
+    return RMWOp::UMAX;
+  // The two enumerations spell each update alike.
+  return *symbolizeRMWOp(stringifyDescriptorReduceKind(kind));
 }
 
 static void buildReduction(TileBuilder &builder, DescriptorReduceOp op,
