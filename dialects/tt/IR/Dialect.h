@@ -57,8 +57,6 @@ mlir::ParseResult parseIndices(
 void printIndices(mlir::OpAsmPrinter &printer, mlir::Operation *op,
                   mlir::OperandRange indices, mlir::TypeRange types);
 
-class FuncOp;
-
 } // namespace tilewright::tt
 
 #include "dialects/tt/IR/Interfaces.h.inc"

@@ -33,16 +33,6 @@ LogicalResult ReturnOp::verify() {
          << ")";
 }
 
-void CallOp::build(OpBuilder &builder, OperationState &state, FuncOp callee,
-                   ValueRange operands) {
-  build(builder, state, callee.getResultTypes(), callee.getSymName(), operands,
-        nullptr, nullptr);
-}
-
-void CallOp::setCalleeFromCallable(CallInterfaceCallable callee) {
-  setCalleeAttr(cast<FlatSymbolRefAttr>(cast<SymbolRefAttr>(callee)));
-}
-
 LogicalResult CallOp::verifySymbolUses(SymbolTableCollection &symbols) {
   auto callee = symbols.lookupNearestSymbolFrom<FuncOp>(*this, getCalleeAttr());
   if (!callee)
