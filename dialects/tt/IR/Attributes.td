@@ -24,6 +24,11 @@ def TT_EvictionPolicy : TT_Enum<"EvictionPolicy", "eviction hint", [
   TT_Case<"EVICT_FIRST", 2, "evict_first">,
   TT_Case<"EVICT_LAST", 3, "evict_last">]>;
 
+defvar TT_CacheHint = DefaultValuedAttr<
+    TT_CacheModifier, "::tilewright::tt::CacheModifier::NONE">;
+defvar TT_EvictionHint = DefaultValuedAttr<
+    TT_EvictionPolicy, "::tilewright::tt::EvictionPolicy::NORMAL">;
+
 def TT_PaddingOption : TT_Enum<"PaddingOption", "value outside the bounds", [
   TT_Case<"PAD_ZERO", 1, "zero">, TT_Case<"PAD_NAN", 2, "nan">]>;
 

@@ -54,10 +54,7 @@ class TT_DescriptorOp<string mnemonic> : TT_Op<mnemonic> {
 def TT_DescriptorLoadOp : TT_DescriptorOp<"descriptor_load"> {
   let summary = "Reads the block that starts at `indices`";
   let arguments = (ins TT_ReadDesc:$desc, Variadic<TT_Index>:$indices,
-    DefaultValuedAttr<TT_CacheModifier,
-                      "::tilewright::tt::CacheModifier::NONE">:$cache,
-    DefaultValuedAttr<TT_EvictionPolicy,
-                      "::tilewright::tt::EvictionPolicy::NORMAL">:$evict);
+                       TT_CacheHint:$cache, TT_EvictionHint:$evict);
   let results = (outs TT_NumberTensor:$result);
   let assemblyFormat = [{
     $desc `` custom<Indices>($indices, type($indices))

@@ -49,31 +49,6 @@ OpFoldResult AddPtrOp::fold(FoldAdaptor adaptor) {
   return {};
 }
 
-using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
-
-static void addOpaqueEffects(bool isPure, Effects &effects) {
-  if (isPure)
-    return;
-  effects.emplace_back(MemoryEffects::Read::get());
-  effects.emplace_back(MemoryEffects::Write::get());
-}
-
-void ExternElementwiseOp::getEffects(Effects &effects) {
-  addOpaqueEffects(getPure(), effects);
-}
-
-Speculation::Speculatability ExternElementwiseOp::getSpeculatability() {
-  return getPure() ? Speculation::Speculatable : Speculation::NotSpeculatable;
-}
-
-void ElementwiseInlineAsmOp::getEffects(Effects &effects) {
-  addOpaqueEffects(getPure(), effects);
-}
-
-Speculation::Speculatability ElementwiseInlineAsmOp::getSpeculatability() {
-  return getPure() ? Speculation::Speculatable : Speculation::NotSpeculatable;
-}
-
 LogicalResult ElementwiseInlineAsmOp::verify() {
   if (getPackedElementAttr().getInt() < 1)
     return emitOpError("needs a positive packed_element");

@@ -95,7 +95,22 @@ def TT_AddPtrOp
 // An operation whose `pure` attribute says whether it has side effects.
 class TT_OpaqueOp<string mnemonic> : TT_ElementwiseOp<mnemonic, [
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
-    DeclareOpInterfaceMethods<ConditionallySpeculatable>]>;
+    DeclareOpInterfaceMethods<ConditionallySpeculatable>]> {
+  let extraClassDefinition = [{
+    void $cppClass::getEffects(
+        llvm::SmallVectorImpl<mlir::MemoryEffects::EffectInstance> &effects) {
+      if (getPure())
+        return;
+      effects.emplace_back(mlir::MemoryEffects::Read::get());
+      effects.emplace_back(mlir::MemoryEffects::Write::get());
+    }
+
+    mlir::Speculation::Speculatability $cppClass::getSpeculatability() {
+      return getPure() ? mlir::Speculation::Speculatable
+                       : mlir::Speculation::NotSpeculatable;
+    }
+  }];
+}
 
 def TT_ExternElementwiseOp : TT_OpaqueOp<"extern_elementwise"> {
   let summary = "Calls a function of the math library (see MathLibrary.h)";

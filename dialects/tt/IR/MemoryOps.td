@@ -13,10 +13,6 @@ def TT_AnyPtrLike : AnyTypeOf<[TT_PtrLike, TT_BlockPtr]>;
 
 defvar TT_BoundaryCheck = DefaultValuedAttr<DenseI32ArrayAttr,
                                             "::llvm::ArrayRef<int32_t>{}">;
-defvar TT_CacheHint = DefaultValuedAttr<
-    TT_CacheModifier, "::tilewright::tt::CacheModifier::NONE">;
-defvar TT_EvictionHint = DefaultValuedAttr<
-    TT_EvictionPolicy, "::tilewright::tt::EvictionPolicy::NORMAL">;
 
 def TT_LoadOp : TT_Op<"load", [
     AttrSizedOperandSegments, TT_HoldsPointee<"result">, TT_MaskedAccess,
