@@ -1,4 +1,3 @@
-#include "dialects/tt/Transforms/Canonicalize.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/tt/Transforms/TileBuilder.h"
 
@@ -166,23 +165,13 @@ static LogicalResult forwardPastCondition(scf::WhileOp op,
   return success(hasChanged);
 }
 
-template <typename... Dialects>
-static void addCanonicalizations(RewritePatternSet &patterns) {
-  MLIRContext *context = patterns.getContext();
-  // Not getRegisteredOperationsByDialect, which overlooks dialects in LLVM 22.
-  for (RegisteredOperationName op : context->getRegisteredOperations())
-    if (isa<Dialects...>(op.getDialect()))
-      op.getCanonicalizationPatterns(patterns, context);
-}
-
 namespace {
 
 struct CombinePass : impl::CombineBase<CombinePass> {
   void runOnOperation() override {
-    RewritePatternSet patterns(&getContext());
-    addCanonicalizations<TTDialect, arith::ArithDialect, math::MathDialect,
-                         scf::SCFDialect>(patterns);
-    correctCanonicalizations(patterns);
+    RewritePatternSet patterns = getCanonicalizations(
+        &getContext(), llvm::IsaPred<TTDialect, arith::ArithDialect,
+                                     math::MathDialect, scf::SCFDialect>);
     patterns.add(accumulateInDot<arith::AddFOp>);
     patterns.add(accumulateInDot<arith::AddIOp>);
     patterns.add(forwardUnchanged<scf::ForOp>);

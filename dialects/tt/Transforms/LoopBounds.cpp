@@ -73,40 +73,4 @@ void makeRoomForSteps(scf::ForOp loop, unsigned count) {
   normalizeLoop(rewriter, loop);
 }
 
-/// Whether `loop` has constant bounds, from which MLIR or a vendor's assembler
-/// may derive a wrong trip count.
-static bool isMiscounted(scf::ForOp loop) {
-  APInt lower;
-  APInt upper;
-  if (!isa<IntegerType>(loop.getStep().getType()) ||
-      !matchPattern(loop.getLowerBound(), m_ConstantInt(&lower)) ||
-      !matchPattern(loop.getUpperBound(), m_ConstantInt(&upper)) ||
-      (loop.getUnsignedCmp() ? lower.uge(upper) : lower.sge(upper)))
-    return false;
-  std::optional<APInt> claimed = loop.getStaticTripCount();
-  if (!claimed)
-    return false;
-  APInt step;
-  if (!matchPattern(loop.getStep(), m_ConstantInt(&step)) || step.isZero())
-    return true;
-  // LLVM may count down from the span plus a step, and an assembler may take
-  // that sum not to overflow.
-  if (!step.isOne() && (upper - lower).uadd_sat(step).isNegative())
-    return true;
-  return !APInt::isSameValue(*claimed, (upper - lower - 1).udiv(step) + 1);
-}
-
-static LogicalResult normalizeIfMiscounted(scf::ForOp loop,
-                                           PatternRewriter &rewriter) {
-  if (!isMiscounted(loop))
-    return failure();
-  normalizeLoop(rewriter, loop);
-  return success();
-}
-
-void addTripCountGuard(RewritePatternSet &patterns) {
-  // MLIR's own patterns have a benefit of 1.
-  patterns.add(normalizeIfMiscounted, /*benefit=*/2);
-}
-
 } // namespace tilewright::tt

@@ -17,9 +17,4 @@ void normalizeLoop(mlir::RewriterBase &rewriter, mlir::scf::ForOp loop);
 /// Normalizes `loop` unless `count` times its step is known to be a valid step.
 void makeRoomForSteps(mlir::scf::ForOp loop, unsigned count);
 
-/// MLIR 22 deletes or peels a loop by a trip count that it computes with signed
-/// overflow. Wherever its patterns for `scf.for` are used, add this one, which
-/// first normalizes each loop that they, or a later tool, would miscount.
-void addTripCountGuard(mlir::RewritePatternSet &patterns);
-
 } // namespace tilewright::tt

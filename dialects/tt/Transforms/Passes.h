@@ -2,11 +2,8 @@
 #pragma once
 
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/PatternMatch.h"
 #include "mlir/Pass/Pass.h"
-
-namespace mlir {
-class RewriterBase;
-} // namespace mlir
 
 namespace tilewright::tt {
 
@@ -27,6 +24,12 @@ struct TritonPipelineOptions {
 /// control flow and tensors of plain pointers: the form every backend expects.
 void addTritonPasses(mlir::OpPassManager &passes,
                      const TritonPipelineOptions &options);
+
+/// The canonicalization patterns of the wanted dialects, corrected where MLIR's
+/// would change a result.
+mlir::RewritePatternSet
+getCanonicalizations(mlir::MLIRContext *context,
+                     llvm::function_ref<bool(mlir::Dialect *)> isWanted);
 
 /// What `tt-expand-dot-scaled` does, for one operation.
 void expandDotScaled(mlir::RewriterBase &rewriter, DotScaledOp op);
