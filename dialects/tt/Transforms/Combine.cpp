@@ -122,49 +122,6 @@ static LogicalResult speculateInCombiner(scf::IfOp branch,
   return success();
 }
 
-/// Whether each trip hands `carried` to the next unchanged.
-static bool isUnchanged(LoopLikeOpInterface loop, BlockArgument carried) {
-  Value next = loop.getTiedLoopYieldedValue(carried)->get();
-  // A `while` passes it through its condition on the way.
-  auto whileLoop = dyn_cast<scf::WhileOp>(*loop);
-  auto forwarded = dyn_cast<BlockArgument>(next);
-  if (whileLoop && forwarded &&
-      forwarded.getOwner() == whileLoop.getAfterBody())
-    next = whileLoop.getConditionOp().getArgs()[forwarded.getArgNumber()];
-  return next == carried;
-}
-
-/// Lets analyses see through a loop to what it merely carries along, such as a
-/// block pointer's strides.
-template <typename LoopOp>
-static LogicalResult forwardUnchanged(LoopOp op, PatternRewriter &rewriter) {
-  LoopLikeOpInterface loop = op;
-  bool hasChanged = false;
-  for (auto [carried, initial] :
-       llvm::zip(loop.getRegionIterArgs(), loop.getInits())) {
-    if (carried.use_empty() || !isUnchanged(loop, carried))
-      continue;
-    rewriter.replaceAllUsesWith(carried, initial);
-    hasChanged = true;
-  }
-  return success(hasChanged);
-}
-
-/// Likewise for what a `while` passes from outside through its condition.
-static LogicalResult forwardPastCondition(scf::WhileOp op,
-                                          PatternRewriter &rewriter) {
-  bool hasChanged = false;
-  for (auto [argument, passed] :
-       llvm::zip(op.getAfterArguments(), op.getConditionOp().getArgs())) {
-    if (argument.use_empty() ||
-        op.getBefore().isAncestor(passed.getParentRegion()))
-      continue;
-    rewriter.replaceAllUsesWith(argument, passed);
-    hasChanged = true;
-  }
-  return success(hasChanged);
-}
-
 namespace {
 
 struct CombinePass : impl::CombineBase<CombinePass> {
@@ -174,9 +131,6 @@ struct CombinePass : impl::CombineBase<CombinePass> {
                                      math::MathDialect, scf::SCFDialect>);
     patterns.add(accumulateInDot<arith::AddFOp>);
     patterns.add(accumulateInDot<arith::AddIOp>);
-    patterns.add(forwardUnchanged<scf::ForOp>);
-    patterns.add(forwardUnchanged<scf::WhileOp>);
-    patterns.add(forwardPastCondition);
     patterns.add(speculateInCombiner);
     patterns.add<StretchLast>(&getContext());
     // Every step is optional, so it is no failure to stop short of the last.
