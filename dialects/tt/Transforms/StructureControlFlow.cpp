@@ -31,39 +31,30 @@ struct TritonStructuring : ControlFlowToSCFTransformation {
 
 } // namespace
 
-/// Builds the cases from `first` on as a chain of `scf.if`, and yields from it.
-static void buildCases(RewriterBase &rewriter, scf::IndexSwitchOp op,
-                       Value selector, unsigned first) {
-  Block *block = rewriter.getInsertionBlock();
-  if (first == op.getNumCases())
-    return rewriter.mergeBlocks(&op.getDefaultBlock(), block);
-
-  Location loc = op.getLoc();
-  Value label = arith::ConstantIntOp::create(rewriter, loc, selector.getType(),
-                                             op.getCases()[first]);
-  Value matches = arith::CmpIOp::create(rewriter, loc, arith::CmpIPredicate::eq,
-                                        selector, label);
-  auto branch = scf::IfOp::create(rewriter, loc, op.getResultTypes(), matches,
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  scf::YieldOp::create(rewriter, loc, branch.getResults());
-  rewriter.mergeBlocks(&op.getCaseBlock(first), branch.thenBlock());
-  rewriter.setInsertionPointToEnd(branch.elseBlock());
-  buildCases(rewriter, op, selector, first + 1);
-}
-
-/// The algorithm dispatches on a flag with a switch, which backends lack.
+/// The algorithm dispatches on a flag with a switch, which backends lack. Each
+/// case becomes an `scf.if` in the else branch of the one before.
 static void replaceSwitch(scf::IndexSwitchOp op) {
   auto cast = op.getArg().getDefiningOp<arith::IndexCastUIOp>();
+  Value flag = cast.getIn();
+  Location loc = op.getLoc();
   IRRewriter rewriter(op);
-  Block chain;
-  rewriter.setInsertionPointToEnd(&chain);
-  buildCases(rewriter, op, cast.getIn(), 0);
-
-  Operation *yield = chain.getTerminator();
-  op->getBlock()->getOperations().splice(op->getIterator(),
-                                         chain.getOperations());
-  rewriter.replaceOp(op, yield->getOperands());
-  rewriter.eraseOp(yield);
+  for (auto [index, value] : llvm::enumerate(op.getCases())) {
+    Value label =
+        arith::ConstantIntOp::create(rewriter, loc, flag.getType(), value);
+    Value matches = arith::CmpIOp::create(
+        rewriter, loc, arith::CmpIPredicate::eq, flag, label);
+    auto branch =
+        scf::IfOp::create(rewriter, loc, op.getResultTypes(), matches,
+                          /*addThenBlock=*/true, /*addElseBlock=*/true);
+    if (index == 0)
+      op.replaceAllUsesWith(branch);
+    else
+      scf::YieldOp::create(rewriter, loc, branch.getResults());
+    rewriter.mergeBlocks(&op.getCaseBlock(index), branch.thenBlock());
+    rewriter.setInsertionPointToEnd(branch.elseBlock());
+  }
+  rewriter.mergeBlocks(&op.getDefaultBlock(), rewriter.getInsertionBlock());
+  rewriter.eraseOp(op);
   rewriter.eraseOp(cast);
 }
 
