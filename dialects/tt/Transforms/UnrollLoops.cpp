@@ -1,7 +1,7 @@
 #include "dialects/tt/Transforms/LoopBounds.h"
 #include "dialects/tt/Transforms/Passes.h"
 
-#include "mlir/IR/IRMapping.h"
+#include "mlir/Dialect/SCF/Utils/Utils.h"
 
 using namespace mlir;
 
@@ -34,26 +34,17 @@ static void unroll(scf::ForOp loop, int64_t factor) {
       step, arith::ConstantIntOp::create(builder, step.getType(), factor));
   Value end = buildUnrolledEnd(builder, loop, wideStep);
 
-  auto buildBody = [&](OpBuilder &body, Location loc, Value index,
-                       ValueRange initial) {
-    SmallVector<Value> carried(initial);
-    for (int64_t copy = 0; copy < factor; ++copy) {
-      if (copy > 0)
-        index = arith::AddIOp::create(body, loc, index, step);
-      IRMapping mapping;
-      mapping.map(loop.getInductionVar(), index);
-      mapping.map(loop.getRegionIterArgs(), carried);
-      for (Operation &op : loop.getBody()->without_terminator())
-        body.clone(op, mapping);
-      for (auto [next, yielded] : llvm::zip(carried, loop.getYieldedValues()))
-        next = mapping.lookupOrDefault(yielded);
-    }
-    scf::YieldOp::create(body, loc, carried);
+  auto unrolled = cast<scf::ForOp>(builder.clone(*loop));
+  unrolled.setUpperBound(end);
+  unrolled.setStep(wideStep);
+  Value index = unrolled.getInductionVar();
+  auto advance = [&](unsigned, Value, OpBuilder body) {
+    index = arith::AddIOp::create(body, loop.getLoc(), index, step);
+    return index;
   };
-  auto unrolled = scf::ForOp::create(builder, loop.getLowerBound(), end,
-                                     wideStep, loop.getInitArgs(), buildBody);
-  unrolled.setUnsignedCmp(loop.getUnsignedCmp());
-  unrolled->setDiscardableAttrs(loop->getDiscardableAttrDictionary());
+  generateUnrolledLoop(unrolled.getBody(), index, factor, advance,
+                       /*annotateFn=*/nullptr, unrolled.getRegionIterArgs(),
+                       unrolled.getYieldedValues());
 
   loop.setLowerBound(end);
   loop.getInitArgsMutable().assign(unrolled.getResults());
