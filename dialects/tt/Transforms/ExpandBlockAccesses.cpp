@@ -98,13 +98,11 @@ static Footprint buildFootprint(TileBuilder &builder, const StridedArray &array,
     offsets = builder.accumulate<arith::AddIOp>(offsets, step);
     if (!isChecked(dim))
       continue;
-    Value afterStart =
-        arith::CmpIOp::create(builder, arith::CmpIPredicate::sge, index,
-                              builder.zero(index.getType()));
-    Value beforeEnd = arith::CmpIOp::create(builder, arith::CmpIPredicate::slt,
-                                            index, repeat(array.sizes[dim]));
+    Expr afterStart = builder.expr(index) >= 0;
+    Expr beforeEnd =
+        builder.expr(index) < builder.expr(repeat(array.sizes[dim]));
     mask = builder.accumulate<arith::AndIOp>(
-        mask, builder.both(afterStart, beforeEnd));
+        mask, (afterStart & beforeEnd).getValue());
   }
   ArrayRef<int64_t> shape = getShape(offsets.getType());
   Value pointers =
@@ -254,8 +252,7 @@ static void buildReduction(TileBuilder &builder, DescriptorReduceOp op,
     return update(getIntegerUpdate(kind, /*isUnsigned=*/false), {});
 
   // Positive floats order as their bits do, and negative ones in reverse.
-  Value isNegative = arith::CmpIOp::create(
-      builder, arith::CmpIPredicate::slt, block, builder.zero(block.getType()));
+  Value isNegative = (builder.expr(block) < 0).getValue();
   bool isMax = kind == DescriptorReduceKind::MAX;
   update(isMax ? RMWOp::MAX : RMWOp::MIN, builder.negate(isNegative));
   update(isMax ? RMWOp::UMIN : RMWOp::UMAX, isNegative);
@@ -267,14 +264,10 @@ static Value roundToTf32(TileBuilder &builder, Value block, Value rounds) {
     return block;
   constexpr int64_t kDroppedBits = 13;
   constexpr int64_t kUnit = int64_t{1} << kDroppedBits;
-  Value bits = builder.bitcast(block, builder.getI32Type());
-  auto number = [&](int64_t n) { return builder.integer(bits.getType(), n); };
-  Value isOdd = arith::AndIOp::create(
-      builder, arith::ShRUIOp::create(builder, bits, number(kDroppedBits)),
-      number(1));
-  Value half = arith::AddIOp::create(builder, isOdd, number((kUnit / 2) - 1));
-  Value rounded = arith::AndIOp::create(
-      builder, arith::AddIOp::create(builder, bits, half), number(-kUnit));
+  Expr bits = builder.expr(builder.bitcast(block, builder.getI32Type()));
+  Expr isOdd = (bits >> kDroppedBits) & 1;
+  Expr half = isOdd + ((kUnit / 2) - 1);
+  Value rounded = ((bits + half) & -kUnit).getValue();
   Value isNumber =
       arith::CmpFOp::create(builder, arith::CmpFPredicate::ORD, block, block);
   return arith::SelectOp::create(

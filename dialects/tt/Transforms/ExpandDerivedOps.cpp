@@ -2,7 +2,6 @@
 #include "dialects/tt/Transforms/TileBuilder.h"
 
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -47,28 +46,19 @@ static LogicalResult expandSincos(math::SincosOp op,
 
 /// Squares and multiplies, once for each bit of the exponent.
 static LogicalResult expandIPowI(math::IPowIOp op, PatternRewriter &rewriter) {
-  TileBuilder builder(op.getLoc(), rewriter);
-  Type type = op.getType();
-  Value zero = builder.zero(type);
-  Value one = builder.integer(type, 1);
-  Value power = one;
-  for (unsigned bit : llvm::reverse(llvm::seq(getElementBitWidth(type)))) {
-    Value shifted = arith::ShRUIOp::create(builder, op.getRhs(),
-                                           builder.integer(type, bit));
-    Value isClear = arith::CmpIOp::create(
-        builder, arith::CmpIPredicate::eq,
-        arith::AndIOp::create(builder, shifted, one), zero);
-    Value factor = arith::SelectOp::create(builder, isClear, one, op.getLhs());
-    Value square = arith::MulIOp::create(builder, power, power);
-    power = arith::MulIOp::create(builder, square, factor);
+  Expr base(rewriter, op.getLoc(), op.getLhs());
+  Expr exponent(rewriter, op.getLoc(), op.getRhs());
+  Expr zero = base.like(0);
+  Expr one = base.like(1);
+  Expr power = one;
+  for (unsigned bit : llvm::reverse(llvm::seq(base.getWidth()))) {
+    Expr factor = select(((exponent >> bit) & one) == zero, one, base);
+    power = power * power * factor;
   }
   // A negative exponent gives a fraction, and so 0, unless the base is 1 or -1.
-  Value isFraction = builder.both(
-      arith::CmpIOp::create(builder, arith::CmpIPredicate::slt, op.getRhs(),
-                            zero),
-      arith::CmpIOp::create(builder, arith::CmpIPredicate::ne,
-                            math::AbsIOp::create(builder, op.getLhs()), one));
-  rewriter.replaceOpWithNewOp<arith::SelectOp>(op, isFraction, zero, power);
+  Expr isNegative = exponent < zero;
+  Expr isFraction = isNegative & (abs(base) != one);
+  rewriter.replaceOp(op, select(isFraction, zero, power).getValue());
   return success();
 }
 
@@ -76,22 +66,16 @@ static LogicalResult expandIPowI(math::IPowIOp op, PatternRewriter &rewriter) {
 /// infinity, which some types lack.
 template <typename Op, arith::CmpFPredicate ToLargest>
 static LogicalResult expandFloatTest(Op op, PatternRewriter &rewriter) {
-  TileBuilder builder(op.getLoc(), rewriter);
-  Value size = math::AbsFOp::create(builder, op.getOperand());
-  auto compare = [&](arith::CmpFPredicate predicate, const APFloat &limit) {
-    Value constant = createScalarOrSplatConstant(builder, op.getLoc(),
-                                                 size.getType(), limit);
-    return arith::CmpFOp::create(builder, predicate, size, constant)
-        .getResult();
-  };
+  Expr size = abs(Expr(rewriter, op.getLoc(), op.getOperand()));
   const llvm::fltSemantics &format =
-      cast<FloatType>(getElementTypeOrSelf(size)).getFloatSemantics();
-  Value result = compare(ToLargest, APFloat::getLargest(format));
+      cast<FloatType>(size.getElementType()).getFloatSemantics();
+  Expr largest = size.like(APFloat::getLargest(format).convertToDouble());
+  Expr result =
+      size.build<arith::CmpFOp>(ToLargest, size.getValue(), largest.getValue());
   if (isa<math::IsNormalOp>(op))
-    result =
-        builder.both(result, compare(arith::CmpFPredicate::OGE,
-                                     APFloat::getSmallestNormalized(format)));
-  rewriter.replaceOp(op, result);
+    result = result &
+             (size >= APFloat::getSmallestNormalized(format).convertToDouble());
+  rewriter.replaceOp(op, result.getValue());
   return success();
 }
 

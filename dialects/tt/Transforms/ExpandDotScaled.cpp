@@ -31,41 +31,21 @@ struct ExpandDotScaledPass : impl::ExpandDotScaledBase<ExpandDotScaledPass> {
 
 constexpr int64_t kF32MantissaBits = 23;
 
-static Value widenBytes(TileBuilder &builder, Value bytes) {
+static Expr widenBytes(TileBuilder &builder, Value bytes) {
   bytes = builder.bitcast(bytes, builder.getI8Type());
-  return arith::ExtUIOp::create(
-      builder, withElementType(bytes.getType(), builder.getI32Type()), bytes);
-}
-
-/// `bits`, except that it is `replacement` where `key` equals `special`.
-static Value replaceWhere(TileBuilder &builder, Value bits, Value key,
-                          int64_t special, int64_t replacement) {
-  Type type = bits.getType();
-  Value isSpecial = arith::CmpIOp::create(builder, arith::CmpIPredicate::eq,
-                                          key, builder.integer(type, special));
-  return arith::SelectOp::create(builder, isSpecial,
-                                 builder.integer(type, replacement), bits);
+  return resizeUnsigned(builder.expr(bytes), 32);
 }
 
 /// The f32 for the e2m1 in the low four bits of each i32.
-static Value decodeE2M1(TileBuilder &builder, Value nibbles) {
-  auto constant = [&](int64_t value) {
-    return builder.integer(nibbles.getType(), value);
-  };
+static Value decodeE2M1(TileBuilder &builder, const Expr &nibbles) {
   constexpr int64_t kHalf = int64_t{126} << kF32MantissaBits;
   // From 2 up, a magnitude is the exponent above one half and a mantissa bit.
-  Value magnitude = arith::AndIOp::create(builder, nibbles, constant(7));
-  Value bits = arith::AddIOp::create(
-      builder, constant(kHalf),
-      arith::ShLIOp::create(builder, magnitude,
-                            constant(kF32MantissaBits - 1)));
-  bits = replaceWhere(builder, bits, magnitude, 1, kHalf);
-  bits = replaceWhere(builder, bits, magnitude, 0, 0);
-  Value sign = arith::ShLIOp::create(
-      builder, arith::AndIOp::create(builder, nibbles, constant(8)),
-      constant(28));
-  return builder.bitcast(arith::OrIOp::create(builder, bits, sign),
-                         builder.getF32Type());
+  Expr magnitude = nibbles & 7;
+  Expr bits = kHalf + (magnitude << (kF32MantissaBits - 1));
+  bits = select(magnitude == 1, kHalf, bits);
+  bits = select(magnitude == 0, 0, bits);
+  Expr sign = (nibbles & 8) << 28;
+  return builder.bitcast((bits | sign).getValue(), builder.getF32Type());
 }
 
 static Value extendToF32(TileBuilder &builder, Value value) {
@@ -90,9 +70,8 @@ static Value decodeData(TileBuilder &builder, const QuantizedMatrix &matrix) {
     return extendToF32(
         builder,
         builder.bitcast(matrix.data, getStoredType(builder, matrix.format)));
-  Value low = widenBytes(builder, matrix.data);
-  Value high =
-      arith::ShRUIOp::create(builder, low, builder.integer(low.getType(), 4));
+  Expr low = widenBytes(builder, matrix.data);
+  Expr high = low >> 4;
   Value even = decodeE2M1(builder, low);
   Value odd = decodeE2M1(builder, high);
   return builder.interleave(
@@ -104,12 +83,11 @@ static Value decodeScale(TileBuilder &builder, Value scale) {
     return extendToF32(builder, scale);
   constexpr int64_t kTwoToMinus127 = 0x00400000;
   constexpr int64_t kNaN = 0x7FC00000;
-  Value exponent = widenBytes(builder, scale);
-  Value bits = arith::ShLIOp::create(
-      builder, exponent, builder.integer(exponent.getType(), kF32MantissaBits));
-  bits = replaceWhere(builder, bits, exponent, 0, kTwoToMinus127);
-  bits = replaceWhere(builder, bits, exponent, 255, kNaN);
-  return builder.bitcast(bits, builder.getF32Type());
+  Expr exponent = widenBytes(builder, scale);
+  Expr bits = exponent << kF32MantissaBits;
+  bits = select(exponent == 0, kTwoToMinus127, bits);
+  bits = select(exponent == 255, kNaN, bits);
+  return builder.bitcast(bits.getValue(), builder.getF32Type());
 }
 
 /// Gives each element of a matrix of `shape` its scale.

@@ -11,15 +11,12 @@ namespace tilewright::tt {
 #define GEN_PASS_DEF_MAKESTEPSPOSITIVE
 #include "dialects/tt/Transforms/Passes.h.inc"
 
-static Value isNotZero(TileBuilder &builder, Value step) {
-  return builder.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::ne, step,
-                                             builder.zero(step.getType()));
-}
-
 static void skipIfStepIsZero(TileBuilder &builder, scf::ForOp loop) {
+  Value step = loop.getStep();
+  Value moves = builder.createOrFold<arith::CmpIOp>(
+      arith::CmpIPredicate::ne, step, builder.zero(step.getType()));
   loop.setUpperBound(builder.createOrFold<arith::SelectOp>(
-      isNotZero(builder, loop.getStep()), loop.getUpperBound(),
-      loop.getLowerBound()));
+      moves, loop.getUpperBound(), loop.getLowerBound()));
 }
 
 /// Counts up from the old end to the old start, and mirrors the counter.
@@ -41,32 +38,27 @@ static void reverseLoop(TileBuilder &builder, scf::ForOp loop) {
 /// Counts the distance from the start, in whichever direction the step points.
 /// As unsigned numbers, both that distance and the size of the step always fit.
 static void countDistance(TileBuilder &builder, scf::ForOp loop) {
-  Value start = loop.getLowerBound();
-  Value stop = loop.getUpperBound();
-  Value step = loop.getStep();
-  Type type = step.getType();
-  Value zero = builder.zero(type);
-  Value isDown =
-      arith::CmpIOp::create(builder, arith::CmpIPredicate::slt, step, zero);
-  Value low = arith::SelectOp::create(builder, isDown, stop, start);
-  Value high = arith::SelectOp::create(builder, isDown, start, stop);
-  Value isOrdered =
-      arith::CmpIOp::create(builder, arith::CmpIPredicate::slt, low, high);
-  Value runs = builder.both(isOrdered, isNotZero(builder, step));
-  Value distance = arith::SubIOp::create(builder, high, low);
-  Value minusOne = builder.integer(type, -1);
-  Value sign = arith::SelectOp::create(builder, isDown, minusOne,
-                                       builder.integer(type, 1));
-  loop.setLowerBound(zero);
-  loop.setUpperBound(arith::SelectOp::create(builder, runs, distance, zero));
+  Expr start = builder.expr(loop.getLowerBound());
+  Expr stop = builder.expr(loop.getUpperBound());
+  Expr step = builder.expr(loop.getStep());
+  Expr zero = step.like(0);
+  Expr isDown = step < zero;
+  Expr low = select(isDown, stop, start);
+  Expr high = select(isDown, start, stop);
+  Expr isOrdered = low < high;
+  Expr runs = isOrdered & (step != 0);
+  Expr distance = high - low;
+  Expr sign = select(isDown, -1, step.like(1));
+  loop.setLowerBound(zero.getValue());
+  loop.setUpperBound(select(runs, distance, zero).getValue());
   // Through a product, analyses still see what divides the step.
-  loop.setStep(arith::MulIOp::create(builder, step, sign));
+  loop.setStep((step * sign).getValue());
   loop.setUnsignedCmp(true);
 
   builder.setInsertionPointToStart(loop.getBody());
   Value counter = loop.getInductionVar();
-  auto offset = arith::MulIOp::create(builder, counter, sign);
-  Value index = arith::AddIOp::create(builder, start, offset);
+  auto offset = arith::MulIOp::create(builder, counter, sign.getValue());
+  Value index = arith::AddIOp::create(builder, start.getValue(), offset);
   counter.replaceAllUsesExcept(index, offset);
 }
 

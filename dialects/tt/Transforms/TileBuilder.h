@@ -1,13 +1,19 @@
 #pragma once
 
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/tt/Transforms/InlineMath/Expr.h"
 
 namespace tilewright::tt {
+
+using inlinemath::Expr;
 
 /// Builds the small idioms of Triton IR without layouts, at one location.
 class TileBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
+
+  /// `value`, for use in formulas that are built here.
+  Expr expr(mlir::Value value) { return {*this, getLoc(), value}; }
 
   /// A constant of an integer scalar or tensor type.
   mlir::Value integer(mlir::Type type, int64_t value);
