@@ -9,11 +9,8 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
-#include "llvm/MC/MCAsmBackend.h"
-#include "llvm/MC/MCCodeEmitter.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCObjectFileInfo.h"
-#include "llvm/MC/MCObjectWriter.h"
 #include "llvm/MC/MCParser/MCAsmParser.h"
 #include "llvm/MC/MCParser/MCTargetAsmParser.h"
 #include "llvm/MC/MCStreamer.h"
@@ -130,7 +127,7 @@ createTargetMachine(const MachineDescription &description) {
     return makeError("LLVM cannot compile for {0}: {1}", triple.str(), message);
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
       triple, description.cpu, description.features, description.options,
-      description.relocation, description.codeModel, description.optLevel));
+      Reloc::PIC_, /*CM=*/std::nullopt, description.optLevel));
 }
 
 void registerLLVMTranslation(mlir::DialectRegistry &registry) {
@@ -227,7 +224,7 @@ static void keepFirstError(const SMDiagnostic &diagnostic,
                 diagnostic.getLineContents().trim(), diagnostic.getMessage());
 }
 
-LogicalResult assemble(Compilation &compilation, const TargetMachine &machine) {
+LogicalResult assemble(Compilation &compilation, TargetMachine &machine) {
   const llvm::Target &target = machine.getTarget();
   const MCSubtargetInfo &subtarget = *machine.getMCSubtargetInfo();
   const MCTargetOptions &options = machine.Options.MCOptions;
@@ -255,14 +252,12 @@ LogicalResult assemble(Compilation &compilation, const TargetMachine &machine) {
 
   SmallString<0> object;
   raw_svector_ostream os(object);
-  std::unique_ptr<MCAsmBackend> backend(target.createMCAsmBackend(
-      subtarget, *machine.getMCRegisterInfo(), options));
-  std::unique_ptr<MCObjectWriter> writer = backend->createObjectWriter(os);
-  std::unique_ptr<MCCodeEmitter> emitter(
-      target.createMCCodeEmitter(*machine.getMCInstrInfo(), context));
-  std::unique_ptr<MCStreamer> streamer(target.createMCObjectStreamer(
-      machine.getTargetTriple(), context, std::move(backend), std::move(writer),
-      std::move(emitter), subtarget));
+  std::unique_ptr<MCStreamer> streamer;
+  if (Error error = machine
+                        .createMCStreamer(os, nullptr,
+                                          CodeGenFileType::ObjectFile, context)
+                        .moveInto(streamer))
+    return compilation.report(std::move(error));
   std::unique_ptr<MCAsmParser> parser(
       createMCAsmParser(sources, context, *streamer, *machine.getMCAsmInfo()));
   std::unique_ptr<MCTargetAsmParser> targetParser(target.createMCAsmParser(

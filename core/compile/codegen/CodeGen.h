@@ -16,8 +16,6 @@ struct MachineDescription {
   std::string cpu;
   std::string features;
   llvm::TargetOptions options;
-  llvm::Reloc::Model relocation = llvm::Reloc::PIC_;
-  std::optional<llvm::CodeModel::Model> codeModel;
   llvm::CodeGenOptLevel optLevel = llvm::CodeGenOptLevel::Default;
 };
 
@@ -67,6 +65,6 @@ emitAssembly(Compilation &compilation, llvm::TargetMachine &machine,
 
 /// From `Assembly` to a `Binary` that holds a relocatable object.
 mlir::LogicalResult assemble(Compilation &compilation,
-                             const llvm::TargetMachine &machine);
+                             llvm::TargetMachine &machine);
 
 } // namespace tilewright
