@@ -35,14 +35,10 @@ AxisInfo getUnknownAxisInfo(Type type) {
   AxisInfo info;
   info.axes.resize(getExtents(type).size());
   Type element = getElementTypeOrSelf(type);
-  if (auto pointer = dyn_cast<PointerType>(element)) {
-    Type pointee = pointer.getPointeeType();
-    info.unit = pointee.isIntOrFloat()
-                    ? llvm::divideCeil(pointee.getIntOrFloatBitWidth(), 8)
-                    : 8;
-  } else if (element.isInteger()) {
+  if (auto pointer = dyn_cast<PointerType>(element))
+    info.unit = getElementByteWidth(pointer.getPointeeType());
+  else if (element.isInteger())
     info.range = ConstantIntRanges::maxRange(element.getIntOrFloatBitWidth());
-  }
   return info;
 }
 
@@ -78,7 +74,7 @@ private:
 
   void uniform(int64_t divisibility);
   void makeRange(MakeRangeOp range);
-  void view(function_ref<std::optional<unsigned>(unsigned)> getSourceDim);
+  void broadcast();
   void reshape();
 
   void setDivisibility(int64_t divisibility);
@@ -170,12 +166,13 @@ void Rules::makeRange(MakeRangeOp range) {
   result.range = ConstantIntRanges::fromSigned(start, start + (extents[0] - 1));
 }
 
-/// A dimension with no source repeats the operand.
-void Rules::view(function_ref<std::optional<unsigned>(unsigned)> getSourceDim) {
+/// A dimension that is stretched repeats the operand.
+void Rules::broadcast() {
   uniform(lhs().getElementDivisibility());
+  SmallVector<int64_t> sourceExtents = getExtents(op->getOperand(0).getType());
   for (auto [dim, axis] : llvm::enumerate(result.axes))
-    if (std::optional<unsigned> source = getSourceDim(dim))
-      axis = lhs().axes[*source];
+    if (sourceExtents[dim] == extents[dim])
+      axis = lhs().axes[dim];
 }
 
 /// A dimension inherits from the one in which its first step falls.
@@ -357,7 +354,6 @@ void Rules::inferElementwise() {
 }
 
 AxisInfo Rules::run() {
-  using SourceDim = std::optional<unsigned>;
   inferRange();
   TypeSwitch<Operation *>(op)
       .Case([&](arith::ConstantOp constant) {
@@ -369,21 +365,15 @@ AxisInfo Rules::run() {
       })
       .Case([&](MakeRangeOp range) { makeRange(range); })
       .Case([&](SplatOp) { uniform(lhs().getElementDivisibility()); })
-      .Case([&](BroadcastOp broadcast) {
-        SmallVector<int64_t> source = getExtents(broadcast.getSrc().getType());
-        view([&](unsigned dim) {
-          return source[dim] == extents[dim] ? SourceDim(dim) : std::nullopt;
-        });
-      })
+      .Case([&](BroadcastOp) { broadcast(); })
       .Case([&](ExpandDimsOp expand) {
-        unsigned added = expand.getAxis();
-        view([&](unsigned dim) {
-          return dim == added ? std::nullopt
-                              : SourceDim(dim > added ? dim - 1 : dim);
-        });
+        uniform(lhs().getElementDivisibility());
+        for (unsigned dim : llvm::seq(expand.getSrc().getType().getRank()))
+          result.axes[dim < expand.getAxis() ? dim : dim + 1] = lhs().axes[dim];
       })
       .Case([&](TransOp trans) {
-        view([&](unsigned dim) { return SourceDim(trans.getOrder()[dim]); });
+        for (auto [axis, source] : llvm::zip(result.axes, trans.getOrder()))
+          axis = lhs().axes[source];
       })
       .Case([&](ReshapeOp) { reshape(); })
       .Case([&](LoadOp load) {
