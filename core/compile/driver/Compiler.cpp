@@ -1,7 +1,6 @@
 #include "core/compile/driver/Compiler.h"
 
 #include "core/compile/driver/IRInput.h"
-#include "core/frontend/Frontend.h"
 #include "core/support/Error.h"
 #include "core/support/Spelling.h"
 #include "dialects/tt/IR/Dialect.h"

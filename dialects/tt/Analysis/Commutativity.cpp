@@ -6,22 +6,21 @@
 
 #include <cmath>
 
+using namespace mlir;
+
 namespace tilewright::tt {
 
-namespace arith = mlir::arith;
-
-static bool hasPlainlyCommutativeResult(mlir::Block &combiner, unsigned index) {
+static bool hasPlainlyCommutativeResult(Block &combiner, unsigned index) {
   unsigned count = combiner.getNumArguments() / 2;
-  mlir::Operation *op =
-      combiner.getTerminator()->getOperand(index).getDefiningOp();
-  return op && op->hasTrait<mlir::OpTrait::IsCommutative>() &&
+  Operation *op = combiner.getTerminator()->getOperand(index).getDefiningOp();
+  return op && op->hasTrait<OpTrait::IsCommutative>() &&
          op->getNumOperands() == 2 &&
          llvm::is_contained(op->getOperands(), combiner.getArgument(index)) &&
          llvm::is_contained(op->getOperands(),
                             combiner.getArgument(count + index));
 }
 
-bool isPlainlyCommutative(mlir::Block &combiner) {
+bool isPlainlyCommutative(Block &combiner) {
   return llvm::all_of(
       llvm::seq(combiner.getNumArguments() / 2),
       std::bind_front(hasPlainlyCommutativeResult, std::ref(combiner)));
@@ -40,30 +39,28 @@ struct Sample {
 };
 } // namespace
 
-static llvm::APFloat getFloatSample(Sample sample) {
-  return llvm::APFloat(sample.value < 0 ? NAN
-                                        : static_cast<float>(sample.value));
+static APFloat getFloatSample(Sample sample) {
+  return APFloat(sample.value < 0 ? NAN : static_cast<float>(sample.value));
 }
 
-static llvm::APInt getIntegerSample(Sample sample) {
+static APInt getIntegerSample(Sample sample) {
   return {8, static_cast<uint64_t>(sample.value), /*isSigned=*/true};
 }
 
 /// Gives nothing if the result may depend on more than samples can show.
-static std::optional<Sample> applyToSamples(mlir::Operation *op,
-                                            llvm::ArrayRef<Sample> x) {
-  if (mlir::isa<arith::SelectOp>(op) && x[0].operand == Sample::kTruth)
+static std::optional<Sample> applyToSamples(Operation *op, ArrayRef<Sample> x) {
+  if (isa<arith::SelectOp>(op) && x[0].operand == Sample::kTruth)
     return x[0].value != 0 ? x[1] : x[2];
   if (x.size() != 2 || x[0].operand != x[1].operand)
     return std::nullopt;
   auto truth = [](bool holds) { return Sample{Sample::kTruth, holds ? 1 : 0}; };
-  llvm::TypeSwitch<mlir::Operation *, std::optional<Sample>> cases(op);
+  TypeSwitch<Operation *, std::optional<Sample>> cases(op);
   if (x[0].operand == Sample::kTruth)
     return cases
         .Case([&](arith::AndIOp) { return truth(x[0].value && x[1].value); })
         .Case([&](arith::OrIOp) { return truth(x[0].value || x[1].value); })
         .Case([&](arith::XOrIOp) { return truth(x[0].value != x[1].value); })
-        .Default([](mlir::Operation *) { return std::nullopt; });
+        .Default(std::nullopt);
   return cases
       .Case([&](arith::CmpIOp compare) {
         return truth(arith::applyCmpPredicate(compare.getPredicate(),
@@ -75,24 +72,22 @@ static std::optional<Sample> applyToSamples(mlir::Operation *op,
                                               getFloatSample(x[0]),
                                               getFloatSample(x[1])));
       })
-      .Default([](mlir::Operation *) { return std::nullopt; });
+      .Default(std::nullopt);
 }
 
-using Samples = llvm::SmallDenseMap<mlir::Value, Sample, 16>;
+using Samples = llvm::SmallDenseMap<Value, Sample, 16>;
 
-static Samples runOnSamples(mlir::Block &combiner,
-                            llvm::ArrayRef<Sample> arguments) {
+static Samples runOnSamples(Block &combiner, ArrayRef<Sample> arguments) {
   Samples known;
   for (auto [argument, sample] :
        llvm::zip_equal(combiner.getArguments(), arguments))
     known[argument] = sample;
-  for (mlir::Operation &op : combiner.without_terminator()) {
-    llvm::SmallVector<Sample> operands;
-    for (mlir::Value operand : op.getOperands()) {
+  for (Operation &op : combiner.without_terminator()) {
+    SmallVector<Sample> operands;
+    for (Value operand : op.getOperands()) {
       if (known.contains(operand))
         operands.push_back(known.at(operand));
-      else if (operand.getType().isInteger(1) &&
-               mlir::matchPattern(operand, mlir::m_One()))
+      else if (operand.getType().isInteger(1) && matchPattern(operand, m_One()))
         operands.push_back({Sample::kTruth, 1});
     }
     if (operands.size() == op.getNumOperands())
@@ -102,14 +97,13 @@ static Samples runOnSamples(mlir::Block &combiner,
   return known;
 }
 
-static bool commutesOnSamples(mlir::Block &combiner,
-                              llvm::SmallVector<Sample> arguments) {
+static bool commutesOnSamples(Block &combiner, SmallVector<Sample> arguments) {
   unsigned count = arguments.size() / 2;
   Samples straight = runOnSamples(combiner, arguments);
   std::ranges::rotate(arguments, arguments.begin() + count);
   Samples swapped = runOnSamples(combiner, arguments);
   return llvm::all_of(llvm::seq(count), [&](unsigned index) {
-    mlir::Value result = combiner.getTerminator()->getOperand(index);
+    Value result = combiner.getTerminator()->getOperand(index);
     return hasPlainlyCommutativeResult(combiner, index) ||
            (straight.contains(result) && swapped.contains(result) &&
             straight.at(result) == swapped.at(result));
@@ -117,7 +111,7 @@ static bool commutesOnSamples(mlir::Block &combiner,
 }
 
 /// One that takes no care of NaN is not even associative for it.
-static bool testsForNaN(mlir::Block &combiner) {
+static bool testsForNaN(Block &combiner) {
   return llvm::any_of(combiner.getOps<arith::CmpFOp>(), [](arith::CmpFOp op) {
     return op.getLhs() == op.getRhs() ||
            op.getPredicate() == arith::CmpFPredicate::UNO ||
@@ -125,17 +119,17 @@ static bool testsForNaN(mlir::Block &combiner) {
   });
 }
 
-bool isCommutative(mlir::Block &combiner) {
+bool isCommutative(Block &combiner) {
   constexpr unsigned kMostSampledOperands = 3;
   if (isPlainlyCommutative(combiner))
     return true;
   unsigned count = combiner.getNumArguments() / 2;
   if (count > kMostSampledOperands)
     return false;
-  llvm::SmallVector<llvm::SmallVector<Sample>, 1> cases(1);
-  for (mlir::BlockArgument argument : combiner.getArguments()) {
-    bool skipsNaN = mlir::isa<mlir::FloatType>(argument.getType()) &&
-                    !testsForNaN(combiner);
+  SmallVector<SmallVector<Sample>, 1> cases(1);
+  for (BlockArgument argument : combiner.getArguments()) {
+    bool skipsNaN =
+        isa<FloatType>(argument.getType()) && !testsForNaN(combiner);
     auto operand = static_cast<int>(argument.getArgNumber() % count);
     for (const auto &shorter : std::exchange(cases, {}))
       for (int value = skipsNaN ? 0 : -1; value <= 1; ++value)

@@ -1,4 +1,3 @@
-#include "dialects/tt/IR/Dialect.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/tt/Transforms/TileBuilder.h"
 

@@ -3,8 +3,6 @@
 #include "dialects/tt/Transforms/InlineMath/MathFunctions.h"
 #include "dialects/tt/Transforms/Passes.h"
 
-#include "mlir/IR/TypeUtilities.h"
-
 using namespace mlir;
 
 namespace tilewright::tt {

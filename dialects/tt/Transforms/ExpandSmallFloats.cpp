@@ -7,11 +7,8 @@
 #include "dialects/tt/Transforms/InlineMath/SmallFloats.h"
 #include "dialects/tt/Transforms/Passes.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 

@@ -2,8 +2,6 @@
 
 #include "dialects/tt/IR/Dialect.h"
 
-#include "mlir/IR/TypeUtilities.h"
-
 using namespace mlir;
 
 namespace tilewright::inlinemath {
