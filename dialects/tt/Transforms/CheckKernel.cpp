@@ -1,6 +1,7 @@
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/tt/IR/MathOperations.h"
 #include "dialects/tt/IR/ScalarTypes.h"
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/tt/Transforms/Passes.h"
 
 using namespace mlir;
@@ -73,14 +74,9 @@ static bool isTritonOperation(Operation *op) {
 static LogicalResult checkOperation(Operation *op) {
   if (!op->isRegistered() || !isTritonOperation(op))
     return op->emitError() << op->getName() << " is not part of Triton IR";
-  for (Type type : op->getResultTypes())
-    if (failed(checkType(type, op->getLoc())))
+  for (Value value : getDefinedValues(op))
+    if (failed(checkType(value.getType(), op->getLoc())))
       return failure();
-  for (Region &region : op->getRegions())
-    for (Block &block : region)
-      for (Type type : block.getArgumentTypes())
-        if (failed(checkType(type, op->getLoc())))
-          return failure();
 
   if (auto function = dyn_cast<FuncOp>(op); function && function.isPublic())
     return checkSignature(function);

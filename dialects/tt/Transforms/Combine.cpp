@@ -1,3 +1,4 @@
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/tt/Transforms/TileBuilder.h"
 
@@ -104,8 +105,7 @@ static LogicalResult speculateInCombiner(scf::IfOp branch,
       branch.getNumResults() == 0 || !isMemoryEffectFree(branch))
     return failure();
   // A loop might not end on the side that is not taken.
-  if (branch.walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); })
-          .wasInterrupted())
+  if (containsOp<LoopLikeOpInterface>(branch))
     return failure();
 
   scf::YieldOp taken = branch.thenYield();

@@ -1,3 +1,4 @@
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/tt/Transforms/TileBuilder.h"
 
@@ -379,12 +380,10 @@ static LogicalResult flattenBlockType(Type type, SmallVectorImpl<Type> &parts) {
 }
 
 void ExpandBlockAccessesPass::runOnOperation() {
-  auto findBlock = [](Operation *op) {
-    return llvm::any_of(op->getResultTypes(), getBlockOf)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
+  auto givesBlock = [](Operation *op) {
+    return llvm::any_of(op->getResultTypes(), getBlockOf);
   };
-  if (!getOperation().walk(findBlock).wasInterrupted())
+  if (!anyOp(getOperation(), givesBlock))
     return;
 
   TypeConverter converter;
