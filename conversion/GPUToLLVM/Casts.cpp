@@ -60,11 +60,11 @@ static Values decodeToHalves(Builder &b, ArrayRef<Value *> bytes,
 static Values decodeInSoftware(KernelEmitter &e, ArrayRef<Value *> bytes,
                                mlir::Type type) {
   mlir::Type byte = mlir::IntegerType::get(e.location.getContext(), 8);
-  return mapExpansion(e, byte, Values(bytes),
-                      [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
-                        return decodeFloat(builder, e.location, x[0],
-                                           mlir::cast<mlir::FloatType>(type));
-                      });
+  auto decode = [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
+    inlinemath::Expr bits(builder, e.location, x[0]);
+    return decodeFloat(bits, mlir::cast<mlir::FloatType>(type)).getValue();
+  };
+  return mapExpansion(e, byte, Values(bytes), decode);
 }
 
 /// Narrows f32 or f64 in a way that LLVM has no instruction for.
@@ -74,15 +74,13 @@ static Values encodeFloats(KernelEmitter &e, ArrayRef<Value *> values,
   if (isFp8(to) && from.isF32() && rounding == tt::RoundingMode::RTNE)
     if (std::optional<Values> bytes = e.target.encodeFp8(e.b, values, to))
       return *bytes;
-  Values bits = mapExpansion(e, from, Values(values),
-                             [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
-                               return encodeFloat(
-                                   builder, e.location, x[0],
-                                   mlir::cast<mlir::FloatType>(to),
-                                   rounding == tt::RoundingMode::RTZ
-                                       ? llvm::RoundingMode::TowardZero
-                                       : llvm::RoundingMode::NearestTiesToEven);
-                             });
+  auto format = mlir::cast<mlir::FloatType>(to);
+  auto encode = [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
+    inlinemath::Expr value(builder, e.location, x[0]);
+    return encodeFloat(value, format, rounding == tt::RoundingMode::RTZ)
+        .getValue();
+  };
+  Values bits = mapExpansion(e, from, Values(values), encode);
   return mapElements(bits, [&](ArrayRef<Value *> x) {
     return e.b.CreateBitCast(x[0], e.getElementType(to));
   });

@@ -3,7 +3,6 @@
 // leaves those bitcasts with nothing to do.
 
 #include "dialects/tt/IR/Dialect.h"
-#include "dialects/tt/Transforms/InlineMath/Expr.h"
 #include "dialects/tt/Transforms/InlineMath/SmallFloats.h"
 #include "dialects/tt/Transforms/Passes.h"
 
@@ -40,14 +39,11 @@ bool interpretsFloats(Operation *op) {
              vector::ReductionOp, vector::ScanOp>(op);
 }
 
-llvm::RoundingMode getRoundingOf(Operation *op) {
-  bool towardsZero = false;
+bool roundsTowardsZero(Operation *op) {
   if (auto cast = dyn_cast<FpToFpOp>(op))
-    towardsZero = cast.getRounding() == RoundingMode::RTZ;
-  if (auto cast = dyn_cast<arith::TruncFOp>(op))
-    towardsZero = cast.getRoundingmode() == arith::RoundingMode::toward_zero;
-  return towardsZero ? llvm::RoundingMode::TowardZero
-                     : llvm::RoundingMode::NearestTiesToEven;
+    return cast.getRounding() == RoundingMode::RTZ;
+  auto cast = dyn_cast<arith::TruncFOp>(op);
+  return cast && cast.getRoundingmode() == arith::RoundingMode::toward_zero;
 }
 
 /// The float type that `op` computes in when its result is a small float.
@@ -84,8 +80,8 @@ private:
   bool touchesSmallFloats(Operation *op) const;
 
   Expr decodeIfSmall(const Expr &x) const;
-  Value roundTo(const Expr &x, Type type, llvm::RoundingMode rounding) const;
-  Value computeInWorkingType(Operation *op, OpBuilder &builder) const;
+  Expr roundTo(const Expr &x, Type type, bool towardsZero) const;
+  Expr computeInWorkingType(Operation *op, OpBuilder &builder) const;
   void rebuild(Operation *op) const;
   void replaceTypes();
 };
@@ -104,54 +100,48 @@ bool ExpandSmallFloatsPass::touchesSmallFloats(Operation *op) const {
 Expr ExpandSmallFloatsPass::decodeIfSmall(const Expr &x) const {
   if (!isSmall(x.getElementType()))
     return x;
-  Value decoded = decodeFloat(x.getBuilder(), x.getLoc(), asBits(x).getValue(),
-                              cast<FloatType>(x.getElementType()));
-  return {x.getBuilder(), x.getLoc(), decoded};
+  return decodeFloat(asBits(x), cast<FloatType>(x.getElementType()));
 }
 
-Value ExpandSmallFloatsPass::roundTo(const Expr &x, Type type,
-                                     llvm::RoundingMode rounding) const {
+Expr ExpandSmallFloatsPass::roundTo(const Expr &x, Type type,
+                                    bool towardsZero) const {
   auto format = cast<FloatType>(getElementTypeOrSelf(type));
   Expr wide = x.getWidth() < 32 ? toFloat(x, 32) : x;
   if (format.getWidth() >= wide.getWidth())
-    return toFloat(wide, format.getWidth()).getValue();
-  if (!isSmall(format) && rounding != llvm::RoundingMode::TowardZero)
-    return wide.build<arith::TruncFOp>(type, wide.getValue()).getValue();
-  Value bits = encodeFloat(x.getBuilder(), x.getLoc(), wide.getValue(), format,
-                           rounding);
-  return x.build<arith::BitcastOp>(type, bits).getValue();
+    return toFloat(wide, format.getWidth());
+  if (!isSmall(format) && !towardsZero)
+    return wide.build<arith::TruncFOp>(type, wide.getValue());
+  Expr bits = encodeFloat(wide, format, towardsZero);
+  return x.build<arith::BitcastOp>(type, bits.getValue());
 }
 
-Value ExpandSmallFloatsPass::computeInWorkingType(Operation *op,
-                                                  OpBuilder &builder) const {
-  SmallVector<Value> operands;
+Expr ExpandSmallFloatsPass::computeInWorkingType(Operation *op,
+                                                 OpBuilder &builder) const {
+  SmallVector<Expr> operands;
   for (Value operand : op->getOperands())
-    operands.push_back(
-        decodeIfSmall({builder, op->getLoc(), operand}).getValue());
+    operands.push_back(decodeIfSmall({builder, op->getLoc(), operand}));
   if (isa<arith::ExtFOp, arith::TruncFOp, FpToFpOp>(op))
     return operands.front();
-  if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
-      getElementTypeOrSelf(operands[0]).isInteger(64) &&
-      getWorkingType(op, builder).isF64())
-    operands[0] = fitToDouble({builder, op->getLoc(), operands[0]},
-                              isa<arith::SIToFPOp>(op))
-                      .getValue();
+  FloatType working = getWorkingType(op, builder);
+  if (working.isF64() && operands[0].getWidth() == 64)
+    operands[0] = fitToDouble(operands[0], isa<arith::SIToFPOp>(op));
 
   Operation *copy = builder.clone(*op);
-  copy->setOperands(operands);
+  copy->setOperands(
+      llvm::map_to_vector(operands, std::mem_fn(&Expr::getValue)));
   Expr result(builder, op->getLoc(), copy->getResult(0));
   if (isSmall(result.getElementType()))
-    result.getValue().setType(result.getTypeWith(getWorkingType(op, builder)));
-  return result.getValue();
+    result.getValue().setType(result.getTypeWith(working));
+  return result;
 }
 
 void ExpandSmallFloatsPass::rebuild(Operation *op) const {
   OpBuilder builder(op);
-  Value result = computeInWorkingType(op, builder);
+  Expr result = computeInWorkingType(op, builder);
   Type type = op->getResult(0).getType();
-  if (result.getType() != type)
-    result = roundTo({builder, op->getLoc(), result}, type, getRoundingOf(op));
-  op->replaceAllUsesWith(ValueRange(result));
+  if (result.getValue().getType() != type)
+    result = roundTo(result, type, roundsTowardsZero(op));
+  op->getResult(0).replaceAllUsesWith(result.getValue());
   op->erase();
 }
 

@@ -29,7 +29,6 @@ public:
   bool isLiteral() const { return !value; }
   mlir::Value getValue() const { return value; }
   mlir::OpBuilder &getBuilder() const { return *builder; }
-  mlir::Location getLoc() const { return loc; }
   mlir::Type getElementType() const;
   bool isFloat() const;
   unsigned getWidth() const;

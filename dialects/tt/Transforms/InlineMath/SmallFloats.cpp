@@ -5,9 +5,8 @@
 #include <cmath>
 
 using namespace mlir;
-using namespace tilewright::inlinemath;
 
-namespace tilewright {
+namespace tilewright::inlinemath {
 namespace {
 
 constexpr int kF32MantissaBits = 23;
@@ -46,17 +45,6 @@ Expr decodeFinite(const Expr &bits, const FloatFormat &format) {
   uint64_t fields = (uint64_t{1} << 31) | ((format.signBit - 1) << shift);
   Expr placed = asFloat((resizeSigned(bits, 32) << shift) & fields);
   return placed * std::ldexp(1.0, kF32Bias - 1 + format.minExponent);
-}
-
-Expr decodeSmall(const Expr &bits, const FloatFormat &format) {
-  Expr finite = decodeFinite(bits, format);
-  if (!format.hasNegativeZero())
-    return select(bits == format.nanCode, kNan, finite);
-  Expr isSpecial = abs(finite) > format.largest;
-  if (!format.hasInfinity)
-    return select(isSpecial, kNan, finite);
-  constexpr uint64_t kF32ExponentField = 0x7f800000;
-  return select(isSpecial, asFloat(asBits(finite) | kF32ExponentField), finite);
 }
 
 /// bf16 is the upper half of f32, so rounding is an integer addition.
@@ -103,7 +91,26 @@ Expr encodeMagnitude(const Expr &magnitude, const FloatFormat &format,
   return resizeUnsigned(code, format.width);
 }
 
-Expr encodeSmall(const Expr &x, const FloatFormat &format, bool towardsZero) {
+} // namespace
+
+Expr decodeFloat(const Expr &bits, FloatType type) {
+  if (type.isBF16())
+    return asFloat(resizeUnsigned(bits, 32) << 16);
+  FloatFormat format(type);
+  Expr finite = decodeFinite(bits, format);
+  if (!format.hasNegativeZero())
+    return select(bits == format.nanCode, kNan, finite);
+  Expr isSpecial = abs(finite) > format.largest;
+  if (!format.hasInfinity)
+    return select(isSpecial, kNan, finite);
+  constexpr uint64_t kF32ExponentField = 0x7f800000;
+  return select(isSpecial, asFloat(asBits(finite) | kF32ExponentField), finite);
+}
+
+Expr encodeFloat(const Expr &x, FloatType type, bool towardsZero) {
+  FloatFormat format(type);
+  if (type.isBF16() && x.getWidth() == 32)
+    return encodeBf16(x, format, towardsZero);
   Expr code = encodeMagnitude(limitMagnitude(abs(x), format, towardsZero),
                               format, towardsZero);
   Expr top =
@@ -114,23 +121,4 @@ Expr encodeSmall(const Expr &x, const FloatFormat &format, bool towardsZero) {
   return select(isNan(x), format.nanCode, withSign);
 }
 
-} // namespace
-
-Value decodeFloat(OpBuilder &builder, Location loc, Value bits,
-                  FloatType format) {
-  Expr code(builder, loc, bits);
-  if (format.isBF16())
-    return asFloat(resizeUnsigned(code, 32) << 16).getValue();
-  return decodeSmall(code, FloatFormat(format)).getValue();
-}
-
-Value encodeFloat(OpBuilder &builder, Location loc, Value value,
-                  FloatType format, llvm::RoundingMode rounding) {
-  Expr x(builder, loc, value);
-  bool towardsZero = rounding == llvm::RoundingMode::TowardZero;
-  if (format.isBF16() && x.getWidth() == 32)
-    return encodeBf16(x, FloatFormat(format), towardsZero).getValue();
-  return encodeSmall(x, FloatFormat(format), towardsZero).getValue();
-}
-
-} // namespace tilewright
+} // namespace tilewright::inlinemath
