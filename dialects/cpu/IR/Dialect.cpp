@@ -2,7 +2,6 @@
 
 #include "dialects/cpu/IR/Microkernel.h"
 
-#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
