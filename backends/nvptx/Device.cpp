@@ -15,21 +15,17 @@ NVPTXDevice::buildImage(const Executable &executable) const {
   llvm::Expected<PtxKernel> kernel = describePtx(executable.getBinary());
   if (!kernel)
     return kernel.takeError();
+  KernelImage &image = kernel->image;
   size_t given = executable.parameters.size();
-  if (kernel->parameters < given ||
-      kernel->parameters > given + kMostTrailingPointers)
+  if (image.parameterCount < given ||
+      image.parameterCount > given + kMostTrailingPointers)
     return makeError("the PTX's kernel has {0} parameters, but the launch has "
                      "{1} arguments",
-                     kernel->parameters, given);
-  return KernelImage{.loader = std::string(kCudaLoader),
-                     .architecture = chip.name.str(),
-                     .code = executable.getBinary().str(),
-                     .entry = kernel->entry,
-                     .workgroup = {kernel->lanes, 1, 1},
-                     .sharedBytes = kernel->sharedBytes,
-                     .parameterCount =
-                         static_cast<uint32_t>(kernel->parameters),
-                     .sites = std::move(kernel->sites)};
+                     image.parameterCount, given);
+  image.loader = kCudaLoader;
+  image.architecture = chip.name;
+  image.code = executable.getBinary();
+  return std::move(image);
 }
 
 std::string NVPTXDevice::findReasonNotToRun() const {

@@ -48,7 +48,7 @@ llvm::Expected<Profile> NVPTXDevice::profile(const Executable &executable,
   Profile profile;
   addStaticFigure(profile, "PTX instructions", ptx->instructions);
   addStaticFigure(profile, "LDS, bytes",
-                  ptx->sharedBytes + how.extraSharedBytes);
+                  ptx->image.sharedBytes + how.extraSharedBytes);
   if (!findReasonNotToRun().empty())
     return profile;
 

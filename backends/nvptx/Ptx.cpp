@@ -51,24 +51,25 @@ static bool isPtxInstruction(StringRef line) {
 }
 
 llvm::Expected<PtxKernel> describePtx(StringRef text) {
-  PtxKernel kernel;
+  PtxKernel kernel{.image = {.workgroup = {0, 1, 1}}};
+  KernelImage &image = kernel.image;
   unsigned entries = 0;
   bool isInSignature = false;
   std::string sites = "[]";
   for (StringRef line : llvm::split(text, '\n')) {
     line = line.trim();
     if (line.consume_front(".visible .entry ")) {
-      kernel.entry = line.split('(').first.trim();
+      image.entry = line.split('(').first.trim();
       isInSignature = true;
       ++entries;
     } else if (line.starts_with("{")) {
       isInSignature = false;
     } else if (isInSignature && line.starts_with(".param ")) {
-      ++kernel.parameters;
+      ++image.parameterCount;
     } else if (line.consume_front(".reqntid ")) {
-      line.consumeInteger(10, kernel.lanes);
+      line.consumeInteger(10, image.workgroup[0]);
     } else if (line.consume_front(kSharedComment)) {
-      line.consumeInteger(10, kernel.sharedBytes);
+      line.consumeInteger(10, image.sharedBytes);
     } else if (line.consume_front(kMessagesComment)) {
       if (!llvm::tryGetFromHex(line, sites))
         return makeError("the PTX's list of messages is damaged");
@@ -76,10 +77,10 @@ llvm::Expected<PtxKernel> describePtx(StringRef text) {
       ++kernel.instructions;
     }
   }
-  if (entries != 1 || kernel.lanes == 0)
+  if (entries != 1 || image.workgroup[0] == 0)
     return makeError(
         "the binary must be PTX with one kernel, and its .reqntid");
-  if (llvm::Error error = simt::parseMessageSites(sites).moveInto(kernel.sites))
+  if (llvm::Error error = simt::parseMessageSites(sites).moveInto(image.sites))
     return error;
   return kernel;
 }

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "runtime/gpu/MessageLog.h"
+#include "runtime/KernelImage.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Error.h"
@@ -14,11 +14,8 @@ namespace tilewright::nvptx {
 void stateLaunchNeeds(llvm::Module &module);
 
 struct PtxKernel {
-  std::string entry;
-  size_t parameters = 0;
-  uint32_t lanes = 0;
-  uint32_t sharedBytes = 0;
-  std::vector<MessageSite> sites;
+  /// All but its loader, its architecture and its code.
+  KernelImage image;
   size_t instructions = 0;
 };
 
