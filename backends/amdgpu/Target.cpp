@@ -107,14 +107,14 @@ static LogicalResult explainScratchLimit(mlir::Diagnostic &diagnostic) {
 static LogicalResult generateCode(const Chip &chip, Compilation &compilation) {
   mlir::ScopedDiagnosticHandler explainScratch(&compilation.context,
                                                explainScratchLimit);
-  bool optimizes = !compilation.getLLVM().begin()->hasOptNone();
+  llvm::Module &module = compilation.getLLVM();
+  bool optimizes = !module.begin()->hasOptNone();
   bool isBudgetSpent = false;
   llvm::SmallVector<AddedPass> added = getWorkarounds(chip);
   if (optimizes)
-    added.push_back(getEvictionBudget(isBudgetSpent));
+    added.push_back(getEvictionBudget(module.getContext(), isBudgetSpent));
   if (failed(emitAssembly(compilation, *createMachine(chip, optimizes),
-                          getSkippedPasses(compilation.getLLVM(), chip),
-                          added)))
+                          getSkippedPasses(module, chip), added)))
     return mlir::failure();
   quoteKernelName(compilation);
   if (isBudgetSpent)

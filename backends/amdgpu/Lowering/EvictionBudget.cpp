@@ -72,26 +72,18 @@ private:
 };
 
 /// Has the identity of LLVM's own analysis, which is then not created.
-class BudgetedAnalysis : public llvm::RegAllocEvictionAdvisorAnalysisLegacy {
-public:
-  explicit BudgetedAnalysis(bool &isSpent)
-      : RegAllocEvictionAdvisorAnalysisLegacy(AdvisorMode::Default),
-        isSpent(isSpent) {}
-
-  bool doInitialization(llvm::Module &module) override {
-    Provider = std::make_unique<BudgetedProvider>(module.getContext(), isSpent);
-    return false;
+struct BudgetedAnalysis : llvm::RegAllocEvictionAdvisorAnalysisLegacy {
+  BudgetedAnalysis(llvm::LLVMContext &context, bool &isSpent)
+      : RegAllocEvictionAdvisorAnalysisLegacy(AdvisorMode::Default) {
+    Provider = std::make_unique<BudgetedProvider>(context, isSpent);
   }
-
-private:
-  bool &isSpent;
 };
 
 } // namespace
 
-AddedPass getEvictionBudget(bool &isSpent) {
+AddedPass getEvictionBudget(llvm::LLVMContext &context, bool &isSpent) {
   return {"Greedy Register Allocator",
-          [&isSpent] { return new BudgetedAnalysis(isSpent); }};
+          [&] { return new BudgetedAnalysis(context, isSpent); }};
 }
 
 } // namespace tilewright::amdgpu

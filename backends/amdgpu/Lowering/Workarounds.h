@@ -55,7 +55,7 @@ llvm::SmallVector<AddedPass> getWorkarounds(const Chip &chip);
 /// pair of registers for each value that it might evict, which can take over
 /// half a minute. This lets it search as it likes for a while, and then has
 /// long live ranges split or spilled without a search, and sets `isSpent`.
-AddedPass getEvictionBudget(bool &isSpent);
+AddedPass getEvictionBudget(llvm::LLVMContext &context, bool &isSpent);
 
 /// LLVM installs no headers of its AMDGPU target, so the passes know opcodes
 /// and registers by name. Ends the process if LLVM no longer has the opcode.
