@@ -57,18 +57,8 @@ static Values decodeToHalves(Builder &b, ArrayRef<Value *> bytes,
   return halves;
 }
 
-static Values decodeInSoftware(KernelEmitter &e, ArrayRef<Value *> bytes,
-                               mlir::Type type) {
-  mlir::Type byte = mlir::IntegerType::get(e.location.getContext(), 8);
-  auto decode = [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
-    inlinemath::Expr bits(builder, e.location, x[0]);
-    return decodeFloat(bits, mlir::cast<mlir::FloatType>(type)).getValue();
-  };
-  return mapExpansion(e, byte, Values(bytes), decode);
-}
-
 /// Narrows f32 or f64 in a way that LLVM has no instruction for.
-static Values encodeFloats(KernelEmitter &e, ArrayRef<Value *> values,
+static Values encodeFloats(KernelEmitter &e, const Values &values,
                            mlir::Type from, mlir::Type to,
                            tt::RoundingMode rounding) {
   if (isFp8(to) && from.isF32() && rounding == tt::RoundingMode::RTNE)
@@ -80,7 +70,7 @@ static Values encodeFloats(KernelEmitter &e, ArrayRef<Value *> values,
     return encodeFloat(value, format, rounding == tt::RoundingMode::RTZ)
         .getValue();
   };
-  Values bits = mapExpansion(e, from, Values(values), encode);
+  Values bits = mapExpansion(e, from, values, encode);
   return mapElements(bits, [&](ArrayRef<Value *> x) {
     return e.b.CreateBitCast(x[0], e.getElementType(to));
   });
@@ -98,21 +88,24 @@ static Value *roundToBf16(Builder &b, Value *x) {
       b.CreateTrunc(b.CreateLShr(result, 16), b.getInt16Ty()), b.getBFloatTy());
 }
 
-Values convertFloats(KernelEmitter &e, ArrayRef<Value *> values,
-                     mlir::Type from, mlir::Type to,
-                     tt::RoundingMode rounding) {
+Values convertFloats(KernelEmitter &e, const Values &values, mlir::Type from,
+                     mlir::Type to, tt::RoundingMode rounding) {
   if (from == to)
-    return Values(values);
-  mlir::Type f32 = mlir::Float32Type::get(e.location.getContext());
+    return values;
+  mlir::Builder types(from.getContext());
+  mlir::Type f32 = types.getF32Type();
   if (isFp8(from)) {
     if (std::optional<Values> floats = e.target.decodeFp8(e.b, values, from))
       return convertFloats(e, *floats, f32, to, rounding);
     if (fitsInHalf(from))
       return convertFloats(e, decodeToHalves(e.b, values, from),
-                           mlir::Float16Type::get(e.location.getContext()), to,
-                           rounding);
-    return convertFloats(e, decodeInSoftware(e, values, from), f32, to,
-                         rounding);
+                           types.getF16Type(), to, rounding);
+    auto decode = [&](mlir::OpBuilder &builder, mlir::ValueRange x) {
+      inlinemath::Expr bits(builder, e.location, x[0]);
+      return decodeFloat(bits, mlir::cast<mlir::FloatType>(from)).getValue();
+    };
+    Values floats = mapExpansion(e, types.getI8Type(), values, decode);
+    return convertFloats(e, floats, f32, to, rounding);
   }
 
   auto cast = [&](ArrayRef<Value *> x) {
@@ -121,30 +114,28 @@ Values convertFloats(KernelEmitter &e, ArrayRef<Value *> values,
   };
   unsigned width = from.getIntOrFloatBitWidth();
   if (width < to.getIntOrFloatBitWidth())
-    return mapElements(Values(values), cast);
+    return mapElements(values, cast);
   if (width < 32)
     return convertFloats(e, convertFloats(e, values, from, f32), f32, to,
                          rounding);
   if (isFp8(to) || rounding != tt::RoundingMode::RTNE)
     return encodeFloats(e, values, from, to, rounding);
   if (from.isF32() && to.isBF16() && !e.target.hasBf16Rounding())
-    return mapElements(Values(values), [&](ArrayRef<Value *> x) {
-      return roundToBf16(e.b, x[0]);
-    });
+    return mapElements(
+        values, [&](ArrayRef<Value *> x) { return roundToBf16(e.b, x[0]); });
   // Some chips narrow two at a time.
-  return from.isF32() ? mapPairs(e.b, Values(values), cast)
-                      : mapElements(Values(values), cast);
+  return from.isF32() ? mapPairs(e.b, values, cast) : mapElements(values, cast);
 }
 
-static void emitFloatCast(KernelEmitter &e, mlir::Operation *op) {
+/// The first operand of `op`, converted to the float type `to`.
+static Values convertOperand(KernelEmitter &e, mlir::Operation *op,
+                             mlir::Type to) {
   auto rounding = tt::RoundingMode::RTNE;
   if (auto cast = mlir::dyn_cast<tt::FpToFpOp>(op))
     rounding = cast.getRounding().value_or(rounding);
   mlir::Value source = op->getOperand(0);
-  mlir::Value result = op->getResult(0);
-  e.set(result,
-        convertFloats(e, e.get(source), mlir::getElementTypeOrSelf(source),
-                      mlir::getElementTypeOrSelf(result), rounding));
+  return convertFloats(e, Values(e.get(source)),
+                       mlir::getElementTypeOrSelf(source), to, rounding);
 }
 
 /// The type in which LLVM converts `type` to and from integers.
@@ -225,8 +216,7 @@ static Value *convertToInteger(Builder &b, Value *x, llvm::Type *type,
 
 static void emitFloatToInteger(KernelEmitter &e, mlir::Operation *op) {
   mlir::Type type = mlir::getElementTypeOrSelf(op->getOperand(0));
-  Values floats = convertFloats(e, e.get(op->getOperand(0)), type,
-                                getConvertibleType(type));
+  Values floats = convertOperand(e, op, getConvertibleType(type));
   llvm::Type *integer = e.getElementType(op->getResult(0).getType());
   e.set(op->getResult(0), mapElements(floats, [&](ArrayRef<Value *> x) {
           return convertToInteger(e.b, x[0], integer,
@@ -250,7 +240,8 @@ bool emitCastOp(KernelEmitter &e, mlir::Operation *op) {
       return e.b.CreateBitOrPointerCast(value, type);
     });
   else if (mlir::isa<arith::ExtFOp, arith::TruncFOp, tt::FpToFpOp>(op))
-    emitFloatCast(e, op);
+    e.set(op->getResult(0),
+          convertOperand(e, op, mlir::getElementTypeOrSelf(op->getResult(0))));
   else if (mlir::isa<arith::SIToFPOp, arith::UIToFPOp>(op))
     emitIntegerToFloat(e, op);
   else if (mlir::isa<arith::FPToSIOp, arith::FPToUIOp>(op))

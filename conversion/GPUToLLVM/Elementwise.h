@@ -32,8 +32,8 @@ Values mapExpansion(
     llvm::function_ref<mlir::Value(mlir::OpBuilder &, mlir::ValueRange)> build);
 
 /// Converts between any two float types.
-Values convertFloats(KernelEmitter &e, ArrayRef<Value *> values,
-                     mlir::Type from, mlir::Type to,
+Values convertFloats(KernelEmitter &e, const Values &values, mlir::Type from,
+                     mlir::Type to,
                      tt::RoundingMode rounding = tt::RoundingMode::RTNE);
 
 /// Adds, subtracts or multiplies floats, in pairs if the target can.

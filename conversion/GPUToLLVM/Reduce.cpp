@@ -96,15 +96,13 @@ static Tuple reduceInWarps(KernelEmitter &e, tt::ReduceOp op, Tuple tuple,
   llvm::SaveAndRestore exact(e.mayContract, false);
   for (uint32_t basis : level.bases) {
     uint32_t bit = *ttg::solveBases(lanes, basis);
+    auto readPartner = [&](Value *word) {
+      return e.target.readPartner(e.b, word, bit, agreeing);
+    };
     Tuple partner = tuple;
     for (Values &list : partner)
       for (Value *&value : list)
-        value = e.b.mapWords(value,
-                             [&](Value *word) {
-                               return e.target.readPartner(e.b, word, bit,
-                                                           agreeing);
-                             })
-                    .front();
+        value = e.b.mapWords(value, readPartner).front();
     if (!tt::isPlainlyCommutative(op.getCombineOp().front()))
       orderByLane(e.b, e.b.anyBitSet(e.getThreadId(), bit), tuple, partner);
     tuple = e.combine(op.getCombineOp(), tuple, partner);
