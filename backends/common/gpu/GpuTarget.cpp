@@ -7,6 +7,7 @@
 #include "core/compile/driver/DiagnosticRecorder.h"
 #include "core/support/Error.h"
 #include "core/support/ShortageError.h"
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/tt/Transforms/Passes.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/Passes.h"
@@ -141,9 +142,7 @@ std::string GpuTarget::findReasonToPrune(mlir::ModuleOp module,
 /// Software conversions of 8-bit floats pass through f32 denormals.
 static bool mayFlushDenormals(Compilation &compilation) {
   return compilation.options.get(kAllowFlushDenorm) &&
-         !compilation.getMLIR()
-              .walk([](tt::FpToFpOp) { return mlir::WalkResult::interrupt(); })
-              .wasInterrupted();
+         !tt::containsOp<tt::FpToFpOp>(compilation.getMLIR());
 }
 
 LogicalResult translateGpuIR(Compilation &compilation,
