@@ -1,3 +1,4 @@
+// A command that fails prints why and ends the tool.
 #pragma once
 
 #include "tools/tilewright/Inputs.h"
@@ -5,19 +6,17 @@
 
 namespace tilewright {
 
-ExitStatus compileCommand(const Flags &flags, const Target &target);
-ExitStatus runCommand(const Flags &flags, const Target &target);
+void compileCommand(const Flags &flags, const Target &target);
+void runCommand(const Flags &flags, const Target &target);
 /// `run` for a bundle, which names its own target.
-ExitStatus runBundleCommand(const Flags &flags, const TargetRegistry &registry);
-ExitStatus compareCommand(const Flags &flags,
-                          llvm::ArrayRef<const Target *> targets);
-ExitStatus tuneCommand(const Flags &flags, const Target &target);
+void runBundleCommand(const Flags &flags, const TargetRegistry &registry);
+void compareCommand(const Flags &flags);
+void tuneCommand(const Flags &flags, const Target &target);
 
-/// Compiles the launch's kernel, or without one the input file, as the flags
-/// say. Prints why it cannot.
-std::optional<CompiledKernel> compileInput(mlir::MLIRContext &context,
-                                           const Target &target,
-                                           const Flags &flags,
-                                           const LaunchFile *launch);
+/// Compiles, and shows of that what the flags ask for.
+mlir::FailureOr<CompiledKernel> compileAndShow(mlir::MLIRContext &context,
+                                               const Target &target,
+                                               const Flags &flags,
+                                               CompileRequest request);
 
 } // namespace tilewright

@@ -21,13 +21,12 @@ static RunOptions getOwnRunOptions(const Flags &flags, const Target &target) {
   return options;
 }
 
-static Expected<std::vector<ColumnRequest>>
-planColumns(const Flags &flags, ArrayRef<const Target *> targets,
-            const CompileRequest &compilation) {
+static std::vector<ColumnRequest>
+planColumns(const Flags &flags, const CompileRequest &compilation) {
   std::vector<Constants> variants = flags.variants;
   variants.resize(std::max<size_t>(variants.size(), 1));
   std::vector<ColumnRequest> columns;
-  for (const Target *target : targets) {
+  for (const Target *target : flags.targets) {
     for (const Constants &settings : variants) {
       std::string title = target->getName().str();
       if (!settings.empty())
@@ -38,34 +37,27 @@ planColumns(const Flags &flags, ArrayRef<const Target *> targets,
       columns.back().wantsListings = flags.format == ReportFormat::Html;
     }
   }
-  if (flags.binaryFile.empty())
-    return columns;
-
-  Expected<std::string> binary = readBinaryFile(flags.binaryFile);
-  if (!binary)
-    return binary.takeError();
-  columns.push_back({sys::path::filename(flags.binaryFile).str(),
-                     targets.front(), compilation, flags.runOptions,
-                     std::move(*binary)});
+  if (!flags.binaryFile.empty())
+    columns.push_back({sys::path::filename(flags.binaryFile).str(),
+                       flags.targets.front(), compilation, flags.runOptions,
+                       readBinaryFile(flags.binaryFile)});
   return columns;
 }
 
-static Error writeReport(const Comparison &comparison, const Flags &flags) {
-  return writeFile(flags.output.empty() ? "-" : flags.output,
-                   [&](raw_ostream &os) {
-                     switch (flags.format) {
-                     case ReportFormat::Text:
-                       return writeTextReport(comparison, os);
-                     case ReportFormat::Json:
-                       return writeJsonReport(comparison, os);
-                     case ReportFormat::Html:
-                       return writeHtmlReport(comparison, os);
-                     }
-                   });
+static void writeReport(const Comparison &comparison, ReportFormat format,
+                        raw_ostream &os) {
+  switch (format) {
+  case ReportFormat::Text:
+    return writeTextReport(comparison, os);
+  case ReportFormat::Json:
+    return writeJsonReport(comparison, os);
+  case ReportFormat::Html:
+    return writeHtmlReport(comparison, os);
+  }
 }
 
-/// One error for each column that is wrong, failed or undecided, and for each
-/// regression.
+/// One error for each column that is wrong, failed or undecided, or else for
+/// each regression.
 static Error findProblems(const Comparison &comparison, const Flags &flags) {
   Error problems = Error::success();
   for (const Column &column : comparison.columns)
@@ -76,35 +68,20 @@ static Error findProblems(const Comparison &comparison, const Flags &flags) {
                      makeError("{0}: {1}", column.title, column.problem));
   if (problems || flags.baselineFile.empty())
     return problems;
-
-  Expected<std::vector<std::string>> regressions =
-      findRegressions(comparison, flags.baselineFile, flags.thresholdPercent);
-  if (!regressions)
-    return regressions.takeError();
-  for (const std::string &regression : *regressions)
-    problems = joinErrors(std::move(problems), createStringError(regression));
-  return problems;
+  return checkBaseline(comparison, flags.baselineFile, flags.thresholdPercent);
 }
 
-ExitStatus compareCommand(const Flags &flags,
-                          ArrayRef<const Target *> targets) {
-  Expected<LaunchInput> input = readLaunchInput(flags);
-  if (!input)
-    return fail(input.takeError());
-  if (!flags.output.empty())
-    if (Error error = checkNotAnInput(flags.output))
-      return fail(std::move(error));
-  const LaunchFile &launch = input->launch;
-  Expected<std::vector<ColumnRequest>> columns =
-      planColumns(flags, targets, makeRequest(flags, &launch, *input->source));
-  if (!columns)
-    return fail(columns.takeError());
+void compareCommand(const Flags &flags) {
+  CommandInput input = readInput(flags);
+  std::string output = flags.output.empty() ? "-" : flags.output;
+  orExit(checkNotAnInput(output));
 
+  const LaunchFile &launch = *input.launch;
   Comparison comparison{launch.kernel, launch.source,
-                        input->source->getBuffer().str()};
+                        input.source->getBuffer().str()};
   ReferenceStore references;
   // One at a time, so that no column disturbs another's times.
-  for (ColumnRequest &column : *columns) {
+  for (ColumnRequest &column : planColumns(flags, input.request)) {
     column.checksSampleOnly = flags.checksSampleOnly;
     if (errs().is_displayed())
       column.onWholeCheck = [&] { announceWholeCheck(column.title); };
@@ -112,8 +89,10 @@ ExitStatus compareCommand(const Flags &flags,
   }
 
   Error problems = findProblems(comparison, flags);
-  problems = joinErrors(writeReport(comparison, flags), std::move(problems));
-  return problems ? fail(std::move(problems)) : Success;
+  Error written = writeFile(output, [&](raw_ostream &os) {
+    writeReport(comparison, flags.format, os);
+  });
+  orExit(joinErrors(std::move(written), std::move(problems)));
 }
 
 } // namespace tilewright

@@ -1,7 +1,6 @@
 #include "backends/common/cpu/Execution/CpuDevice.h"
 #include "backends/common/cpu/Execution/LauncherHeader.h"
 #include "core/execute/launchfile/LaunchData.h"
-#include "core/support/Error.h"
 #include "core/support/Files.h"
 #include "core/support/InputFiles.h"
 #include "core/support/OutputFiles.h"
@@ -98,25 +97,10 @@ static void printTimes(ArrayRef<StageTime> times) {
   printRow("total", total);
 }
 
-std::optional<CompiledKernel> compileInput(mlir::MLIRContext &context,
-                                           const Target &target,
-                                           const Flags &flags,
-                                           const LaunchFile *launch) {
-  Expected<std::unique_ptr<MemoryBuffer>> source =
-      readTextFile(launch ? launch->source : flags.input);
-  if (!source) {
-    printError(source.takeError());
-    return std::nullopt;
-  }
-
-  mlir::ScopedDiagnosticHandler printer(&context, [&](mlir::Diagnostic &found) {
-    // The handler that checks expected messages comes next.
-    if (flags.verifyDiagnostics)
-      return failure();
-    printDiagnostic(found);
-    return success();
-  });
-  CompileRequest request = makeRequest(flags, launch, **source);
+FailureOr<CompiledKernel> compileAndShow(mlir::MLIRContext &context,
+                                         const Target &target,
+                                         const Flags &flags,
+                                         CompileRequest request) {
   StageWatcher watcher{flags};
   if (!flags.dumpDir.empty() || flags.showPipelines)
     request.beforePasses =
@@ -131,72 +115,55 @@ std::optional<CompiledKernel> compileInput(mlir::MLIRContext &context,
   if (flags.printsEveryPass || !flags.printedPasses.empty())
     request.printing = {isPrinted, flags.showLocations};
 
-  std::optional<CompiledKernel> kernel = compile(context, target, request);
-  if (kernel)
-    warnOfUnseenPasses(flags, seenPasses);
-  if (kernel && flags.showTiming)
+  FailureOr<CompiledKernel> kernel = compile(context, target, request);
+  if (failed(kernel))
+    return failure();
+  warnOfUnseenPasses(flags, seenPasses);
+  if (flags.showTiming)
     printTimes(kernel->times);
   return kernel;
 }
 
-/// Succeeds if the diagnostics are exactly those that the source expects.
-static ExitStatus verifyDiagnostics(mlir::MLIRContext &context,
-                                    const Target &target, const Flags &flags,
-                                    const LaunchFile *launch) {
-  Expected<std::unique_ptr<MemoryBuffer>> source =
-      readTextFile(launch ? launch->source : flags.input);
-  if (!source)
-    return fail(source.takeError());
+/// Fails unless the diagnostics are exactly those that the source expects.
+static void verifyDiagnostics(mlir::MLIRContext &context, const Target &target,
+                              const Flags &flags,
+                              const CompileRequest &request) {
   SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(*source), SMLoc());
+  sources.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(request.source),
+                             SMLoc());
   mlir::SourceMgrDiagnosticVerifierHandler verifier(sources, &context);
-  compileInput(context, target, flags, launch);
-  return succeeded(verifier.verify()) ? Success : Failure;
+  std::ignore = compileAndShow(context, target, flags, request);
+  if (failed(verifier.verify()))
+    exitTool(Failure);
 }
 
-static Error addHeader(OutputFiles &files, const CompiledKernel &kernel,
-                       StringRef path) {
-  Expected<std::string> header =
-      buildLauncherHeader(kernel.name, kernel.parameters);
-  if (!header)
-    return header.takeError();
-  return files.add(path, [&](raw_ostream &os) { os << *header; });
-}
-
-static Error addBundle(OutputFiles &files, const Target &target,
-                       const CompiledKernel &kernel, const LaunchFile &launch,
-                       StringRef path) {
+static Bundle makeBundle(const Target &target, const CompiledKernel &kernel,
+                         const LaunchFile &launch) {
   Bundle bundle{.target = target.getName().str(),
                 .isIR = std::holds_alternative<MLIRModule>(kernel.artifact)};
   raw_string_ostream code(bundle.code);
   printArtifact(kernel.artifact, code, /*withLocations=*/true);
-  if (Error error =
-          loadCall(launch, kernel.name, kernel.parameters, kernel.constants)
-              .moveInto(bundle.call))
-    return error;
-  if (Error error =
-          target.getDevice()
-              .buildImage(makeExecutable(kernel.artifact, bundle.call))
-              .moveInto(bundle.image))
-    return error;
-  if (Error error =
-          loadExpectedResults(launch, bundle.call).moveInto(bundle.results))
-    return error;
-  return files.add(path,
-                   [&](raw_ostream &os) { os << serializeBundle(bundle); });
+  bundle.call = orExit(
+      loadCall(launch, kernel.name, kernel.parameters, kernel.constants));
+  bundle.image = orExit(target.getDevice().buildImage(
+      makeExecutable(kernel.artifact, bundle.call)));
+  bundle.results = orExit(loadExpectedResults(launch, bundle.call));
+  return bundle;
 }
 
-static Error writeOutputs(const Flags &flags, const Target &target,
-                          const Stage &last, const CompiledKernel &kernel,
-                          const LaunchFile *launch) {
+static void writeOutputs(const Flags &flags, const Target &target,
+                         const Stage &last, const CompiledKernel &kernel,
+                         const CommandInput &input) {
   OutputFiles files;
+  auto add = [&](StringRef path, StringRef content) {
+    orExit(files.add(path, [&](raw_ostream &os) { os << content; }));
+  };
   if (!flags.headerFile.empty())
-    if (Error error = addHeader(files, kernel, flags.headerFile))
-      return error;
+    add(flags.headerFile,
+        orExit(buildLauncherHeader(kernel.name, kernel.parameters)));
   if (!flags.bundleFile.empty())
-    if (Error error =
-            addBundle(files, target, kernel, *launch, flags.bundleFile))
-      return error;
+    add(flags.bundleFile,
+        serializeBundle(makeBundle(target, kernel, *input.launch)));
   std::string output = flags.output;
   // Text goes to standard output, and a binary to a file named after its
   // kernel.
@@ -205,47 +172,31 @@ static Error writeOutputs(const Flags &flags, const Target &target,
                  ? getFileName(kernel.name, last.extension)
                  : "-";
   if (!output.empty())
-    if (Error error = files.add(output, getPrinter(kernel.artifact, flags)))
-      return error;
-  return files.commit();
+    orExit(files.add(output, getPrinter(kernel.artifact, flags)));
+  orExit(files.commit());
 }
 
-ExitStatus compileCommand(const Flags &flags, const Target &target) {
+void compileCommand(const Flags &flags, const Target &target) {
   Stages stages = getAllStages(target);
-  Expected<size_t> last = findLastStage(stages, flags.emit);
-  if (!last)
-    return fail(last.takeError(), BadUsage);
-
+  size_t last =
+      orExit(findLastStage(stages, flags.request.lastStage), BadUsage);
   if (!flags.headerFile.empty() &&
       !dynamic_cast<const CpuDevice *>(&target.getDevice()))
-    return fail(makeError("--header needs a CPU target"), BadUsage);
-
+    failUsage("--header needs a CPU target");
   if (!flags.bundleFile.empty() &&
-      (!isLaunchFile(flags.input) || !flags.emit.empty() || flags.signature))
-    return fail(makeError("--bundle needs a launch file, and neither --emit "
-                          "nor --signature"),
-                BadUsage);
+      (!isLaunchFile(flags.input) || !flags.request.lastStage.empty() ||
+       flags.request.hasSignature))
+    failUsage(
+        "--bundle needs a launch file, and neither --emit nor --signature");
 
-  std::optional<LaunchFile> launchFile;
-  if (isLaunchFile(flags.input))
-    if (Error error = readCheckedLaunch(flags).moveInto(launchFile))
-      return fail(std::move(error));
-  const LaunchFile *launch = launchFile ? &*launchFile : nullptr;
-  if (!launch)
-    if (Error error = checkConstantsApply(flags, nullptr))
-      return fail(std::move(error));
-
+  CommandInput input = readInput(flags);
   std::unique_ptr<mlir::MLIRContext> context = createContext(target);
   if (flags.verifyDiagnostics)
-    return verifyDiagnostics(*context, target, flags, launch);
-  std::optional<CompiledKernel> kernel =
-      compileInput(*context, target, flags, launch);
-  if (!kernel)
-    return Failure;
-
-  if (Error error = writeOutputs(flags, target, stages[*last], *kernel, launch))
-    return fail(std::move(error));
-  return Success;
+    return verifyDiagnostics(*context, target, flags, input.request);
+  mlir::ScopedDiagnosticHandler printer(context.get(), printDiagnostic);
+  CompiledKernel kernel =
+      orExit(compileAndShow(*context, target, flags, input.request));
+  writeOutputs(flags, target, stages[last], kernel, input);
 }
 
 } // namespace tilewright

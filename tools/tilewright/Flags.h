@@ -2,8 +2,7 @@
 // keep it, because linking with lld resets them.
 #pragma once
 
-#include "core/compile/Cache.h"
-#include "core/compile/Target.h"
+#include "core/compile/driver/Compiler.h"
 #include "core/evaluate/tune/Space.h"
 #include "core/execute/Device.h"
 
@@ -26,28 +25,20 @@ struct Flags {
   /// Only `compare` may have several.
   std::vector<const Target *> targets;
 
-  // What to compile. These win over a launch file.
-  std::string kernel;
-  std::optional<std::vector<Parameter>> signature;
-  Constants constants;
-  std::vector<std::string> includeDirs;
-  CompileOptions baseOptions;
-  Constants optionOverrides;
-  /// The options that a launch file, --variant and --vary may name.
-  OptionTable kernelOptions;
+  /// What to compile, but for the source. Its `kernelOptions` are those that a
+  /// launch file, --variant and --vary may name.
+  CompileRequest request;
   std::optional<Cache> cache;
 
   // What to show of a compilation.
   std::string output;
   std::string headerFile;
   std::string bundleFile;
-  std::string emit;
   std::string dumpDir;
   std::vector<std::string> printedPasses;
   bool printsEveryPass = false;
   bool showPipelines = false;
   bool showLocations = false;
-  bool showRemarks = false;
   bool showTiming = false;
   bool verifyDiagnostics = false;
 
@@ -63,16 +54,15 @@ struct Flags {
   std::vector<Constants> variants;
   ReportFormat format = ReportFormat::Text;
   std::string baselineFile;
-  double thresholdPercent = 0;
+  double thresholdPercent = 5;
 
   // What to tune.
   std::vector<TuningAxis> axes;
   bool isExhaustive = false;
 };
 
-/// Adds the backends of --load-backend to `registry`. Prints a message and
-/// returns nothing for bad usage. Exits after --help and --version.
-std::optional<Flags> parseFlags(int argc, char **argv,
-                                TargetRegistry &registry);
+/// Adds the backends of --load-backend to `registry`. Ends the tool for bad
+/// usage, and after --help and --version.
+Flags parseFlags(int argc, char **argv, TargetRegistry &registry);
 
 } // namespace tilewright

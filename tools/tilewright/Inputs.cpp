@@ -1,8 +1,8 @@
 #include "tools/tilewright/Inputs.h"
 
-#include "core/support/Error.h"
 #include "core/support/Files.h"
 #include "core/support/InputFiles.h"
+#include "tools/tilewright/Messages.h"
 
 using namespace llvm;
 
@@ -21,13 +21,14 @@ static bool isInGrid(const LaunchFile &launch, StringRef name) {
   });
 }
 
-Error checkConstantsApply(const Flags &flags, const LaunchFile *launch) {
-  StringRef source = launch ? launch->source : flags.input;
-  if (source.ends_with_insensitive(".py"))
-    return Error::success();
-  auto names = to_vector_of<StringRef>(make_first_range(flags.constants));
+/// IR has its constants built in, so a flag that sets one can only change the
+/// grid. Fails for one that would change nothing.
+static void checkConstantsApply(const Flags &flags, StringRef source,
+                                const std::optional<LaunchFile> &launch) {
+  auto names = to_vector_of<StringRef>(
+      make_first_range(flags.request.specialization.constants));
   auto addUnlessOption = [&](StringRef name) {
-    if (!flags.kernelOptions.find(name))
+    if (!flags.request.kernelOptions.find(name))
       names.push_back(name);
   };
   for (const Constants &variant : flags.variants)
@@ -36,68 +37,53 @@ Error checkConstantsApply(const Flags &flags, const LaunchFile *launch) {
     addUnlessOption(axis.name);
   for (StringRef name : names)
     if (!launch || !isInGrid(*launch, name))
-      return makeError("cannot set '{0}': {1} is IR, whose constants are "
-                       "already fixed; use the kernel's Python source",
-                       name, source);
-  return Error::success();
+      fail(makeError("cannot set '{0}': {1} is IR, whose constants are "
+                     "already fixed; use the kernel's Python source",
+                     name, source));
 }
 
-Expected<LaunchFile> readCheckedLaunch(const Flags &flags) {
-  Expected<LaunchFile> launch = readLaunchFile(flags.input);
-  if (!launch)
-    return launch;
+/// What the request already states wins over the launch.
+static void addLaunch(CompileRequest &request, const LaunchFile &launch) {
   OptionValues checked;
-  for (const auto &[name, value] : launch->options)
-    if (Error error = flags.kernelOptions.set(checked, name, value))
-      return makeErrorAt({launch->path}, "{0}", toString(std::move(error)));
-  if (Error error = checkConstantsApply(flags, &*launch))
-    return error;
-  // Whether or not this command reads them.
-  for_each(launch->getInputFiles(), noteInputFile);
-  return launch;
+  for (const auto &[name, value] : launch.options)
+    if (Error error = request.kernelOptions.set(checked, name, value))
+      fail(makeErrorAt({launch.path}, "{0}", toString(std::move(error))));
+  request.optionOverrides.insert(launch.options.begin(), launch.options.end());
+  request.scalarValues = launch.getScalarValues();
+
+  Specialization &stated = request.specialization;
+  stated.constants.insert(launch.constants.begin(), launch.constants.end());
+  if (stated.kernel.empty())
+    stated.kernel = launch.kernel;
+  if (!request.hasSignature)
+    stated.parameters = launch.getParameters();
+  request.hasSignature = true;
 }
 
-Expected<LaunchInput> readLaunchInput(const Flags &flags) {
-  LaunchInput input;
-  if (Error error = readCheckedLaunch(flags).moveInto(input.launch))
-    return error;
-  if (Error error = readTextFile(input.launch.source).moveInto(input.source))
-    return error;
+CommandInput readInput(const Flags &flags) {
+  CommandInput input{.request = flags.request};
+  input.request.cache = flags.cache ? &*flags.cache : nullptr;
+  if (isLaunchFile(flags.input)) {
+    input.launch = orExit(readLaunchFile(flags.input));
+    addLaunch(input.request, *input.launch);
+    // Whether or not this command reads them.
+    for_each(input.launch->getInputFiles(), noteInputFile);
+  }
+  StringRef source = input.launch ? input.launch->source : flags.input;
+  if (!source.ends_with_insensitive(".py"))
+    checkConstantsApply(flags, source, input.launch);
+
+  // Running someone else's binary takes no source.
+  if (flags.command != Command::Run || flags.binaryFile.empty()) {
+    input.source = orExit(readTextFile(source));
+    input.request.source = *input.source;
+  }
   return input;
 }
 
-Expected<std::string> readBinaryFile(StringRef path) {
+std::string readBinaryFile(StringRef path) {
   constexpr uint64_t kMaxBinaryBytes = uint64_t{256} << 20;
-  Expected<std::unique_ptr<MemoryBuffer>> file =
-      readFile(path, kMaxBinaryBytes);
-  if (!file)
-    return file.takeError();
-  return (*file)->getBuffer().str();
-}
-
-CompileRequest makeRequest(const Flags &flags, const LaunchFile *launch,
-                           MemoryBufferRef source) {
-  CompileRequest request{source};
-  if (launch) {
-    request.specialization = launch->getSpecialization();
-    request.scalarValues = launch->getScalarValues();
-    request.optionOverrides = launch->options;
-  }
-  if (!flags.kernel.empty())
-    request.specialization.kernel = flags.kernel;
-  if (flags.signature)
-    request.specialization.parameters = *flags.signature;
-  request.hasSignature = launch || flags.signature;
-  for (const auto &[name, value] : flags.constants)
-    request.specialization.constants[name] = value;
-  request.kernelOptions = flags.kernelOptions;
-  request.apply(flags.optionOverrides);
-  request.includeDirs = flags.includeDirs;
-  request.baseOptions = flags.baseOptions;
-  request.wantsRemarks = flags.showRemarks;
-  request.lastStage = flags.emit;
-  request.cache = flags.cache ? &*flags.cache : nullptr;
-  return request;
+  return orExit(readFile(path, kMaxBinaryBytes))->getBuffer().str();
 }
 
 } // namespace tilewright

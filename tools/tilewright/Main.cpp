@@ -1,6 +1,5 @@
 #include "backends/BuiltinTargets.h"
 #include "core/support/CrashReport.h"
-#include "core/support/Error.h"
 #include "core/support/InputFiles.h"
 #include "tools/tilewright/Commands.h"
 
@@ -40,48 +39,38 @@ static void describeTarget(const tilewright::Target &target) {
     startLine("cannot run") << ' ' << reason << '\n';
 }
 
-static ExitStatus runTool(int argc, char **argv) {
-  tilewright::TargetRegistry registry;
-  registerBuiltinTargets(registry);
-  std::optional<Flags> flags = parseFlags(argc, argv, registry);
-  if (!flags)
-    return BadUsage;
-
-  // Known from the start, so that no work is done for an output that is
-  // refused.
-  for (const std::string &path :
-       {flags->input, flags->binaryFile, flags->baselineFile})
-    if (!path.empty())
-      noteInputFile(path);
-
-  ArrayRef<const tilewright::Target *> targets = flags->targets;
-  switch (flags->command) {
+static void dispatchCommand(const Flags &flags,
+                            const tilewright::TargetRegistry &registry) {
+  switch (flags.command) {
   case Command::Compile:
-    return compileCommand(*flags, *targets.front());
+    return compileCommand(flags, *flags.targets.front());
   case Command::Run:
-    return runCommand(*flags, *targets.front());
+    return runCommand(flags, *flags.targets.front());
   case Command::RunBundle:
-    return runBundleCommand(*flags, registry);
+    return runBundleCommand(flags, registry);
   case Command::Compare:
-    return compareCommand(*flags, targets);
+    return compareCommand(flags);
   case Command::Tune:
-    return tuneCommand(*flags, *targets.front());
+    return tuneCommand(flags, *flags.targets.front());
   case Command::Targets:
     for_each(registry.getTargets(), describeTarget);
   }
-  return Success;
 }
 
 int main(int argc, char **argv) {
   InitLLVM initLLVM(argc, argv);
   trackInputFiles();
   installCrashReporter({argv, argv + argc});
-  ExitStatus status = runTool(argc, argv);
+  tilewright::TargetRegistry registry;
+  registerBuiltinTargets(registry);
+  Flags flags = parseFlags(argc, argv, registry);
 
-  outs().flush();
-  std::error_code error = outs().error();
-  outs().clear_error();
-  if (error)
-    return fail(makeError("cannot write the output: {0}", error.message()));
-  return status;
+  // Known from the start, so that no work is done for an output that is
+  // refused.
+  for (const std::string &path :
+       {flags.input, flags.binaryFile, flags.baselineFile})
+    if (!path.empty())
+      noteInputFile(path);
+  dispatchCommand(flags, registry);
+  exitTool(Success);
 }

@@ -1,9 +1,9 @@
 #include "tools/tilewright/Messages.h"
 
-#include "core/support/Error.h"
 #include "core/support/Files.h"
 
 #include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/Unicode.h"
 #include "llvm/Support/WithColor.h"
 
@@ -43,27 +43,17 @@ static void printSourceLine(const SourcePosition &position) {
   WithColor(errs(), raw_ostream::GREEN, /*Bold=*/true) << "^\n";
 }
 
-static raw_ostream &printSeverity(Severity severity) {
-  switch (severity) {
-  case Severity::Note:
-    return WithColor::note();
-  case Severity::Remark:
-    return WithColor::remark();
-  case Severity::Warning:
-    return WithColor::warning();
-  case Severity::Error:
-    break;
-  }
-  return WithColor::error();
-}
-
 static void printMessage(const SourcePosition &position, Severity severity,
                          StringRef text) {
+  using Heading = raw_ostream &(*)();
+  // In the order of `Severity`.
+  constexpr Heading kHeadings[] = {WithColor::note, WithColor::warning,
+                                   WithColor::error, WithColor::remark};
   errs() << (position.file.empty() ? "tilewright" : position.file);
   if (position.line != 0)
     errs() << ':' << position.line << ':' << position.column;
   errs() << ": ";
-  printSeverity(severity) << text << '\n';
+  kHeadings[static_cast<int>(severity)]() << text << '\n';
   if (position.line != 0)
     printSourceLine(position);
 }
@@ -79,15 +69,32 @@ static void printAs(Severity severity, Error error) {
       });
 }
 
-void printError(Error error) { printAs(Severity::Error, std::move(error)); }
-
 void printWarning(Error warning) {
   printAs(Severity::Warning, std::move(warning));
 }
 
-ExitStatus fail(Error error, ExitStatus status) {
-  printError(std::move(error));
-  return status;
+void exitTool(ExitStatus status) {
+  sys::RunInterruptHandlers();
+  outs().flush();
+  if (std::error_code error = outs().error()) {
+    outs().clear_error();
+    printMessage({}, Severity::Error,
+                 "cannot write the output: " + error.message());
+    status = Failure;
+  }
+  std::exit(status);
+}
+
+void fail(Error error, ExitStatus status) {
+  // What has been printed belongs before any message about it.
+  outs().flush();
+  printAs(Severity::Error, std::move(error));
+  exitTool(status);
+}
+
+void orExit(Error error, ExitStatus status) {
+  if (error)
+    fail(std::move(error), status);
 }
 
 void announceWholeCheck(StringRef subject) {

@@ -2,7 +2,9 @@
 // "file:line:col: error: text", followed by the source line.
 #pragma once
 
-#include "llvm/Support/Error.h"
+#include "core/support/Error.h"
+
+#include "llvm/Support/LogicalResult.h"
 
 namespace mlir {
 class Diagnostic;
@@ -17,11 +19,35 @@ enum ExitStatus : uint8_t {
   BadUsage = 2,
 };
 
-void printError(llvm::Error error);
 void printWarning(llvm::Error warning);
 
-/// Prints `error` and returns `status`.
-ExitStatus fail(llvm::Error error, ExitStatus status = Failure);
+/// Ends the tool, and removes the output files that are unfinished.
+[[noreturn]] void exitTool(ExitStatus status);
+
+/// Prints `error` and ends the tool.
+[[noreturn]] void fail(llvm::Error error, ExitStatus status = Failure);
+
+template <typename... Args>
+[[noreturn]] void failUsage(const char *format, Args &&...args) {
+  fail(makeError(format, std::forward<Args>(args)...), BadUsage);
+}
+
+/// No command can go on after an error, so these end the tool at the first.
+void orExit(llvm::Error error, ExitStatus status = Failure);
+
+template <typename T>
+T orExit(llvm::Expected<T> result, ExitStatus status = Failure) {
+  orExit(result.takeError(), status);
+  return std::forward<T>(*result);
+}
+
+/// For a failure that has printed its diagnostic.
+template <typename T>
+T orExit(llvm::FailureOr<T> result) {
+  if (failed(result))
+    exitTool(Failure);
+  return std::move(*result);
+}
 
 /// Says why the tool is about to be silent for a while.
 void announceWholeCheck(llvm::StringRef subject);

@@ -14,11 +14,11 @@ public:
   explicit OptionFlags(const TargetRegistry &registry) : registry(registry) {}
 
   /// Gives `commands` a flag for each option of that phase.
-  llvm::Error add(OptionPhase phase, llvm::cl::SubCommandGroup &commands);
+  void add(OptionPhase phase, llvm::cl::SubCommandGroup &commands);
 
   /// Puts the values of the flags that were given into `flags`. Checks them,
   /// and those of --variant and --vary, against `flags.targets`.
-  llvm::Error read(Flags &flags) const;
+  void read(Flags &flags) const;
 
 private:
   struct Flag {

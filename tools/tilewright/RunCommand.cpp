@@ -15,30 +15,14 @@ using namespace llvm;
 
 namespace tilewright {
 
-static std::optional<CompiledKernel> readBinary(const Flags &flags,
-                                                const LaunchFile &launch) {
-  Expected<std::string> bytes = readBinaryFile(flags.binaryFile);
-  if (!bytes) {
-    printError(bytes.takeError());
-    return std::nullopt;
-  }
-  return CompiledKernel{.name = launch.kernel,
-                        .parameters = launch.getSpecialization().parameters,
-                        .artifact = Binary{std::move(*bytes)},
-                        .constants = flags.constants};
-}
-
-static Error addCounts(OutputFiles &files, const RunReport &report,
-                       StringRef path) {
+static json::Value getCounts(const RunReport &report) {
   if (!report.instructionCounts)
-    return makeError("--counts needs a target whose runs count instructions; "
-                     "`compare` counts on others");
+    fail(makeError("--counts needs a target whose runs count instructions; "
+                   "`compare` counts on others"));
   json::Object byMnemonic;
   for (const auto &[mnemonic, count] : *report.instructionCounts)
     byMnemonic[mnemonic] = count;
-  json::Value counts(std::move(byMnemonic));
-  return files.add(path,
-                   [&](raw_ostream &os) { os << formatv("{0:2}\n", counts); });
+  return byMnemonic;
 }
 
 static std::string getBufferPath(const Flags &flags, const Buffer &buffer) {
@@ -46,135 +30,100 @@ static std::string getBufferPath(const Flags &flags, const Buffer &buffer) {
 }
 
 /// Called before the run, which may be long.
-static Error checkBufferPaths(const Flags &flags, const KernelCall &call) {
+static void checkBufferPaths(const Flags &flags, const KernelCall &call) {
   for (const Buffer &buffer : call.buffers) {
     if (buffer.name.find_first_of(StringRef("/\\\0", 3)) != std::string::npos)
-      return makeError("argument '{0}' cannot name a file in {1}", buffer.name,
-                       flags.outDir);
-    if (Error error = checkNotAnInput(getBufferPath(flags, buffer)))
-      return error;
+      fail(makeError("argument '{0}' cannot name a file in {1}", buffer.name,
+                     flags.outDir));
+    orExit(checkNotAnInput(getBufferPath(flags, buffer)));
   }
-  return Error::success();
 }
 
-static Error addBuffers(OutputFiles &files, const Flags &flags,
-                        const KernelCall &call) {
-  if (Error error = createDirectory(flags.outDir))
-    return error;
-  for (const Buffer &buffer : call.buffers)
-    if (Error error = files.add(getBufferPath(flags, buffer),
-                                [&](raw_ostream &os) { writeNpy(buffer, os); }))
-      return error;
-  return Error::success();
-}
-
-static Error writeResults(const Flags &flags, const KernelCall &call,
-                          const RunReport &report) {
+static void writeResults(const Flags &flags, const KernelCall &call,
+                         const RunReport &report) {
   OutputFiles files;
-  if (!flags.outDir.empty())
-    if (Error error = addBuffers(files, flags, call))
-      return error;
-  if (!flags.countsFile.empty())
-    if (Error error = addCounts(files, report, flags.countsFile))
-      return error;
-  return files.commit();
+  if (!flags.outDir.empty()) {
+    orExit(createDirectory(flags.outDir));
+    for (const Buffer &buffer : call.buffers)
+      orExit(files.add(getBufferPath(flags, buffer),
+                       [&](raw_ostream &os) { writeNpy(buffer, os); }));
+  }
+  if (!flags.countsFile.empty()) {
+    std::string counts = formatv("{0:2}\n", getCounts(report));
+    orExit(files.add(flags.countsFile, [&](raw_ostream &os) { os << counts; }));
+  }
+  orExit(files.commit());
 }
 
-/// `getExpected` is called last, so that the results are written whatever it
-/// says.
-static Error
-runAndCheck(const Flags &flags, const Target &target, const Artifact &code,
-            KernelCall &call,
-            function_ref<Expected<std::vector<ExpectedResult>>()> getExpected) {
+/// Wrong results are written too, since they are the ones to look into.
+static RunReport runAndWrite(const Flags &flags, const Target &target,
+                             const Artifact &code, KernelCall &call) {
   if (!flags.outDir.empty())
-    if (Error error = checkBufferPaths(flags, call))
-      return error;
+    checkBufferPaths(flags, call);
   Launch launch = makeLaunch(call);
   launch.print = [](std::string_view lines) { outs() << lines; };
-  Expected<RunReport> report = target.getDevice().run(
-      makeExecutable(code, call), launch, flags.runOptions);
-  // What the kernel printed belongs before any message about it.
+  RunReport report = orExit(target.getDevice().run(makeExecutable(code, call),
+                                                   launch, flags.runOptions));
+  // What the kernel printed belongs before any results on standard output.
   outs().flush();
-  if (!report)
-    return report.takeError();
+  writeResults(flags, call, report);
+  return report;
+}
 
-  // Wrong results are written too, since they are the ones to look into.
-  if (Error error = writeResults(flags, call, *report))
-    return error;
-  Expected<std::vector<ExpectedResult>> expected = getExpected();
-  if (!expected)
-    return expected.takeError();
-  if (MaybeFailure failure = checkResults(call, *expected))
-    return makeErrorAt({flags.input}, "{0}", failure->text);
-
-  outs() << call.kernel << " ran on " << report->device << "; "
-         << describeRightResults(expected->size()) << '\n';
+static void checkAndReport(const Flags &flags, const KernelCall &call,
+                           ArrayRef<ExpectedResult> expected,
+                           const RunReport &report) {
+  if (MaybeFailure failure = checkResults(call, expected))
+    fail(makeErrorAt({flags.input}, "{0}", failure->text));
+  outs() << call.kernel << " ran on " << report.device << "; "
+         << describeRightResults(expected.size()) << '\n';
   if (flags.showStatistics)
-    for (const auto &[name, value] : report->statistics)
+    for (const auto &[name, value] : report.statistics)
       outs() << "  " << name << ": " << format("%.15g\n", value);
-  return Error::success();
 }
 
-ExitStatus runCommand(const Flags &flags, const Target &target) {
-  Expected<LaunchFile> launch = readCheckedLaunch(flags);
-  if (!launch)
-    return fail(launch.takeError());
-
+void runCommand(const Flags &flags, const Target &target) {
+  CommandInput input = readInput(flags);
   std::unique_ptr<mlir::MLIRContext> context = createContext(target);
-  std::optional<CompiledKernel> kernel =
-      flags.binaryFile.empty() ? compileInput(*context, target, flags, &*launch)
-                               : readBinary(flags, *launch);
-  if (!kernel)
-    return Failure;
-  Expected<KernelCall> call =
-      loadCall(*launch, kernel->name, kernel->parameters, kernel->constants);
-  if (!call)
-    return fail(call.takeError());
-  if (Error error = runAndCheck(flags, target, kernel->artifact, *call, [&] {
-        return loadExpectedResults(*launch, *call);
-      }))
-    return fail(std::move(error));
-  return Success;
+  mlir::ScopedDiagnosticHandler printer(context.get(), printDiagnostic);
+  const Specialization &stated = input.request.specialization;
+  CompiledKernel kernel{.name = stated.kernel,
+                        .parameters = stated.parameters,
+                        .constants = stated.constants};
+  if (flags.binaryFile.empty())
+    kernel = orExit(compileAndShow(*context, target, flags, input.request));
+  else
+    kernel.artifact = Binary{readBinaryFile(flags.binaryFile)};
+
+  const LaunchFile &launch = *input.launch;
+  KernelCall call = orExit(
+      loadCall(launch, kernel.name, kernel.parameters, kernel.constants));
+  RunReport report = runAndWrite(flags, target, kernel.artifact, call);
+  checkAndReport(flags, call, orExit(loadExpectedResults(launch, call)),
+                 report);
 }
 
-/// IR goes through the compiler again, which checks it as it does any input.
-static std::optional<Artifact> readBundledCode(mlir::MLIRContext &context,
-                                               const Target &target,
-                                               const Bundle &bundle) {
-  if (!bundle.isIR)
-    return Binary{bundle.code};
-  mlir::ScopedDiagnosticHandler printer(&context, printDiagnostic);
-  std::optional<CompiledKernel> kernel = compile(
-      context, target,
-      {.source = {bundle.code, "the bundle's IR"}, .hasSignature = false});
-  if (!kernel)
-    return std::nullopt;
-  return std::move(kernel->artifact);
-}
-
-ExitStatus runBundleCommand(const Flags &flags,
-                            const TargetRegistry &registry) {
+void runBundleCommand(const Flags &flags, const TargetRegistry &registry) {
   Expected<Bundle> bundle = toExpected(readBundle(flags.input));
   if (!bundle)
-    return fail(
-        makeErrorAt({flags.input}, "{0}", toString(bundle.takeError())));
+    fail(makeErrorAt({flags.input}, "{0}", toString(bundle.takeError())));
   if (!flags.targets.empty() &&
       flags.targets.front()->getName() != bundle->target)
-    return fail(makeError("the bundle is for {0}, not for {1}", bundle->target,
-                          flags.targets.front()->getName()),
-                BadUsage);
-  Expected<const Target &> target = registry.lookup(bundle->target);
-  if (!target)
-    return fail(target.takeError());
+    failUsage("the bundle is for {0}, not for {1}", bundle->target,
+              flags.targets.front()->getName());
+  const Target &target = orExit(registry.lookup(bundle->target));
 
-  std::unique_ptr<mlir::MLIRContext> context = createContext(*target);
-  std::optional<Artifact> code = readBundledCode(*context, *target, *bundle);
-  if (!code)
-    return Failure;
-  if (Error error = runAndCheck(flags, *target, *code, bundle->call,
-                                [&] { return std::move(bundle->results); }))
-    return fail(std::move(error));
-  return Success;
+  std::unique_ptr<mlir::MLIRContext> context = createContext(target);
+  mlir::ScopedDiagnosticHandler printer(context.get(), printDiagnostic);
+  Artifact code = Binary{bundle->code};
+  // IR goes through the compiler again, which checks it as it does any input.
+  if (bundle->isIR) {
+    CompileRequest request{.source = {bundle->code, "the bundle's IR"},
+                           .hasSignature = false};
+    code = orExit(compile(*context, target, request)).artifact;
+  }
+  RunReport report = runAndWrite(flags, target, code, bundle->call);
+  checkAndReport(flags, bundle->call, bundle->results, report);
 }
 
 } // namespace tilewright

@@ -16,7 +16,7 @@ namespace tilewright {
 
 /// The flags' axes, where one without values takes the target's. With no axes
 /// and no autotune configs either, all of the target's.
-static Expected<std::vector<TuningAxis>>
+static std::vector<TuningAxis>
 chooseAxes(const Flags &flags, const Target &target, bool hasConfigs) {
   OptionTable options = target.getOptions().selectKernelOptions();
   std::vector<TuningAxis> axes = flags.axes;
@@ -25,10 +25,10 @@ chooseAxes(const Flags &flags, const Target &target, bool hasConfigs) {
       if (!option.worthTuning.empty())
         axes.push_back({option.name.str()});
   if (axes.empty() && !hasConfigs)
-    return makeError(
+    fail(makeError(
         "there is nothing to tune: the kernel has no @triton.autotune "
         "configs that can be read without running its host code, so give "
-        "--vary=NAME=VALUE,VALUE");
+        "--vary=NAME=VALUE,VALUE"));
 
   for (TuningAxis &axis : axes) {
     if (!axis.values.empty())
@@ -37,33 +37,32 @@ chooseAxes(const Flags &flags, const Target &target, bool hasConfigs) {
       for (int64_t value : option->worthTuning)
         axis.values.push_back({value});
     if (axis.values.empty())
-      return makeError("{0} has no usual values for '{1}'; give them as "
-                       "--vary={1}=VALUE,VALUE",
-                       target.getName(), axis.name);
+      fail(makeError("{0} has no usual values for '{1}'; give them as "
+                     "--vary={1}=VALUE,VALUE",
+                     target.getName(), axis.name));
   }
   return axes;
 }
 
-static Expected<std::vector<Constants>>
-findConfigs(const Flags &flags, const TuningRequest &request) {
+static std::vector<Constants> findConfigs(const Flags &flags,
+                                          const TuningRequest &request) {
   std::unique_ptr<mlir::MLIRContext> context = createContext(request.target);
   DiagnosticRecorder diagnostics(*context);
   FailureOr<SourceKernel> source =
       readKernel(*context, request.target, request.compilation);
   if (failed(source))
-    return diagnostics.takeError();
-  Expected<std::vector<TuningAxis>> axes =
-      chooseAxes(flags, request.target, !source->configs.empty());
-  if (!axes)
-    return axes.takeError();
+    fail(diagnostics.takeError());
   for (TuningConfig &config : source->configs) {
     // What a flag states stays as it is.
-    for (const auto &constant : flags.constants)
+    for (const auto &constant : flags.request.specialization.constants)
       config.constants.erase(constant.first);
-    for (const auto &option : flags.optionOverrides)
+    for (const auto &option : flags.request.optionOverrides)
       config.options.erase(option.first);
   }
-  return listConfigs(source->configs, *axes, flags.kernelOptions);
+  std::vector<TuningAxis> axes =
+      chooseAxes(flags, request.target, !source->configs.empty());
+  return orExit(
+      listConfigs(source->configs, axes, flags.request.kernelOptions));
 }
 
 static void showProgress(size_t finished, size_t total) {
@@ -109,62 +108,14 @@ static void printRanking(ArrayRef<Constants> configs,
            "best was checked on the whole launch.\n";
 }
 
-static Error writeWinner(LaunchFile launch, CompileRequest compilation,
-                         const Constants &winner, StringRef path) {
+static void writeWinner(LaunchFile launch, CompileRequest compilation,
+                        const Constants &winner, StringRef path) {
   compilation.apply(winner);
   launch.constants = compilation.specialization.constants;
   launch.options = compilation.optionOverrides;
-  if (Error error = writeLaunchFile(launch, path))
-    return error;
+  orExit(writeLaunchFile(launch, path));
   if (path != "-")
     outs() << "The best is in " << path << '\n';
-  return Error::success();
-}
-
-static Error tuneLaunch(const Flags &flags, const Target &target) {
-  if (std::string reason = target.getDevice().findReasonNotToRun();
-      !reason.empty())
-    return makeError("tuning for {0} times each config, but {1}",
-                     target.getName(), reason);
-  Expected<LaunchInput> input = readLaunchInput(flags);
-  if (!input)
-    return input.takeError();
-  TuningRequest request{target,
-                        input->launch,
-                        makeRequest(flags, &input->launch, *input->source),
-                        flags.runOptions,
-                        flags.isExhaustive,
-                        flags.checksSampleOnly};
-  Expected<std::vector<Constants>> configs = findConfigs(flags, request);
-  if (!configs)
-    return configs.takeError();
-  std::string output = flags.output;
-  if (output.empty())
-    output = (sys::path::stem(flags.input) + ".tuned.json").str();
-  if (Error error = checkNotAnInput(output))
-    return error;
-  if (errs().is_displayed()) {
-    request.onProgress = [&](size_t done) {
-      showProgress(done, configs->size());
-    };
-    request.onWholeCheck = [](const Constants &config) {
-      announceWholeCheck(describeSettings(config));
-    };
-  }
-
-  Expected<std::vector<Outcome>> outcomes = tune(request, *configs);
-  if (!outcomes)
-    return outcomes.takeError();
-  std::vector<size_t> order = rankOutcomes(*outcomes);
-  printRanking(*configs, *outcomes, order);
-  Outcome::Kind best = (*outcomes)[order.front()].kind;
-  if (best != Outcome::Kind::Measured)
-    return makeError("no config works{0}",
-                     best == Outcome::Kind::Pruned
-                         ? "; --exhaustive tries the pruned ones"
-                         : "");
-  return writeWinner(input->launch, request.compilation,
-                     (*configs)[order.front()], output);
 }
 
 /// Each config copies the launch's buffers. Getting their pages from the system
@@ -177,11 +128,39 @@ static void keepFreedMemory() {
 #endif
 }
 
-ExitStatus tuneCommand(const Flags &flags, const Target &target) {
+void tuneCommand(const Flags &flags, const Target &target) {
   keepFreedMemory();
-  Error error = tuneLaunch(flags, target);
-  outs().flush();
-  return error ? fail(std::move(error)) : Success;
+  if (std::string reason = target.getDevice().findReasonNotToRun();
+      !reason.empty())
+    fail(makeError("tuning for {0} times each config, but {1}",
+                   target.getName(), reason));
+  CommandInput input = readInput(flags);
+  TuningRequest request{
+      target,           *input.launch,      input.request,
+      flags.runOptions, flags.isExhaustive, flags.checksSampleOnly};
+  std::vector<Constants> configs = findConfigs(flags, request);
+  std::string output = flags.output;
+  if (output.empty())
+    output = (sys::path::stem(flags.input) + ".tuned.json").str();
+  orExit(checkNotAnInput(output));
+  if (errs().is_displayed()) {
+    request.onProgress = [&](size_t done) {
+      showProgress(done, configs.size());
+    };
+    request.onWholeCheck = [](const Constants &config) {
+      announceWholeCheck(describeSettings(config));
+    };
+  }
+
+  std::vector<Outcome> outcomes = orExit(tune(request, configs));
+  std::vector<size_t> order = rankOutcomes(outcomes);
+  printRanking(configs, outcomes, order);
+  Outcome::Kind best = outcomes[order.front()].kind;
+  if (best == Outcome::Kind::Pruned)
+    fail(makeError("no config works; --exhaustive tries the pruned ones"));
+  if (best != Outcome::Kind::Measured)
+    fail(makeError("no config works"));
+  writeWinner(*input.launch, input.request, configs[order.front()], output);
 }
 
 } // namespace tilewright

@@ -26,8 +26,8 @@ static bool hasRegressed(const Figure &figure, double before, double percent) {
                                     : figure.value < before - slack;
 }
 
-Expected<std::vector<std::string>>
-findRegressions(const Comparison &comparison, StringRef path, double percent) {
+Error checkBaseline(const Comparison &comparison, StringRef path,
+                    double percent) {
   Expected<std::unique_ptr<MemoryBuffer>> text = readTextFile(path);
   if (!text)
     return text.takeError();
@@ -71,7 +71,10 @@ findRegressions(const Comparison &comparison, StringRef path, double percent) {
       return makeError("{0} has none of the figures of '{1}'", path,
                        column.title);
   }
-  return regressions;
+  Error problems = Error::success();
+  for (const std::string &regression : regressions)
+    problems = joinErrors(std::move(problems), createStringError(regression));
+  return problems;
 }
 
 } // namespace tilewright

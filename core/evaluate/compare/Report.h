@@ -16,10 +16,10 @@ void writeHtmlReport(const Comparison &comparison, llvm::raw_ostream &os);
 /// With thousands separated, and about three digits of a small number.
 std::string formatFigure(double value);
 
-/// Describes each figure that is more than `percent` worse than in the JSON
-/// report at `path`. Timed figures vary between runs, so they are left out.
-llvm::Expected<std::vector<std::string>>
-findRegressions(const Comparison &comparison, llvm::StringRef path,
-                double percent);
+/// Gives an error for each figure that is more than `percent` worse than in the
+/// JSON report at `path`. Timed figures vary between runs, so they are left
+/// out.
+llvm::Error checkBaseline(const Comparison &comparison, llvm::StringRef path,
+                          double percent);
 
 } // namespace tilewright

@@ -290,11 +290,11 @@ Expected<LaunchFile> readLaunchFile(StringRef path) {
   return launch;
 }
 
-Specialization LaunchFile::getSpecialization() const {
-  Specialization specialization{kernel, {}, constants};
+std::vector<Parameter> LaunchFile::getParameters() const {
+  std::vector<Parameter> parameters;
   for (const LaunchArgument &argument : arguments)
-    specialization.parameters.push_back(argument.parameter);
-  return specialization;
+    parameters.push_back(argument.parameter);
+  return parameters;
 }
 
 std::vector<std::string> LaunchFile::getInputFiles() const {

@@ -55,7 +55,7 @@ struct LaunchFile {
   Constants constants;
   std::vector<LaunchArgument> arguments;
 
-  Specialization getSpecialization() const;
+  std::vector<Parameter> getParameters() const;
 
   /// The launch file itself, its source, and its data and expected results.
   std::vector<std::string> getInputFiles() const;
