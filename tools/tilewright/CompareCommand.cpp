@@ -62,10 +62,10 @@ static Error findProblems(const Comparison &comparison, const Flags &flags) {
   Error problems = Error::success();
   for (const Column &column : comparison.columns)
     if (is_contained({Verdict::Wrong, Verdict::Failed, Verdict::Undecided},
-                     column.verdict))
+                     column.judgement.verdict))
       problems =
-          joinErrors(std::move(problems),
-                     makeError("{0}: {1}", column.title, column.problem));
+          joinErrors(std::move(problems), makeError("{0}: {1}", column.title,
+                                                    column.judgement.problem));
   if (problems || flags.baselineFile.empty())
     return problems;
   return checkBaseline(comparison, flags.baselineFile, flags.thresholdPercent);

@@ -2,7 +2,6 @@
 
 #include "core/compile/driver/DiagnosticRecorder.h"
 #include "core/compile/driver/IRInput.h"
-#include "core/evaluate/compare/Trial.h"
 #include "core/execute/launchfile/LaunchData.h"
 
 using namespace llvm;
@@ -22,39 +21,12 @@ static void addCompileTimes(ArrayRef<StageTime> times, Profile &profile) {
   append_range(profile.figures, figures);
 }
 
-static void recordJudgement(const Judgement &judgement, Column &column) {
-  column.verdict = judgement.verdict;
-  column.problem = judgement.problem;
-}
-
-static void recordTrial(Trial trial, Column &column) {
-  recordJudgement(trial.judgement, column);
-  column.programsRun = trial.programsRun;
-  column.profile = std::move(trial.profile);
+static void addLaunchCost(Column &column) {
   if (const std::optional<LaunchCost> &cost = column.profile.cost)
     column.profile.figures.insert(column.profile.figures.begin(),
                                   {"whole launch, " + cost->unit,
                                    cost->estimate(column.programs),
                                    cost->provenance});
-}
-
-static Error measureKernel(const TrialSetup &setup, const Artifact &code,
-                           const Reference &reference, Column &column) {
-  if (std::string reason = setup.device.findReasonNotToRun(); !reason.empty()) {
-    KernelCall call = setup.call;
-    if (Error error = setup.device
-                          .profile(makeExecutable(code, call), makeLaunch(call),
-                                   setup.options)
-                          .moveInto(column.profile))
-      return error;
-    recordJudgement({Verdict::NotRun, reason}, column);
-    return Error::success();
-  }
-  Expected<Trial> trial = runTrial(setup, code, reference);
-  if (!trial)
-    return trial.takeError();
-  recordTrial(std::move(*trial), column);
-  return Error::success();
 }
 
 static FailureOr<CompiledKernel> compileColumn(const LaunchFile &launch,
@@ -129,11 +101,13 @@ static Error fillColumn(const LaunchFile &launch, const ColumnRequest &request,
 
   TrialSetup setup{request.target->getDevice(), launch, *call,
                    request.runOptions};
-  if (Error error = measureKernel(setup, kernel->artifact, *reference, column))
+  if (Error error =
+          runTrial(setup, kernel->artifact, *reference).moveInto<Trial>(column))
     return error;
+  addLaunchCost(column);
   if (!request.binary)
     addCompileTimes(kernel->times, column.profile);
-  if (!whole || column.verdict != Verdict::NotChecked)
+  if (!whole || column.judgement.verdict != Verdict::NotChecked)
     return Error::success();
 
   // The verdict is on the code that `compile` gives, with no grid built in.
@@ -141,19 +115,15 @@ static Error fillColumn(const LaunchFile &launch, const ColumnRequest &request,
     kernel = compile(*request.target, request.compilation, std::move(*source));
   if (failed(kernel))
     return diagnostics.takeError();
-  Expected<Judgement> judgement =
-      checkExecutable(setup, kernel->artifact, *whole);
-  if (!judgement)
-    return judgement.takeError();
-  recordJudgement(*judgement, column);
-  return Error::success();
+  return checkExecutable(setup, kernel->artifact, *whole)
+      .moveInto(column.judgement);
 }
 
 Column measureColumn(const LaunchFile &launch, const ColumnRequest &request,
                      ReferenceStore &references) {
-  Column column{request.title};
+  Column column{Trial(), request.title};
   if (Error error = fillColumn(launch, request, references, column))
-    recordJudgement({Verdict::Failed, toString(std::move(error))}, column);
+    column.judgement = {Verdict::Failed, toString(std::move(error))};
   return column;
 }
 

@@ -1,12 +1,8 @@
 // One launch on several targets, or under several settings, side by side.
 #pragma once
 
-#include "core/compile/driver/Compiler.h"
 #include "core/evaluate/compare/Listing.h"
-#include "core/evaluate/compare/Reference.h"
-#include "core/evaluate/compare/Verdict.h"
-#include "core/execute/Device.h"
-#include "core/execute/launchfile/LaunchFile.h"
+#include "core/evaluate/compare/Trial.h"
 #include "core/support/Error.h"
 
 namespace tilewright {
@@ -31,15 +27,11 @@ struct Finding {
   std::string text;
 };
 
-struct Column {
+/// The profile has the compile times and the whole launch's cost among its
+/// figures.
+struct Column : Trial {
   std::string title;
-  Verdict verdict = Verdict::Failed;
-  /// Why the verdict is not `Right`.
-  std::string problem;
-  /// With the compile times and the whole launch's cost among its figures.
-  Profile profile;
-  /// The profile covers `programsRun` of the launch's `programs`.
-  double programsRun = 0;
+  /// In the whole launch.
   double programs = 0;
   std::vector<Finding> findings;
   std::vector<Listing> listings;

@@ -59,12 +59,15 @@ static json::Value toJSON(const Column &column) {
   json::Object mix;
   for (const auto &[kind, count] : column.profile.instructionMix)
     mix[kind] = count;
-  json::Object object{
-      {"title", toText(column.title)},     {"verdict", getName(column.verdict)},
-      {"problem", toText(column.problem)}, {"device", column.profile.device},
-      {"programs", column.programs},       {"programs_run", column.programsRun},
-      {"figures", column.profile.figures}, {"instruction_mix", std::move(mix)},
-      {"findings", column.findings}};
+  json::Object object{{"title", toText(column.title)},
+                      {"verdict", getName(column.judgement.verdict)},
+                      {"problem", toText(column.judgement.problem)},
+                      {"device", column.profile.device},
+                      {"programs", column.programs},
+                      {"programs_run", column.programsRun},
+                      {"figures", column.profile.figures},
+                      {"instruction_mix", std::move(mix)},
+                      {"findings", column.findings}};
   if (!column.listings.empty())
     object["listings"] = column.listings;
   return object;

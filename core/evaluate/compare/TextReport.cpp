@@ -1,5 +1,6 @@
 #include "core/evaluate/compare/Report.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
 
@@ -8,53 +9,11 @@
 using namespace llvm;
 
 namespace tilewright {
-namespace {
 
-struct Row {
-  std::string name;
-  std::string provenance;
-  /// One for each column; "-" where it has no such figure.
-  std::vector<std::string> cells;
-};
-
-class Table {
-public:
-  explicit Table(size_t columnCount) : columnCount(columnCount) {}
-
-  void set(StringRef name, StringRef provenance, size_t column,
-           std::string text) {
-    auto row = find_if(rows, [&](const Row &other) {
-      return other.name == name && other.provenance == provenance;
-    });
-    if (row == rows.end())
-      row = rows.insert(row, {name.str(), provenance.str(),
-                              std::vector<std::string>(columnCount, "-")});
-    row->cells[column] = std::move(text);
-  }
-
-  void print(raw_ostream &os) const {
-    size_t nameWidth = 0;
-    std::vector<size_t> widths(columnCount);
-    for (const Row &row : rows) {
-      nameWidth = std::max(nameWidth, row.name.size());
-      for (auto [width, cell] : zip(widths, row.cells))
-        width = std::max(width, cell.size());
-    }
-    for (const Row &row : rows) {
-      os << left_justify(row.name, nameWidth + 2)
-         << left_justify(row.provenance, StringRef("modelled").size());
-      for (auto [width, cell] : zip(widths, row.cells))
-        os << right_justify(cell, width + 2);
-      os << '\n';
-    }
-  }
-
-private:
-  size_t columnCount;
-  std::vector<Row> rows;
-};
-
-} // namespace
+/// A row is found by its name and its provenance.
+using RowKey = std::pair<std::string, std::string>;
+using Table =
+    MapVector<RowKey, std::vector<std::string>, std::map<RowKey, unsigned>>;
 
 std::string formatFigure(double value) {
   if (std::abs(value) >= 100 || value == std::round(value))
@@ -63,47 +22,66 @@ std::string formatFigure(double value) {
                                : formatv("{0:F2}", value).str();
 }
 
-static void printTable(ArrayRef<Column> columns, raw_ostream &os) {
-  Table table(columns.size());
+static Table fillTable(ArrayRef<Column> columns) {
+  Table table;
+  auto set = [&](const RowKey &key, size_t column, std::string text) {
+    std::vector<std::string> &cells = table[key];
+    cells.resize(columns.size(), "-");
+    cells[column] = std::move(text);
+  };
   for (auto [index, column] : enumerate(columns)) {
-    table.set("", "", index, column.title);
-    table.set("against the interpreter", "", index, getName(column.verdict));
+    set({"", ""}, index, column.title);
+    set({"against the interpreter", ""}, index,
+        getName(column.judgement.verdict));
   }
   for (Provenance provenance : {Provenance::Modelled, Provenance::Static,
                                 Provenance::Counted, Provenance::Timed}) {
     for (auto [index, column] : enumerate(columns))
       for (const Figure &figure : column.profile.figures)
         if (figure.provenance == provenance)
-          table.set(figure.name, getName(provenance), index,
-                    formatFigure(figure.value));
+          set({figure.name, getName(provenance)}, index,
+              formatFigure(figure.value));
     if (provenance != Provenance::Counted)
       continue;
     for (auto [index, column] : enumerate(columns))
       for (const auto &[kind, count] : column.profile.instructionMix)
-        table.set("executed: " + kind, getName(provenance), index,
-                  formatFigure(static_cast<double>(count)));
+        set({"executed: " + kind, getName(provenance)}, index,
+            formatFigure(static_cast<double>(count)));
   }
-  table.print(os);
+  return table;
 }
 
-static void printOutcome(const Column &column, raw_ostream &os) {
-  os << column.title;
-  if (column.verdict == Verdict::Failed) {
-    os << " failed: " << column.problem << '\n';
-    return;
+static void printTable(ArrayRef<Column> columns, raw_ostream &os) {
+  Table table = fillTable(columns);
+  size_t nameWidth = 0;
+  std::vector<size_t> widths(columns.size());
+  for (const auto &[key, cells] : table) {
+    nameWidth = std::max(nameWidth, key.first.size());
+    for (auto [width, cell] : zip(widths, cells))
+      width = std::max(width, cell.size());
   }
-  if (column.verdict == Verdict::NotRun) {
-    os << " did not run: " << column.problem << '\n';
-    return;
+  for (const auto &[key, cells] : table) {
+    const auto &[name, provenance] = key;
+    os << left_justify(name, nameWidth + 2)
+       << left_justify(provenance, StringRef("modelled").size());
+    for (auto [width, cell] : zip(widths, cells))
+      os << right_justify(cell, width + 2);
+    os << '\n';
   }
-  os << " ran on " << column.profile.device;
+}
+
+static std::string describeOutcome(const Column &column) {
+  const auto &[verdict, problem] = column.judgement;
+  if (verdict == Verdict::Failed)
+    return "failed: " + problem;
+  if (verdict == Verdict::NotRun)
+    return "did not run: " + problem;
+  std::string text = "ran on " + column.profile.device;
   if (column.programsRun < column.programs)
-    os << ", sampled: the counts cover the first "
-       << formatFigure(column.programsRun) << " of "
-       << formatFigure(column.programs) << " programs";
-  if (!column.problem.empty())
-    os << "; " << column.problem;
-  os << '\n';
+    text += formatv(", sampled: the counts cover the first {0} of {1} programs",
+                    formatFigure(column.programsRun),
+                    formatFigure(column.programs));
+  return problem.empty() ? text : text + "; " + problem;
 }
 
 static void printFindings(ArrayRef<Column> columns, raw_ostream &os) {
@@ -126,7 +104,7 @@ void writeTextReport(const Comparison &comparison, raw_ostream &os) {
   printTable(comparison.columns, os);
   os << '\n';
   for (const Column &column : comparison.columns)
-    printOutcome(column, os);
+    os << column.title << ' ' << describeOutcome(column) << '\n';
   printFindings(comparison.columns, os);
 }
 

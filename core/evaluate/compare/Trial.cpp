@@ -114,6 +114,9 @@ Expected<Trial> runTrial(const TrialSetup &setup, const Artifact &executable,
   KernelCall call = prepareRun(setup, reference);
   if (Error error = profile(call))
     return error;
+  if (std::string reason = setup.device.findReasonNotToRun(); !reason.empty())
+    return Trial{.profile = trial.profile,
+                 .judgement = {Verdict::NotRun, reason}};
   trial.judgement = judgeRun(setup, call, reference);
 
   const std::optional<LaunchCost> &cost = trial.profile.cost;

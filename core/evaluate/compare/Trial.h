@@ -25,7 +25,8 @@ struct Trial {
 };
 
 /// Profiles and judges `executable` on the reference's programs. A real device
-/// is quick, so there the profile covers the whole launch.
+/// is quick, so there the profile covers the whole launch. A device that cannot
+/// run gives only static figures.
 llvm::Expected<Trial> runTrial(const TrialSetup &setup,
                                const Artifact &executable,
                                const Reference &reference);
