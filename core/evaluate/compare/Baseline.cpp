@@ -1,6 +1,5 @@
 #include "core/evaluate/compare/Report.h"
 #include "core/execute/launchfile/JsonReader.h"
-#include "core/support/Files.h"
 
 using namespace llvm;
 
@@ -28,10 +27,7 @@ static bool hasRegressed(const Figure &figure, double before, double percent) {
 
 Error checkBaseline(const Comparison &comparison, StringRef path,
                     double percent) {
-  Expected<std::unique_ptr<MemoryBuffer>> text = readTextFile(path);
-  if (!text)
-    return text.takeError();
-  Expected<json::Value> root = parseJson((*text)->getBuffer(), path);
+  Expected<json::Value> root = readJsonFile(path);
   if (!root)
     return root.takeError();
   const json::Object *baseline = root->getAsObject();

@@ -2,6 +2,7 @@
 
 #include "core/compile/driver/DiagnosticRecorder.h"
 #include "core/compile/driver/IRInput.h"
+#include "core/evaluate/compare/Listing.h"
 #include "core/execute/launchfile/LaunchData.h"
 
 using namespace llvm;

@@ -1,9 +1,10 @@
 // One launch on several targets, or under several settings, side by side.
 #pragma once
 
-#include "core/evaluate/compare/Listing.h"
 #include "core/evaluate/compare/Trial.h"
 #include "core/support/Error.h"
+
+#include "llvm/Support/JSON.h"
 
 namespace tilewright {
 
@@ -34,7 +35,8 @@ struct Column : Trial {
   /// In the whole launch.
   double programs = 0;
   std::vector<Finding> findings;
-  std::vector<Listing> listings;
+  /// One for each stage (see Listing.h).
+  std::vector<llvm::json::Value> listings;
 };
 
 struct Comparison {

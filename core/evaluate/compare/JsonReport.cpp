@@ -1,9 +1,9 @@
 // The JSON report, and the page, which draws itself from the same JSON.
 
 #include "core/evaluate/compare/Report.h"
+#include "core/execute/launchfile/JsonReader.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 
@@ -19,11 +19,6 @@ constexpr StringLiteral kPageScript =
 #include "core/evaluate/compare/report.js.inc"
     ;
 
-/// Paths and sources need not be UTF-8, but JSON must.
-static std::string toText(StringRef bytes) {
-  return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
-}
-
 static json::Value toJSON(const Figure &figure) {
   constexpr const char *kGoals[] = {"lower", "higher", "neither"};
   return json::Object{{"name", figure.name},
@@ -33,35 +28,18 @@ static json::Value toJSON(const Figure &figure) {
 }
 
 static json::Value toJSON(const Finding &finding) {
-  return json::Object{{"file", toText(finding.position.file)},
+  return json::Object{{"file", toJsonText(finding.position.file)},
                       {"line", finding.position.line},
-                      {"text", toText(finding.text)}};
-}
-
-static json::Value toJSON(const ListingLine &line) {
-  return json::Array{line.sourceLine, toText(line.text)};
-}
-
-static json::Value toJSON(const LayoutPicture &picture) {
-  return json::Object{
-      {"name", picture.name},       {"shape", picture.shape},
-      {"line", picture.sourceLine}, {"register", picture.registerBases},
-      {"lane", picture.laneBases},  {"warp", picture.warpBases}};
-}
-
-static json::Value toJSON(const Listing &listing) {
-  return json::Object{{"stage", listing.stage},
-                      {"lines", listing.lines},
-                      {"layouts", listing.layouts}};
+                      {"text", toJsonText(finding.text)}};
 }
 
 static json::Value toJSON(const Column &column) {
   json::Object mix;
   for (const auto &[kind, count] : column.profile.instructionMix)
     mix[kind] = count;
-  json::Object object{{"title", toText(column.title)},
+  json::Object object{{"title", toJsonText(column.title)},
                       {"verdict", getName(column.judgement.verdict)},
-                      {"problem", toText(column.judgement.problem)},
+                      {"problem", toJsonText(column.judgement.problem)},
                       {"device", column.profile.device},
                       {"programs", column.programs},
                       {"programs_run", column.programsRun},
@@ -75,8 +53,8 @@ static json::Value toJSON(const Column &column) {
 
 static json::Object describeComparison(const Comparison &comparison) {
   return json::Object{{"format_version", kReportFormatVersion},
-                      {"kernel", toText(comparison.kernel)},
-                      {"source", toText(comparison.sourcePath)},
+                      {"kernel", toJsonText(comparison.kernel)},
+                      {"source", toJsonText(comparison.sourcePath)},
                       {"columns", comparison.columns}};
 }
 
@@ -86,7 +64,7 @@ void writeJsonReport(const Comparison &comparison, raw_ostream &os) {
 
 void writeHtmlReport(const Comparison &comparison, raw_ostream &os) {
   json::Object report = describeComparison(comparison);
-  report["source_text"] = toText(comparison.sourceText);
+  report["source_text"] = toJsonText(comparison.sourceText);
   // Without a "<", nothing in the data can end the element that holds it.
   std::string data = formatv("{0}", json::Value(std::move(report)));
   data = join(split(data, '<'), "\\u003c");

@@ -1,5 +1,6 @@
 #include "core/evaluate/compare/Listing.h"
 
+#include "core/execute/launchfile/JsonReader.h"
 #include "dialects/ttg/IR/Layouts.h"
 
 #include "mlir/IR/AsmState.h"
@@ -12,6 +13,19 @@
 using namespace llvm;
 
 namespace tilewright {
+namespace {
+
+struct ListingLine {
+  std::string text;
+  /// The line of the kernel's file that this came from; 0 if none.
+  unsigned sourceLine = 0;
+};
+
+json::Value toJSON(const ListingLine &line) {
+  return json::Array{line.sourceLine, toJsonText(line.text)};
+}
+
+} // namespace
 
 /// Debug information splits a path in its own way, so only names are compared.
 static bool hasSameFileName(StringRef a, StringRef b) {
@@ -116,8 +130,9 @@ static std::vector<ListingLine> listAssembly(StringRef text, StringRef file) {
   return lines;
 }
 
-static std::vector<LayoutPicture> findLayouts(mlir::ModuleOp module,
-                                              StringRef file) {
+/// Which lane holds which element: for each layout, the row-major element at
+/// each single bit of a register, lane or warp.
+static json::Array findLayouts(mlir::ModuleOp module, StringRef file) {
   // Of the tensors that share a layout, the largest shows the most.
   MapVector<mlir::Attribute, mlir::Value> examples;
   module.walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation *op) {
@@ -133,30 +148,35 @@ static std::vector<LayoutPicture> findLayouts(mlir::ModuleOp module,
     }
   });
 
-  std::vector<LayoutPicture> pictures;
+  json::Array pictures;
   for (auto [encoding, value] : examples) {
     ttg::LinearLayout layout = ttg::getLinearLayout(value);
-    pictures.push_back({formatv("{0}", encoding), layout.getShape(),
-                        findLineIn(value.getLoc(), file),
-                        layout.getBases(ttg::Input::Register),
-                        layout.getBases(ttg::Input::Lane),
-                        layout.getBases(ttg::Input::Warp)});
+    pictures.push_back(
+        json::Object{{"name", formatv("{0}", encoding)},
+                     {"shape", layout.getShape().vec()},
+                     {"line", findLineIn(value.getLoc(), file)},
+                     {"register", layout.getBases(ttg::Input::Register).vec()},
+                     {"lane", layout.getBases(ttg::Input::Lane).vec()},
+                     {"warp", layout.getBases(ttg::Input::Warp).vec()}});
   }
   return pictures;
 }
 
-Listing makeListing(StringRef stage, const Artifact &artifact,
-                    StringRef sourceFile) {
-  Listing listing{stage.str()};
+json::Value makeListing(StringRef stage, const Artifact &artifact,
+                        StringRef sourceFile) {
+  std::vector<ListingLine> lines;
+  json::Array layouts;
   if (const auto *module = std::get_if<MLIRModule>(&artifact)) {
-    listing.lines = listMLIR(module->get(), sourceFile);
-    listing.layouts = findLayouts(module->get(), sourceFile);
+    lines = listMLIR(module->get(), sourceFile);
+    layouts = findLayouts(module->get(), sourceFile);
   } else if (const auto *ir = std::get_if<LLVMModule>(&artifact)) {
-    listing.lines = listLLVM(*ir->module, sourceFile);
+    lines = listLLVM(*ir->module, sourceFile);
   } else if (const auto *assembly = std::get_if<Assembly>(&artifact)) {
-    listing.lines = listAssembly(assembly->text, sourceFile);
+    lines = listAssembly(assembly->text, sourceFile);
   }
-  return listing;
+  return json::Object{{"stage", stage.str()},
+                      {"lines", lines},
+                      {"layouts", std::move(layouts)}};
 }
 
 } // namespace tilewright

@@ -22,13 +22,13 @@ std::vector<size_t> rankOutcomes(ArrayRef<Outcome> outcomes) {
 }
 
 std::string Outcome::serialize() const {
-  json::Value fields = json::Object{
-      {"kind", static_cast<int>(kind)},
-      {"reason", json::isUTF8(reason) ? reason : json::fixUTF8(reason)},
-      {"cost", cost},
-      {"unit", unit},
-      {"provenance", static_cast<int>(provenance)},
-      {"sampled", isSampled}};
+  json::Value fields =
+      json::Object{{"kind", static_cast<int>(kind)},
+                   {"reason", toJsonText(reason)},
+                   {"cost", cost},
+                   {"unit", unit},
+                   {"provenance", static_cast<int>(provenance)},
+                   {"sampled", isSampled}};
   return formatv("{0}", fields);
 }
 

@@ -1,6 +1,7 @@
 #include "core/execute/launchfile/JsonReader.h"
 
 #include "core/support/Error.h"
+#include "core/support/Files.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
@@ -139,6 +140,15 @@ Expected<json::Value> parseJson(StringRef text, StringRef path) {
   if (!value)
     return locateSyntaxError(value.takeError(), path);
   return value;
+}
+
+Expected<json::Value> readJsonFile(StringRef path) {
+  Expected<std::unique_ptr<MemoryBuffer>> text = readTextFile(path);
+  return text ? parseJson((*text)->getBuffer(), path) : text.takeError();
+}
+
+std::string toJsonText(StringRef bytes) {
+  return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
 }
 
 static Constant readNumber(const json::Value &number) {

@@ -4,7 +4,6 @@
 #include "core/execute/launchfile/JsonReader.h"
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
-#include "core/support/Files.h"
 #include "core/support/Spelling.h"
 
 #include "llvm/Support/Path.h"
@@ -272,10 +271,7 @@ static void readLaunch(const json::Object &root, LaunchFile &launch,
 }
 
 Expected<LaunchFile> readLaunchFile(StringRef path) {
-  Expected<std::unique_ptr<MemoryBuffer>> text = readTextFile(path);
-  if (!text)
-    return text.takeError();
-  Expected<json::Value> root = parseJson((*text)->getBuffer(), path);
+  Expected<json::Value> root = readJsonFile(path);
   if (!root)
     return root.takeError();
   const json::Object *object = root->getAsObject();
