@@ -38,6 +38,8 @@ struct BufferPair {
   const BufferBounds *gotBounds;
   StringRef doubt;
   double coarsestEpsilon;
+  /// Whether `got` began with wrong values.
+  bool isPoisoned = false;
 };
 
 } // namespace
@@ -187,10 +189,25 @@ static double getLimitOnShares(const RoughAgreement &rough, uint64_t count) {
          (std::sqrt(elements) * rough.share);
 }
 
-/// `wrongIndex` receives the element that makes the verdict `Wrong`.
+static Judgement makeUnwritten(const BufferPair &pair, uint64_t index) {
+  return {Verdict::Wrong, formatv("element {0} of '{1}' is not written", index,
+                                  pair.want.name)};
+}
+
+static Judgement makeWrong(const BufferPair &pair, uint64_t index) {
+  if (pair.isPoisoned && pair.wantBounds.isWritten(index) &&
+      readElement(pair.got, index) == getPoisonedBits(pair.want, index))
+    return makeUnwritten(pair, index);
+  return {Verdict::Wrong, describeElement(pair, index)};
+}
+
 static Judgement compareElements(const BufferPair &pair,
-                                 const RoughAgreement &rough,
-                                 uint64_t &wrongIndex) {
+                                 const KernelCall &input,
+                                 const ResultBounds &bounds) {
+  if (pair.got.bytes == pair.want.bytes)
+    return {};
+  RoughAgreement rough =
+      getRoughAgreement(pair, findTypicalInput(input, bounds));
   NumberFormat format(pair.want.element);
   Judgement judgement;
   double sumOfShares = 0;
@@ -201,8 +218,7 @@ static Judgement compareElements(const BufferPair &pair,
     double radius = pair.wantBounds.getRadius(index) +
                     (pair.gotBounds ? pair.gotBounds->getRadius(index) : 0);
     if (distance > radius && pair.doubt.empty()) {
-      judgement = {Verdict::Wrong, describeElement(pair, index)};
-      wrongIndex = index;
+      judgement = makeWrong(pair, index);
       return false;
     }
     // Two runs of the interpreter have no freedom that their bounds leave out.
@@ -234,21 +250,14 @@ static Judgement compareElements(const BufferPair &pair,
 
 Judgement compareWithRun(const KernelCall &input, const KernelCall &got,
                          const Reference &want, unsigned buffer) {
-  BufferPair pair{got.buffers[buffer],         want.result.buffers[buffer],
-                  want.bounds.buffers[buffer], nullptr,
-                  want.bounds.doubt,           want.bounds.coarsestEpsilon};
-  if (pair.got.bytes == pair.want.bytes)
-    return {};
-  uint64_t index = 0;
-  Judgement judgement = compareElements(
-      pair, getRoughAgreement(pair, findTypicalInput(input, want.bounds)),
-      index);
-  if (judgement.verdict == Verdict::Wrong &&
-      canBePoisoned(want.bounds, buffer) && pair.wantBounds.isWritten(index) &&
-      readElement(pair.got, index) == getPoisonedBits(pair.want, index))
-    judgement.problem =
-        formatv("element {0} of '{1}' is not written", index, pair.want.name);
-  return judgement;
+  BufferPair pair{got.buffers[buffer],
+                  want.result.buffers[buffer],
+                  want.bounds.buffers[buffer],
+                  nullptr,
+                  want.bounds.doubt,
+                  want.bounds.coarsestEpsilon,
+                  canBePoisoned(want.bounds, buffer)};
+  return compareElements(pair, input, want.bounds);
 }
 
 Judgement compareWithReference(const KernelCall &input, const Reference &got,
@@ -268,14 +277,8 @@ Judgement compareWithReference(const KernelCall &input, const Reference &got,
         missing = index;
     });
   if (missing)
-    return {Verdict::Wrong, formatv("element {0} of '{1}' is not written",
-                                    *missing, pair.want.name)};
-  if (pair.got.bytes == pair.want.bytes)
-    return {};
-  uint64_t index = 0;
-  return compareElements(
-      pair, getRoughAgreement(pair, findTypicalInput(input, want.bounds)),
-      index);
+    return makeUnwritten(pair, *missing);
+  return compareElements(pair, input, want.bounds);
 }
 
 bool hasNoFiniteResult(const Reference &reference, unsigned buffer) {

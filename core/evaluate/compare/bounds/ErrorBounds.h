@@ -24,11 +24,11 @@ struct Allowance {
 template <typename T>
 class SparseArray {
 public:
-  /// Null if no element near `index` has been set.
-  const T *find(uint64_t index) const {
+  /// An element that has not been set has its default value.
+  T lookup(uint64_t index) const {
     uint64_t page = index / kPageSize;
     bool exists = page < pages.size() && !pages[page].empty();
-    return exists ? &pages[page][index % kPageSize] : nullptr;
+    return exists ? pages[page][index % kPageSize] : T();
   }
 
   T &operator[](uint64_t index) {
@@ -40,7 +40,7 @@ public:
     return pages[page][index % kPageSize];
   }
 
-  /// Calls `visit` with an index and its element, for all that `find` finds.
+  /// Calls `visit` with an index and its element, near all that are set.
   template <typename Visitor>
   void forEach(Visitor visit) const {
     for (auto [page, elements] : llvm::enumerate(pages))
@@ -63,13 +63,11 @@ public:
 
   bool isWritten() const { return hasWrites; }
   bool isWritten(uint64_t index) const {
-    const Cell *cell = cells.find(index);
-    return cell && cell->radius >= 0;
+    return cells.lookup(index).radius >= 0;
   }
   /// 0 for an element that was not written.
   double getRadius(uint64_t index) const {
-    const Cell *cell = cells.find(index);
-    return cell ? std::max(cell->radius, 0.0) : 0;
+    return std::max(cells.lookup(index).radius, 0.0);
   }
   void forEachWritten(llvm::function_ref<void(uint64_t)> visit) const {
     cells.forEach([&](uint64_t index, const Cell &cell) {
