@@ -10,8 +10,7 @@ namespace tilewright {
 constexpr double kSampleWork = 16e6;
 
 /// The largest grid of at most `programs` that starts as `grid` does.
-static std::array<uint32_t, 3> takePrograms(std::array<uint32_t, 3> grid,
-                                            double programs) {
+static Grid takePrograms(Grid grid, double programs) {
   for (uint32_t &count : grid) {
     count =
         static_cast<uint32_t>(std::min<double>(count, std::max(programs, 1.0)));
@@ -29,7 +28,7 @@ FailureOr<MLIRModule> buildTritonIR(const Target &target,
   return std::get<MLIRModule>(std::move(kernel->artifact));
 }
 
-bool pinGridSize(mlir::ModuleOp module, std::array<uint32_t, 3> grid) {
+bool pinGridSize(mlir::ModuleOp module, Grid grid) {
   bool isUsed = false;
   module.walk([&](tt::GetNumProgramsOp op) {
     mlir::IRRewriter(op).replaceOpWithNewOp<mlir::arith::ConstantIntOp>(
@@ -44,8 +43,7 @@ Allowance getTargetAllowance(const CompileOptions &options) {
           .flushesDenormals = options.get(kAllowFlushDenorm)};
 }
 
-std::string describeComputation(mlir::ModuleOp ttir,
-                                std::array<uint32_t, 3> grid) {
+std::string describeComputation(mlir::ModuleOp ttir, Grid grid) {
   std::string text = formatv("{0} {1} {2}\n", grid[0], grid[1], grid[2]);
   raw_string_ostream os(text);
   ttir->print(os, mlir::OpPrintingFlags().assumeVerified());
@@ -112,7 +110,7 @@ Expected<Reference> makeReference(mlir::ModuleOp ttir, const KernelCall &call,
   if (!allowance.coversTargets)
     pinned->walk(widenSum);
   Reference reference{.wholeGrid = call.grid};
-  auto interpretPrograms = [&](std::array<uint32_t, 3> grid) {
+  auto interpretPrograms = [&](Grid grid) {
     reference.result = call;
     reference.result.grid = grid;
     return interpretWithBounds(getKernel(*pinned), reference.result, allowance)
@@ -124,7 +122,7 @@ Expected<Reference> makeReference(mlir::ModuleOp ttir, const KernelCall &call,
     return error;
   double affordable =
       kSampleWork / static_cast<double>(reference.bounds.work + 1);
-  std::array<uint32_t, 3> sample = call.grid;
+  Grid sample = call.grid;
   if (sampleSize && affordable < countPrograms(call.grid))
     sample = takePrograms(call.grid, std::min<double>(affordable, *sampleSize));
   if (sample != reference.result.grid)
@@ -140,17 +138,8 @@ ReferenceStore::get(mlir::ModuleOp ttir, const KernelCall &call,
                             allowance.flushesDenormals, sampleSize.value_or(0),
                             describeComputation(ttir, call.grid));
   std::scoped_lock lock(mutex);
-  auto [entry, isNew] = entries.try_emplace(key);
-  if (isNew) {
-    Expected<Reference> made = makeReference(ttir, call, allowance, sampleSize);
-    if (made)
-      entry->second = std::move(*made);
-    else
-      entry->second = toString(made.takeError());
-  }
-  if (const auto *reference = std::get_if<Reference>(&entry->second))
-    return *reference;
-  return createStringError(std::get<std::string>(entry->second));
+  return entries[key].get(
+      [&] { return makeReference(ttir, call, allowance, sampleSize); });
 }
 
 } // namespace tilewright

@@ -14,7 +14,7 @@ namespace tilewright {
 struct Reference {
   KernelCall result;
   ResultBounds bounds;
-  std::array<uint32_t, 3> wholeGrid;
+  Grid wholeGrid;
   /// The interpreter cannot run inline assembly. Then `result` is the input,
   /// and only `expect` files can say what is right.
   bool hasResults = true;
@@ -28,14 +28,13 @@ mlir::FailureOr<MLIRModule> buildTritonIR(const Target &target,
 
 /// Makes `tl.num_programs` the constants of `grid`, so that a program in a
 /// sample does what it does in the whole launch. Returns whether it is used.
-bool pinGridSize(mlir::ModuleOp module, std::array<uint32_t, 3> grid);
+bool pinGridSize(mlir::ModuleOp module, Grid grid);
 
 /// Covers what a target may make of a kernel with these options.
 Allowance getTargetAllowance(const CompileOptions &options);
 
 /// Equal for two launches on the same data that compute the same way.
-std::string describeComputation(mlir::ModuleOp ttir,
-                                std::array<uint32_t, 3> grid);
+std::string describeComputation(mlir::ModuleOp ttir, Grid grid);
 
 /// Interprets all of `call` if an emulator could run that in a few seconds, or
 /// if there is no `sampleSize`. Otherwise at most so many programs.
@@ -43,6 +42,28 @@ llvm::Expected<Reference> makeReference(mlir::ModuleOp ttir,
                                         const KernelCall &call,
                                         Allowance allowance,
                                         std::optional<uint32_t> sampleSize);
+
+/// The result of work that is done once, by the first thread that needs it.
+template <typename T>
+class Memo {
+public:
+  llvm::Expected<const T &> get(llvm::function_ref<llvm::Expected<T>()> make) {
+    std::call_once(isDone, [&] {
+      if (llvm::Error error = make().moveInto(value))
+        failure = toString(std::move(error));
+    });
+    if (failure)
+      return llvm::createStringError(*failure);
+    return value;
+  }
+
+  /// An error is kept as its message, since every caller reports it.
+  std::optional<std::string> failure;
+
+private:
+  std::once_flag isDone;
+  T value;
+};
 
 /// Makes each reference for one launch's data once. Threads may share it.
 class ReferenceStore {
@@ -55,8 +76,7 @@ public:
 
 private:
   std::mutex mutex;
-  /// A string says why the interpreter failed.
-  std::map<std::string, std::variant<std::string, Reference>> entries;
+  std::map<std::string, Memo<Reference>> entries;
 };
 
 } // namespace tilewright

@@ -16,9 +16,9 @@
 
 #include "llvm/Support/ThreadPool.h"
 
+#include <future>
 #include <mutex>
 #include <shared_mutex>
-#include <thread>
 
 using namespace llvm;
 
@@ -31,8 +31,9 @@ struct Candidate {
   std::unique_ptr<DiagnosticRecorder> diagnostics;
   CompileRequest request;
   SourceKernel source;
-  /// Built only when the cache lacks the outcome.
+  /// These two are made only when the cache lacks the outcome.
   MLIRModule ttir;
+  KernelCall call;
 
   Error buildIR(const Target &target) {
     FailureOr<MLIRModule> built = buildTritonIR(target, source);
@@ -62,29 +63,27 @@ private:
   using Work = function_ref<Expected<Outcome>(Candidate &)>;
   /// Does `work` on the config, unless the cache has its outcome.
   Outcome recall(StringRef kind, const Constants &settings, Work work);
+  /// Readies the config and does `work` on it, unless the target prunes it.
+  Expected<Outcome> attempt(Candidate &candidate, Work work);
   Error hashLaunch();
   Expected<Candidate> read(const Constants &settings) const;
-  Expected<KernelCall> getCall(const Candidate &candidate);
+  Expected<const KernelCall &> getData();
   Expected<Artifact> compileCandidate(Candidate &candidate) const;
   Expected<Outcome> measure(Candidate &candidate, ReferenceStore &references);
-  Expected<Trial> compileAndRun(Candidate &candidate, const KernelCall &call,
+  Expected<Trial> compileAndRun(Candidate &candidate,
                                 const Reference &reference);
-  Expected<Judgement> checkConstants(const Candidate &candidate,
-                                     const KernelCall &call,
-                                     ReferenceStore &references);
+  Expected<Outcome> checkConstants(const Candidate &candidate,
+                                   ReferenceStore &references);
 
   const TuningRequest &request;
   /// The launch as it stands, which says which results are right.
   Candidate original;
   std::string launchHash;
   std::string originalComputation;
-  std::array<uint32_t, 3> originalGrid = {};
 
   /// Each of these takes long, so it waits until a config needs it.
-  std::once_flag isDataLoaded;
-  std::variant<std::string, KernelCall> data;
-  std::once_flag isOriginalInterpreted;
-  std::variant<std::string, Reference> originalResult;
+  Memo<KernelCall> data;
+  Memo<Reference> originalResult;
 
   /// The best configs often differ only in their options.
   ReferenceStore wholeReferences;
@@ -98,14 +97,6 @@ private:
 
 /// One program is enough to rank by, and the sample is most of a config's time.
 constexpr uint32_t kProgramsInTuningSample = 1;
-
-/// Keeps an error as its message, since every config reports it.
-template <typename T>
-static std::variant<std::string, T> keepResult(Expected<T> result) {
-  if (!result)
-    return toString(result.takeError());
-  return std::move(*result);
-}
 
 static Outcome makeOutcome(const Judgement &judgement) {
   switch (judgement.verdict) {
@@ -144,10 +135,10 @@ Error Tuner::prepare() {
     return error;
   if (Error error = original.buildIR(request.target))
     return error;
-  if (Error error = request.launch.evaluateGrid(original.source.constants)
-                        .moveInto(originalGrid))
-    return error;
-  originalComputation = describeComputation(*original.ttir, originalGrid);
+  Expected<Grid> grid = request.launch.evaluateGrid(original.source.constants);
+  if (!grid)
+    return grid.takeError();
+  originalComputation = describeComputation(*original.ttir, *grid);
   return request.compilation.cache ? hashLaunch() : Error::success();
 }
 
@@ -165,19 +156,11 @@ Expected<Candidate> Tuner::read(const Constants &settings) const {
   return candidate;
 }
 
-Expected<KernelCall> Tuner::getCall(const Candidate &candidate) {
-  std::call_once(isDataLoaded, [&] {
-    data = keepResult(
-        loadCall(request.launch, getKernel(*original.ttir).getName(),
-                 original.source.parameters, original.source.constants));
+Expected<const KernelCall &> Tuner::getData() {
+  return data.get([&] {
+    return loadCall(request.launch, getKernel(*original.ttir).getName(),
+                    original.source.parameters, original.source.constants);
   });
-  if (const auto *message = std::get_if<std::string>(&data))
-    return createStringError(*message);
-  KernelCall call = std::get<KernelCall>(data);
-  if (Error error = request.launch.evaluateGrid(candidate.source.constants)
-                        .moveInto(call.grid))
-    return error;
-  return call;
 }
 
 Expected<Artifact> Tuner::compileCandidate(Candidate &candidate) const {
@@ -189,11 +172,10 @@ Expected<Artifact> Tuner::compileCandidate(Candidate &candidate) const {
 }
 
 Expected<Trial> Tuner::compileAndRun(Candidate &candidate,
-                                     const KernelCall &call,
                                      const Reference &reference) {
   std::shared_lock sharing(machine);
   if (reference.isSampled())
-    pinGridSize(*candidate.source.module, call.grid);
+    pinGridSize(*candidate.source.module, candidate.call.grid);
   Expected<Artifact> code = compileCandidate(candidate);
   if (!code)
     return code.takeError();
@@ -203,9 +185,9 @@ Expected<Trial> Tuner::compileAndRun(Candidate &candidate,
     sharing.unlock();
     alone.lock();
   }
-  Expected<Trial> trial = runTrial(
-      {request.target.getDevice(), request.launch, call, request.runOptions},
-      *code, reference);
+  Expected<Trial> trial = runTrial({request.target.getDevice(), request.launch,
+                                    candidate.call, request.runOptions},
+                                   *code, reference);
   if (!trial)
     return trial;
   if (!trial->profile.cost)
@@ -217,67 +199,69 @@ Expected<Trial> Tuner::compileAndRun(Candidate &candidate,
 
 /// Both sides come from the interpreter, so the tolerance holds only its
 /// rounding, and none of the freedom that a target has.
-Expected<Judgement> Tuner::checkConstants(const Candidate &candidate,
-                                          const KernelCall &call,
-                                          ReferenceStore &references) {
+Expected<Outcome> Tuner::checkConstants(const Candidate &candidate,
+                                        ReferenceStore &references) {
+  const KernelCall &call = candidate.call;
   if (describeComputation(*candidate.ttir, call.grid) == originalComputation)
-    return Judgement();
-  std::thread beside([&] {
-    std::call_once(isOriginalInterpreted, [&] {
-      originalResult =
-          keepResult(makeReference(*original.ttir, std::get<KernelCall>(data),
-                                   Allowance(), std::nullopt));
+    return makeOutcome(Judgement());
+  auto beside = std::async(std::launch::async, [&] {
+    return originalResult.get([&] {
+      return makeReference(*original.ttir, cantFail(getData()), Allowance(),
+                           std::nullopt);
     });
   });
-  Expected<const Reference &> result =
+  Expected<const Reference &> got =
       references.get(*candidate.ttir, call, Allowance(), std::nullopt);
-  beside.join();
-  if (const auto *message = std::get_if<std::string>(&originalResult)) {
-    consumeError(result.takeError());
-    return createStringError(*message);
-  }
-  if (!result)
-    return result.takeError();
-  return checkSameResults(request.launch, call, *result,
-                          std::get<Reference>(originalResult));
+  Expected<const Reference &> want = beside.get();
+  if (Error error = joinErrors(want.takeError(), got.takeError()))
+    return error;
+  return makeOutcome(checkSameResults(request.launch, call, *got, *want));
 }
 
 Expected<Outcome> Tuner::measure(Candidate &candidate,
                                  ReferenceStore &references) {
   std::shared_lock sharing(machine);
-  const CompileOptions &options = candidate.source.options;
-  if (!request.isExhaustive)
-    if (std::string reason =
-            request.target.findReasonToPrune(*candidate.ttir, options);
-        !reason.empty())
-      return Outcome{Outcome::Kind::Pruned, reason};
-
-  Expected<KernelCall> call = getCall(candidate);
-  if (!call)
-    return call.takeError();
-  Expected<const Reference &> reference =
-      references.get(*candidate.ttir, *call, getTargetAllowance(options),
-                     kProgramsInTuningSample);
+  Expected<const Reference &> reference = references.get(
+      *candidate.ttir, candidate.call,
+      getTargetAllowance(candidate.source.options), kProgramsInTuningSample);
   if (!reference)
     return reference.takeError();
   sharing.unlock();
 
-  Expected<Trial> trial = compileAndRun(candidate, *call, *reference);
+  Expected<Trial> trial = compileAndRun(candidate, *reference);
   if (!trial)
     return trial.takeError();
   sharing.lock();
-  if (trial->judgement.verdict == Verdict::Right)
-    if (Error error = checkConstants(candidate, *call, references)
-                          .moveInto(trial->judgement))
-      return error;
   Outcome outcome = makeOutcome(trial->judgement);
+  if (trial->judgement.verdict == Verdict::Right)
+    if (Error error = checkConstants(candidate, references).moveInto(outcome))
+      return error;
   if (outcome.kind != Outcome::Kind::Measured)
     return outcome;
   const LaunchCost &cost = *trial->profile.cost;
-  outcome.cost = cost.estimate(countPrograms(call->grid));
+  outcome.cost = cost.estimate(countPrograms(candidate.call.grid));
   outcome.unit = cost.unit;
   outcome.provenance = cost.provenance;
   return outcome;
+}
+
+Expected<Outcome> Tuner::attempt(Candidate &candidate, Work work) {
+  std::shared_lock sharing(machine);
+  if (Error error = candidate.buildIR(request.target))
+    return error;
+  if (!request.isExhaustive)
+    if (std::string reason = request.target.findReasonToPrune(
+            *candidate.ttir, candidate.source.options);
+        !reason.empty())
+      return Outcome{Outcome::Kind::Pruned, reason};
+
+  if (Error error = getData().moveInto(candidate.call))
+    return error;
+  if (Error error = request.launch.evaluateGrid(candidate.source.constants)
+                        .moveInto(candidate.call.grid))
+    return error;
+  sharing.unlock();
+  return work(candidate);
 }
 
 Outcome Tuner::recall(StringRef kind, const Constants &settings, Work work) {
@@ -300,10 +284,8 @@ Outcome Tuner::recall(StringRef kind, const Constants &settings, Work work) {
     if (std::optional<Outcome> outcome = Outcome::deserialize(*entry))
       return *outcome;
 
-  if (Error error = candidate->buildIR(request.target))
-    return describeFailure(std::move(error));
   sharing.unlock();
-  Expected<Outcome> outcome = work(*candidate);
+  Expected<Outcome> outcome = attempt(*candidate, work);
   sharing.lock();
   // A failure is not kept: it may come from the machine, not from the config.
   if (!outcome)
@@ -321,27 +303,18 @@ Outcome Tuner::tryConfig(const Constants &settings,
 }
 
 Outcome Tuner::confirmConstants(const Constants &settings) {
-  auto check = [&](Candidate &candidate) -> Expected<Outcome> {
-    Expected<KernelCall> call = getCall(candidate);
-    if (!call)
-      return call.takeError();
-    ReferenceStore references;
-    Expected<Judgement> judgement =
-        checkConstants(candidate, *call, references);
-    if (!judgement)
-      return judgement.takeError();
-    return makeOutcome(*judgement);
-  };
-  return recall("whole launch's constants", settings, check);
+  return recall("whole launch's constants", settings,
+                [&](Candidate &candidate) {
+                  ReferenceStore references;
+                  return checkConstants(candidate, references);
+                });
 }
 
 Outcome Tuner::confirmCode(const Constants &settings) {
   auto check = [&](Candidate &candidate) -> Expected<Outcome> {
-    Expected<KernelCall> call = getCall(candidate);
-    if (!call)
-      return call.takeError();
+    const KernelCall &call = candidate.call;
     Expected<const Reference &> reference = wholeReferences.get(
-        *candidate.ttir, *call, getTargetAllowance(candidate.source.options),
+        *candidate.ttir, call, getTargetAllowance(candidate.source.options),
         std::nullopt);
     if (!reference)
       return reference.takeError();
@@ -349,7 +322,7 @@ Outcome Tuner::confirmCode(const Constants &settings) {
     if (!code)
       return code.takeError();
     Expected<Judgement> judgement = checkExecutable(
-        {request.target.getDevice(), request.launch, *call, request.runOptions},
+        {request.target.getDevice(), request.launch, call, request.runOptions},
         *code, *reference);
     if (!judgement)
       return judgement.takeError();
@@ -388,10 +361,10 @@ static void confirmWinner(Tuner &tuner, const TuningRequest &request,
 }
 
 Error Tuner::getLaunchError() const {
-  for (const std::string *message : {std::get_if<std::string>(&data),
-                                     std::get_if<std::string>(&originalResult)})
-    if (message && !message->empty())
-      return makeError("the launch must work as it stands: {0}", *message);
+  for (const std::optional<std::string> &failure :
+       {data.failure, originalResult.failure})
+    if (failure)
+      return makeError("the launch must work as it stands: {0}", *failure);
   return Error::success();
 }
 

@@ -312,13 +312,12 @@ Constants LaunchFile::getScalarValues() const {
   return values;
 }
 
-Expected<std::array<uint32_t, 3>>
-LaunchFile::evaluateGrid(const Constants &compiled) const {
+Expected<Grid> LaunchFile::evaluateGrid(const Constants &compiled) const {
   Constants names = compiled;
   names.insert(constants.begin(), constants.end());
   names.merge(getScalarValues());
 
-  std::array<uint32_t, 3> counts = {1, 1, 1};
+  Grid counts = {1, 1, 1};
   for (auto [count, written] : zip(counts, grid)) {
     const auto *expression = std::get_if<std::string>(&written.value);
     Expected<int64_t> value = expression

@@ -5,8 +5,6 @@
 #include "core/execute/launchfile/Fill.h"
 #include "core/support/Specialization.h"
 
-#include <array>
-
 namespace tilewright {
 
 struct ScalarValue {
@@ -65,8 +63,7 @@ struct LaunchFile {
 
   /// `compiled` are the constants that the kernel was compiled with, which may
   /// differ from the file's.
-  llvm::Expected<std::array<uint32_t, 3>>
-  evaluateGrid(const Constants &compiled) const;
+  llvm::Expected<Grid> evaluateGrid(const Constants &compiled) const;
 };
 
 llvm::Expected<LaunchFile> readLaunchFile(llvm::StringRef path);
