@@ -109,6 +109,18 @@ def test_failed_variant_does_not_hide_the_others(compare, tmp_path):
     assert re.search(r"gfx942 BLOCK=48 failed: .*gather\.py:7.*power", text)
 
 
+def test_only_the_errors_are_printed_when_every_column_fails(compare, tmp_path):
+    launch, targets = write_gather(tmp_path, block=48), ("--target=gfx942", "--target=host")
+    done = compare(launch, *targets, status=1)
+    assert done.stdout == ""
+    assert re.findall(r"error: (\w+): .*gather\.py:7.*power", done.stderr) == ["gfx942", "host"]
+
+    compare(launch, *targets, "-o", tmp_path / "report.txt", status=1)
+    report = (tmp_path / "report.txt").read_text()
+    assert "host failed: " in report
+    assert "findings" not in report.lower()
+
+
 def test_baseline_fails_only_past_the_threshold(compare, tmp_path):
     baseline = tmp_path / "baseline.json"
     launch, target = write_gather(tmp_path), "--target=riscv64-rvv"

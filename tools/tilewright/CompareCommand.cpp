@@ -89,6 +89,10 @@ void compareCommand(const Flags &flags) {
   }
 
   Error problems = findProblems(comparison, flags);
+  // The table would be empty, and the rest would only repeat the errors.
+  if (comparison.hasOnlyFailures() && flags.format == ReportFormat::Text &&
+      output == "-")
+    fail(std::move(problems));
   Error written = writeFile(output, [&](raw_ostream &os) {
     writeReport(comparison, flags.format, os);
   });

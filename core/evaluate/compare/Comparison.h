@@ -44,6 +44,12 @@ struct Comparison {
   std::string sourcePath;
   std::string sourceText;
   std::vector<Column> columns;
+
+  bool hasOnlyFailures() const {
+    return llvm::all_of(columns, [](const Column &column) {
+      return column.judgement.verdict == Verdict::Failed;
+    });
+  }
 };
 
 /// Compiles and runs one column, and checks it against the interpreter. What

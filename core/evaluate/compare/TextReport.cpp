@@ -84,12 +84,15 @@ static std::string describeOutcome(const Column &column) {
   return problem.empty() ? text : text + "; " + problem;
 }
 
-static void printFindings(ArrayRef<Column> columns, raw_ostream &os) {
+static void printFindings(const Comparison &comparison, raw_ostream &os) {
   using Key = std::tuple<std::string, unsigned, std::string>;
   std::map<Key, SetVector<StringRef>> titles;
-  for (const Column &column : columns)
+  for (const Column &column : comparison.columns)
     for (const auto &[position, text] : column.findings)
       titles[{position.file, position.line, text}].insert(column.title);
+  // A compilation that failed has not looked for any.
+  if (titles.empty() && comparison.hasOnlyFailures())
+    return;
 
   os << (titles.empty() ? "\nNo findings.\n" : "\nFindings\n");
   for (const auto &[key, where] : titles) {
@@ -105,7 +108,7 @@ void writeTextReport(const Comparison &comparison, raw_ostream &os) {
   os << '\n';
   for (const Column &column : comparison.columns)
     os << column.title << ' ' << describeOutcome(column) << '\n';
-  printFindings(comparison.columns, os);
+  printFindings(comparison, os);
 }
 
 } // namespace tilewright

@@ -81,7 +81,8 @@ function showFindings() {
     const where = element("span", { className: "muted" }, ` (${[...titles].join("; ")})`);
     byId("findings").append(element("li", {}, place, `: ${text}`, where));
   }
-  if (merged.size === 0) byId("findings").append(element("li", {}, "None."));
+  const hasOnlyFailures = report.columns.every((column) => column.verdict === "failed");
+  if (merged.size === 0) byId("findings").append(element("li", {}, hasOnlyFailures ? "Unknown." : "None."));
 }
 
 let chosenLine = 0;
