@@ -1,5 +1,4 @@
 #include "capi/Kernel.h"
-#include "capi/WrittenArguments.h"
 #include "core/compile/driver/Compiler.h"
 #include "core/compile/driver/IRInput.h"
 #include "core/execute/launchfile/CommandLineValues.h"
@@ -88,16 +87,6 @@ std::string formatSignature(ArrayRef<Parameter> parameters) {
   return join(map_range(parameters, format), ",");
 }
 
-Expected<std::unique_ptr<TilewrightKernel>>
-createKernel(const char *targetName) {
-  Expected<const Target &> target = getRegistry().lookup(targetName);
-  if (!target)
-    return target.takeError();
-  auto kernel = std::make_unique<TilewrightKernel>();
-  kernel->target = &*target;
-  return kernel;
-}
-
 Error compileInto(TilewrightKernel &kernel, const TilewrightSource &source) {
   StringRef content(source.text.data, source.text.size);
   content.consume_front("\xEF\xBB\xBF");
@@ -153,19 +142,21 @@ Error loadInto(TilewrightKernel &kernel, const char *name,
   return parseSignature(signature).moveInto(kernel.parameters);
 }
 
-Error makeKernel(const char *target, TilewrightKernel **result,
+Error makeKernel(const char *targetName, TilewrightKernel **result,
                  function_ref<Error(TilewrightKernel &)> fill) {
   *result = nullptr;
-  std::unique_ptr<TilewrightKernel> kernel;
-  if (Error error = createKernel(target).moveInto(kernel))
-    return error;
+  Expected<const Target &> target = getRegistry().lookup(targetName);
+  if (!target)
+    return target.takeError();
+  auto kernel = std::make_unique<TilewrightKernel>();
+  kernel->target = &*target;
   if (Error error = fill(*kernel))
     return error;
 
   kernel->signature = formatSignature(kernel->parameters);
   if (!std::holds_alternative<MLIRModule>(kernel->executable))
     kernel->context.reset();
-  kernel->runOptions = kernel->target->getOptions().select(OptionPhase::Run);
+  kernel->runOptions = target->getOptions().select(OptionPhase::Run);
   // Other devices load at the first launch: the machine may only be compiling.
   if (tilewrightRunsInPlace(kernel.get()))
     if (Error error = kernel->getLoaded(MemoryKind::Device).takeError())
@@ -177,9 +168,10 @@ Error makeKernel(const char *target, TilewrightKernel **result,
 } // namespace
 } // namespace tilewright::capi
 
+using namespace tilewright::capi;
+
 TilewrightError *tilewrightCompile(const TilewrightSource *source,
                                    TilewrightKernel **kernel) {
-  using namespace tilewright::capi;
   return wrapError(
       makeKernel(source->target, kernel, [&](TilewrightKernel &made) {
         return compileInto(made, *source);
@@ -189,7 +181,6 @@ TilewrightError *tilewrightCompile(const TilewrightSource *source,
 TilewrightError *tilewrightLoad(const char *target, const char *name,
                                 const char *signature, TilewrightBytes binary,
                                 TilewrightKernel **kernel) {
-  using namespace tilewright::capi;
   return wrapError(makeKernel(target, kernel, [&](TilewrightKernel &made) {
     return loadInto(made, name, signature, binary);
   }));

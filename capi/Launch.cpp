@@ -107,7 +107,7 @@ static Error takeTurnInPlace(Turn &turn, const TilewrightKernel &kernel,
     turn.setPool(options.values.lookup(*threads).getWholeNumber());
   for (auto [parameter, slot] : zip(kernel.parameters, launch.slots))
     if (parameter.type.isPointer && slot != 0)
-      turn.add({slot, slot + 1});
+      turn.add({slot, SaturatingAdd<uint64_t>(slot, 1)});
   return turn.take();
 }
 
@@ -158,10 +158,11 @@ static Error checkAndLaunch(const LaunchRequest &request,
 
 } // namespace tilewright::capi
 
+using namespace tilewright::capi;
+
 TilewrightError *tilewrightLaunchWith(const TilewrightKernel *kernel,
                                       const TilewrightLaunch *launch,
                                       const TilewrightLaunchOptions *options) {
-  using namespace tilewright::capi;
   std::string printed;
   Error error = checkAndLaunch({*kernel, *launch, *options}, printed);
   if (launch->print && !printed.empty())
@@ -175,6 +176,4 @@ TilewrightError *tilewrightLaunch(const TilewrightKernel *kernel,
   return tilewrightLaunchWith(kernel, launch, &defaults);
 }
 
-const char *tilewrightGetLastDevice() {
-  return tilewright::capi::lastDevice.c_str();
-}
+const char *tilewrightGetLastDevice() { return lastDevice.c_str(); }

@@ -18,8 +18,7 @@ namespace {
 
 /// A stretch of the caller's memory, and the arguments that point into it.
 struct Allocation {
-  uintptr_t begin;
-  uintptr_t end;
+  AddressRange range;
   std::vector<unsigned> arguments;
   /// What it held when the launch began.
   std::vector<uint8_t> snapshot;
@@ -30,37 +29,29 @@ struct Allocation {
 AddressRange getOwnRange(const TilewrightArgument &argument) {
   auto begin = std::bit_cast<uintptr_t>(argument.memory ? argument.memory
                                                         : argument.pointer);
-  return {begin, begin + argument.memoryBytes};
+  return {begin, SaturatingAdd(begin, argument.memoryBytes)};
 }
 
 std::vector<Allocation> findAllocations(const TilewrightKernel &kernel,
                                         const TilewrightLaunch &launch) {
-  std::vector<Allocation> separate;
-  for (auto [index, parameter] : enumerate(kernel.parameters)) {
-    if (!parameter.type.isPointer)
-      continue;
-    auto [begin, end] = getOwnRange(launch.arguments[index]);
-    separate.push_back({begin, end, {static_cast<unsigned>(index)}});
-  }
-  sort(separate, [](const Allocation &a, const Allocation &b) {
-    return std::tie(a.begin, a.arguments) < std::tie(b.begin, b.arguments);
+  std::vector<std::pair<AddressRange, unsigned>> pointers;
+  for (auto [index, parameter] : enumerate(kernel.parameters))
+    if (parameter.type.isPointer)
+      pointers.emplace_back(getOwnRange(launch.arguments[index]), index);
+  sort(pointers, [](const auto &a, const auto &b) {
+    return std::pair(a.first.start(), a.second) <
+           std::pair(b.first.start(), b.second);
   });
 
   std::vector<Allocation> merged;
-  for (Allocation &next : separate) {
-    if (merged.empty() || next.begin >= merged.back().end) {
-      merged.push_back(std::move(next));
-      continue;
-    }
-    merged.back().end = std::max(merged.back().end, next.end);
-    append_range(merged.back().arguments, next.arguments);
+  for (auto [own, index] : pointers) {
+    if (merged.empty() || own.start() >= merged.back().range.end())
+      merged.push_back({own});
+    AddressRange &range = merged.back().range;
+    range = {range.start(), std::max(range.end(), own.end())};
+    merged.back().arguments.push_back(index);
   }
   return merged;
-}
-
-MutableArrayRef<uint8_t> getCallerBytes(const Allocation &allocation) {
-  return {std::bit_cast<uint8_t *>(allocation.begin),
-          allocation.end - allocation.begin};
 }
 
 /// A failed `new` would end the process, so this asks beforehand for room for
@@ -68,8 +59,7 @@ MutableArrayRef<uint8_t> getCallerBytes(const Allocation &allocation) {
 Error checkRoomForCopies(ArrayRef<Allocation> allocations) {
   size_t bytes = 1;
   for (const Allocation &allocation : allocations)
-    bytes = SaturatingMultiplyAdd(getCallerBytes(allocation).size(), size_t{3},
-                                  bytes);
+    bytes = SaturatingMultiplyAdd<size_t>(allocation.range.size(), 3, bytes);
   void *room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (room == MAP_FAILED)
@@ -87,14 +77,16 @@ Error addBuffer(const LaunchRequest &request, Allocation &allocation,
   for (unsigned index : allocation.arguments)
     alignment = std::max(
         alignment, PowerOf2Ceil(parameters[index].divisibility.value_or(1)));
-  uintptr_t start = alignDown(allocation.begin, alignment);
-  allocation.snapshot = getCallerBytes(allocation).vec();
-  allocation.copy.resize(allocation.begin - start);
+  AddressRange range = allocation.range;
+  uintptr_t start = alignDown(range.start(), alignment);
+  allocation.snapshot =
+      ArrayRef(std::bit_cast<uint8_t *>(range.start()), range.size());
+  allocation.copy.resize(range.start() - start);
   append_range(allocation.copy, allocation.snapshot);
 
   for (unsigned index : allocation.arguments) {
     uint64_t &slot = launch.slots[index];
-    if (slot < allocation.begin || slot > allocation.end)
+    if (slot < range.start() || slot > range.end())
       return makeError("'{0}' points outside its own allocation",
                        request.getArgumentName(index));
     slot += std::bit_cast<uintptr_t>(allocation.copy.data()) - start;
@@ -123,7 +115,7 @@ void forEachChange(const Allocation &allocation,
       while (at < end && before[at] != after[at])
         ++at;
       if (at > start)
-        visit(allocation.begin + start, after.slice(start, at - start));
+        visit(allocation.range.start() + start, after.slice(start, at - start));
     }
   }
 }
@@ -137,8 +129,7 @@ Error checkReadOnly(const LaunchRequest &request,
   auto findVictim = [&](uintptr_t address) -> std::optional<size_t> {
     std::optional<size_t> readOnly;
     for (size_t index : allocation.arguments) {
-      AddressRange own = getOwnRange(request.launch.arguments[index]);
-      if (!own.overlaps({address, address + 1}))
+      if (!getOwnRange(request.launch.arguments[index]).contains(address))
         continue;
       if (!isReadOnly(index) && tilewrightMayWrite(&request.kernel, index))
         return std::nullopt;
@@ -184,7 +175,7 @@ Expected<RunReport> launchOnCopies(const LaunchRequest &request, Launch launch,
     return error;
   Turn turn;
   for (const Allocation &allocation : allocations)
-    turn.add({allocation.begin, allocation.end});
+    turn.add(allocation.range);
   if (Error error = turn.take())
     return error;
 

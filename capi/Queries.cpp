@@ -107,29 +107,27 @@ TilewrightError *wrapError(llvm::Error error) {
 
 } // namespace tilewright::capi
 
+using namespace tilewright::capi;
+
 const char *tilewrightGetVersion() { return tilewright::kVersion; }
 
 const char *tilewrightGetTarget(size_t index) {
-  using namespace tilewright::capi;
   return getOrZero(getTargetRecords(), index).name;
 }
 
 const char *tilewrightGetStage(const char *target, size_t index) {
-  using namespace tilewright::capi;
   return getOrZero(findTargetRecord(target).stages, index);
 }
 
 TilewrightTargetProperties tilewrightGetTargetProperties(const char *target) {
-  return tilewright::capi::findTargetRecord(target).gpuTarget;
+  return findTargetRecord(target).gpuTarget;
 }
 
 TilewrightProperty tilewrightGetProperty(const char *target, size_t index) {
-  using namespace tilewright::capi;
   return getOrZero(findTargetRecord(target).properties, index);
 }
 
 TilewrightOption tilewrightGetOption(const char *target, size_t index) {
-  using namespace tilewright::capi;
   return getOrZero(findTargetRecord(target).options, index);
 }
 

@@ -34,7 +34,7 @@ TakenTurns &getTakenTurns() {
 bool Turn::conflictsWith(const Turn &other) const {
   for (const AddressRange &mine : ranges)
     for (const AddressRange &theirs : other.ranges)
-      if (mine.overlaps(theirs))
+      if (mine.intersects(theirs))
         return true;
   return pool && pool == other.pool;
 }

@@ -1,4 +1,4 @@
-#include "capi/WrittenArguments.h"
+#include "capi/Kernel.h"
 
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 
