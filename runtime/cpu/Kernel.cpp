@@ -20,36 +20,23 @@ namespace {
 
 /// One pool for each thread count that has been asked for. They last as long as
 /// the process.
-class PoolCache {
-public:
-  static TwPool *get(unsigned threads) {
-    PoolCache &cache = getInstance();
-    std::scoped_lock lock(cache.mutex);
-    TwPool *&pool = cache.pools[threads];
-    if (!pool)
-      pool = twCreatePool(static_cast<int32_t>(threads));
-    return pool;
-  }
-
-private:
-  /// A forked child has none of the pools' threads, so it starts afresh.
-  PoolCache() {
-    pthread_atfork([] { getInstance().mutex.lock(); },
-                   [] { getInstance().mutex.unlock(); },
-                   [] {
-                     getInstance().pools.clear();
-                     getInstance().mutex.unlock();
-                   });
-  }
-
-  static PoolCache &getInstance() {
-    static PoolCache instance;
-    return instance;
-  }
-
+struct PoolCache {
   std::mutex mutex;
   std::map<unsigned, TwPool *> pools;
 };
+
+TwPool *getPool(unsigned threads) {
+  // A forked child has none of the pools' threads, so it starts afresh.
+  static PoolCache *cache = [] {
+    pthread_atfork(nullptr, nullptr, [] { cache = new PoolCache; });
+    return new PoolCache;
+  }();
+  std::scoped_lock lock(cache->mutex);
+  TwPool *&pool = cache->pools[threads];
+  if (!pool)
+    pool = twCreatePool(static_cast<int32_t>(threads));
+  return pool;
+}
 
 /// What the pool's hooks share with the launching thread.
 struct RunningLaunch {
@@ -121,7 +108,7 @@ MaybeFailure launchOnPool(const TwKernel &kernel, const Launch &launch,
     return LaunchFailure{"the binary does not match its signature"};
   if (MaybeFailure failure = checkCpuGrid(launch))
     return failure;
-  TwPool *pool = PoolCache::get(threads);
+  TwPool *pool = getPool(threads);
   if (!pool)
     return LaunchFailure{"cannot start " + std::to_string(threads) +
                          " threads"};
