@@ -60,17 +60,14 @@ static void fillNormal(Buffer &buffer, Engine &engine) {
   generate(buffer, [&] { return pool[engine() % kPoolSize]; });
 }
 
-void fillBuffer(Buffer &buffer, const Fill &fill, uint64_t seed) {
+void fillBuffer(Buffer &buffer, Fill fill, uint64_t seed) {
+  if (fill)
+    return generate(buffer, [bits = *fill] { return bits; });
   Engine engine(seed);
-  uint64_t mask = maskTrailingOnes<uint64_t>(getBitWidth(buffer.element));
-  switch (fill.kind) {
-  case Fill::Kind::Repeat:
-    return generate(buffer, [bits = fill.bits] { return bits; });
-  case Fill::Kind::Normal:
+  if (isFloat(buffer.element))
     return fillNormal(buffer, engine);
-  case Fill::Kind::Random:
-    return generate(buffer, [&] { return engine() & mask; });
-  }
+  uint64_t mask = maskTrailingOnes<uint64_t>(getBitWidth(buffer.element));
+  generate(buffer, [&] { return engine() & mask; });
 }
 
 } // namespace tilewright

@@ -5,21 +5,11 @@
 
 namespace tilewright {
 
-struct Fill {
-  enum class Kind : uint8_t {
-    /// Every element is `bits`.
-    Repeat,
-    /// Standard normal floats.
-    Normal,
-    /// Integers, uniform over the type.
-    Random,
-  };
-
-  Kind kind = Kind::Repeat;
-  uint64_t bits = 0;
-};
+/// The bits of every element. Without them, floats are standard normal, and
+/// integers are uniform over their type.
+using Fill = std::optional<uint64_t>;
 
 /// Overwrites `buffer.bytes`. The same `seed` gives the same values.
-void fillBuffer(Buffer &buffer, const Fill &fill, uint64_t seed);
+void fillBuffer(Buffer &buffer, Fill fill, uint64_t seed);
 
 } // namespace tilewright

@@ -169,14 +169,13 @@ static Fill readFill(FieldReader &fields, ScalarType type) {
   Constant fill = fields.getConstant("fill");
   const auto *word = std::get_if<std::string>(&fill.value);
   if (!word)
-    return {Fill::Kind::Repeat, fields.take(encodeElement(fill, type))};
-  bool isFloat = getFloatSemantics(type) != nullptr;
-  StringRef expected = isFloat ? "normal" : "random";
+    return fields.take(encodeElement(fill, type));
+  StringRef expected = isFloat(type) ? "normal" : "random";
   if (*word != expected)
     fields.fail("'fill' for " + Twine(getName(type)) +
                 " must be a number or '" + expected + "', but is " +
                 fill.str());
-  return {isFloat ? Fill::Kind::Normal : Fill::Kind::Random};
+  return std::nullopt;
 }
 
 static Alias readAlias(FieldReader &fields, const LaunchFile &launch) {

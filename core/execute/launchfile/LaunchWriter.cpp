@@ -26,7 +26,7 @@ public:
 
 private:
   void writeArgument(const LaunchArgument &argument);
-  void writeFill(const Fill &fill, ScalarType type);
+  void writeFill(Fill fill, ScalarType type);
   void writeConstants(StringRef key, const Constants &constants);
   void writeConstant(const Constant &constant);
   void writeReal(double real);
@@ -106,12 +106,11 @@ void LaunchWriter::writeArgument(const LaunchArgument &argument) {
     json.attribute("scratch", true);
 }
 
-void LaunchWriter::writeFill(const Fill &fill, ScalarType type) {
-  if (fill.kind == Fill::Kind::Repeat)
-    writeField("fill", toConstant(fill.bits, type));
+void LaunchWriter::writeFill(Fill fill, ScalarType type) {
+  if (fill)
+    writeField("fill", toConstant(*fill, type));
   else
-    json.attribute("fill",
-                   fill.kind == Fill::Kind::Normal ? "normal" : "random");
+    json.attribute("fill", isFloat(type) ? "normal" : "random");
 }
 
 void LaunchWriter::writeConstants(StringRef key, const Constants &constants) {

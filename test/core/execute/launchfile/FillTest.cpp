@@ -5,16 +5,16 @@
 
 using namespace tilewright;
 
-static Buffer makeFilled(ScalarType type, Fill fill, uint64_t seed) {
+static Buffer makeRandom(ScalarType type, uint64_t seed) {
   Buffer buffer{.element = type};
   buffer.bytes.resize(size_t{100'000} * getByteWidth(type));
-  fillBuffer(buffer, fill, seed);
+  fillBuffer(buffer, std::nullopt, seed);
   return buffer;
 }
 
 TEST(Fill, NormalHasZeroMeanAndUnitVariance) {
   for (ScalarType type : {ScalarType::Fp32, ScalarType::Bf16}) {
-    Buffer buffer = makeFilled(type, {Fill::Kind::Normal}, 0);
+    Buffer buffer = makeRandom(type, 0);
     double sum = 0;
     double squares = 0;
     uint64_t count = getElementCount(buffer);
@@ -30,13 +30,13 @@ TEST(Fill, NormalHasZeroMeanAndUnitVariance) {
 
 TEST(Fill, DependsOnlyOnTheSeed) {
   auto draw = [](uint64_t seed) {
-    return makeFilled(ScalarType::I16, {Fill::Kind::Random}, seed).bytes;
+    return makeRandom(ScalarType::I16, seed).bytes;
   };
   EXPECT_EQ(draw(1), draw(1));
   EXPECT_NE(draw(1), draw(2));
 }
 
 TEST(Fill, RandomBooleansAreZeroOrOne) {
-  Buffer buffer = makeFilled(ScalarType::I1, {Fill::Kind::Random}, 0);
+  Buffer buffer = makeRandom(ScalarType::I1, 0);
   EXPECT_EQ(*llvm::max_element(buffer.bytes), 1);
 }
