@@ -1,6 +1,7 @@
 #include "core/evaluate/compare/Reference.h"
 
 #include "core/compile/driver/IRInput.h"
+#include "dialects/tt/IR/Walk.h"
 
 using namespace llvm;
 
@@ -50,14 +51,6 @@ std::string describeComputation(mlir::ModuleOp ttir, Grid grid) {
   return text;
 }
 
-static bool hasInlineAssembly(mlir::ModuleOp ttir) {
-  return ttir
-      .walk([](tt::ElementwiseInlineAsmOp) {
-        return mlir::WalkResult::interrupt();
-      })
-      .wasInterrupted();
-}
-
 static void widenToFp32(mlir::Value value) {
   mlir::Type fp32 = mlir::Float32Type::get(value.getContext());
   auto tensor = dyn_cast<mlir::RankedTensorType>(value.getType());
@@ -103,7 +96,7 @@ static Reference makeEmptyReference(const KernelCall &call,
 Expected<Reference> makeReference(mlir::ModuleOp ttir, const KernelCall &call,
                                   Allowance allowance,
                                   std::optional<uint32_t> sampleSize) {
-  if (hasInlineAssembly(ttir))
+  if (tt::containsOp<tt::ElementwiseInlineAsmOp>(ttir))
     return makeEmptyReference(call, sampleSize);
   MLIRModule pinned = ttir.clone();
   pinGridSize(*pinned, call.grid);
