@@ -78,7 +78,7 @@ std::optional<MatrixInput> getMatrixInput(Type type, MatrixUnit unit) {
   return std::nullopt;
 }
 
-const MatrixInstruction *getMatrixInstruction(Operation *dot) {
+const MatrixInstruction *getMatrixInstruction(Operation *dot, MatrixUnit unit) {
   std::optional<MatrixTiling> tiling =
       getTiling(ttg::getEncoding(dot->getResult(0)));
   if (!tiling)
@@ -87,12 +87,12 @@ const MatrixInstruction *getMatrixInstruction(Operation *dot) {
     if (isa<tt::DotScaledOp>(dot))
       return input == MatrixInput::Scaled;
     Type type = getElementTypeOrSelf(dot->getOperand(operand));
-    return input == getMatrixInput(type, tiling->unit) ||
+    return input == getMatrixInput(type, unit) ||
            (input == MatrixInput::XF32 && type.isF32());
   };
   unsigned firstOperand = tiling->isTransposed ? 1 : 0;
   for (const MatrixInstruction &row : allMatrixInstructions())
-    if (row.isOn(tiling->unit) && row.side == tiling->side &&
+    if (row.isOn(unit) && row.isOn(tiling->unit) && row.side == tiling->side &&
         row.depth == tiling->depth && takes(row.a, firstOperand) &&
         takes(row.b, 1 - firstOperand))
       return &row;

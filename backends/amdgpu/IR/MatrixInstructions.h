@@ -58,10 +58,11 @@ llvm::ArrayRef<MatrixInstruction> allMatrixInstructions();
 std::optional<MatrixInput> getMatrixInput(mlir::Type type, MatrixUnit unit);
 
 /// The instruction of a `tt.dot` or `tt.dot_scaled`, which its result's layout
-/// and its operands' types name. Null if there is none.
+/// and its operands' types name. Null if `unit` has none.
 ///
 /// Under a transposed layout the instruction's first operand is the dot's B.
 /// The row that is returned already has the types in that order.
-const MatrixInstruction *getMatrixInstruction(mlir::Operation *dot);
+const MatrixInstruction *getMatrixInstruction(mlir::Operation *dot,
+                                              MatrixUnit unit);
 
 } // namespace tilewright::amdgpu

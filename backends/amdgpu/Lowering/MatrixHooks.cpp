@@ -96,8 +96,8 @@ static auto widenToF32(const MatrixCall &half) {
 
 std::optional<simt::DotInstruction>
 Hooks::getDotInstruction(mlir::Operation *dot) {
-  const MatrixInstruction *row = getMatrixInstruction(dot);
-  if (!row || !row->isOn(chip.matrixUnit))
+  const MatrixInstruction *row = getMatrixInstruction(dot, chip.matrixUnit);
+  if (!row)
     return std::nullopt;
   auto result = mlir::cast<mlir::RankedTensorType>(dot->getResult(0).getType());
   MatrixCall call{*row,

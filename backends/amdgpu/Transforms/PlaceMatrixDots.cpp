@@ -230,9 +230,9 @@ static LogicalResult checkPlacedDot(Operation *dot, const Chip &chip) {
                ? success()
                : dot->emitError(
                      "a scaled dot needs a scaled matrix instruction");
-  const MatrixInstruction *instruction = getMatrixInstruction(dot);
-  if (!instruction || !instruction->isOn(chip.matrixUnit) ||
-      getDepth(dot) < instruction->depth ||
+  const MatrixInstruction *instruction =
+      getMatrixInstruction(dot, chip.matrixUnit);
+  if (!instruction || getDepth(dot) < instruction->depth ||
       result.getDimSize(getTiling(result.getEncoding())->getRowDim()) <
           instruction->side ||
       result.getElementTypeBitWidth() < 32)
