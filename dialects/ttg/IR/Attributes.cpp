@@ -39,19 +39,19 @@ LinearLayout BlockedAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
   for (auto [input, counts] : {std::pair(Input::Register, getSizePerThread()),
                                std::pair(Input::Lane, getThreadsPerWarp()),
                                std::pair(Input::Warp, getWarpsPerCTA())})
-    for (int32_t dim : getOrder().asArrayRef())
+    for (int32_t dim : getOrder())
       builder.distribute(input, dim, counts[dim]);
-  for (int32_t dim : getOrder().asArrayRef())
+  for (int32_t dim : getOrder())
     builder.distributeRest(Input::Register, dim);
   return builder.build();
 }
 
 LogicalResult BlockedAttr::verify(EmitError emitError,
-                                  DenseI32ArrayAttr sizePerThread,
-                                  DenseI32ArrayAttr threadsPerWarp,
-                                  DenseI32ArrayAttr warpsPerCTA,
-                                  DenseI32ArrayAttr order) {
-  for (DenseI32ArrayAttr counts : {sizePerThread, threadsPerWarp, warpsPerCTA})
+                                  ArrayRef<int32_t> sizePerThread,
+                                  ArrayRef<int32_t> threadsPerWarp,
+                                  ArrayRef<int32_t> warpsPerCTA,
+                                  ArrayRef<int32_t> order) {
+  for (ArrayRef<int32_t> counts : {sizePerThread, threadsPerWarp, warpsPerCTA})
     if (counts.size() != order.size() || !arePowersOfTwo(counts))
       return emitError() << "sizePerThread, threadsPerWarp and warpsPerCTA "
                             "need a power of two for each dimension";
@@ -132,7 +132,7 @@ SwizzledSharedAttr::getLinearLayout(ArrayRef<int64_t> shape) const {
 
 LogicalResult SwizzledSharedAttr::verify(EmitError emitError, unsigned vec,
                                          unsigned perPhase, unsigned maxPhase,
-                                         DenseI32ArrayAttr order) {
+                                         ArrayRef<int32_t> order) {
   if (!llvm::all_of(std::array{vec, perPhase, maxPhase}, llvm::isPowerOf2_32))
     return emitError() << "vec, perPhase and maxPhase must be powers of two";
   return verifyOrder(emitError, order);
@@ -341,8 +341,7 @@ static SharedLinearAttr layOutInOrder(EmitError emitError, ArrayAttr order,
   if (failed(verifyOrder(emitError, dims)) ||
       failed(verifyTileShape(emitError, extents)))
     return {};
-  auto plain = SwizzledSharedAttr::get(context, 1, 1, 1,
-                                       DenseI32ArrayAttr::get(context, dims));
+  auto plain = SwizzledSharedAttr::get(context, 1, 1, 1, dims);
   return SharedLinearAttr::get(context, plain.getLinearLayout(extents));
 }
 

@@ -17,6 +17,12 @@ class TTG_StructLayout<string name, string keyword, list<Trait> traits = []>
   let assemblyFormat = "`<` `{` struct(params) `}` `>`";
 }
 
+// A number for each dimension, in brackets.
+def TTG_PerDim : ArrayRefParameter<"int32_t"> {
+  let cppStorageType = "::mlir::DenseI32ArrayAttr";
+  let printer = "$_printer << '[' << $_self << ']'";
+}
+
 def TTG_BlockedAttr : TTG_StructLayout<"Blocked", "blocked"> {
   let summary = "Blocks of elements distributed over lanes, then over warps";
   let description = [{
@@ -24,22 +30,8 @@ def TTG_BlockedAttr : TTG_StructLayout<"Blocked", "blocked"> {
     further registers tile the tensor with such blocks. `order` lists the
     dimensions from the fastest to the slowest.
   }];
-  let parameters = (ins "::mlir::DenseI32ArrayAttr":$sizePerThread,
-                        "::mlir::DenseI32ArrayAttr":$threadsPerWarp,
-                        "::mlir::DenseI32ArrayAttr":$warpsPerCTA,
-                        "::mlir::DenseI32ArrayAttr":$order);
-  let builders = [
-    AttrBuilder<(ins "::llvm::ArrayRef<int32_t>":$sizePerThread,
-                     "::llvm::ArrayRef<int32_t>":$threadsPerWarp,
-                     "::llvm::ArrayRef<int32_t>":$warpsPerCTA,
-                     "::llvm::ArrayRef<int32_t>":$order), [{
-      return $_get($_ctxt,
-                   ::mlir::DenseI32ArrayAttr::get($_ctxt, sizePerThread),
-                   ::mlir::DenseI32ArrayAttr::get($_ctxt, threadsPerWarp),
-                   ::mlir::DenseI32ArrayAttr::get($_ctxt, warpsPerCTA),
-                   ::mlir::DenseI32ArrayAttr::get($_ctxt, order));
-    }]>
-  ];
+  let parameters = (ins TTG_PerDim:$sizePerThread, TTG_PerDim:$threadsPerWarp,
+                        TTG_PerDim:$warpsPerCTA, TTG_PerDim:$order);
   let genMnemonicAlias = 1;
 }
 
@@ -93,8 +85,7 @@ def TTG_SwizzledSharedAttr
     row `r` is xor'ed with `(r / perPhase) % maxPhase`.
   }];
   let parameters = (ins "unsigned":$vec, "unsigned":$perPhase,
-                        "unsigned":$maxPhase,
-                        "::mlir::DenseI32ArrayAttr":$order);
+                        "unsigned":$maxPhase, TTG_PerDim:$order);
   let genMnemonicAlias = 1;
 }
 

@@ -80,9 +80,8 @@ BlockedAttr getDefaultLayout(Operation *scope, ArrayRef<int64_t> shape,
 }
 
 SwizzledSharedAttr getRowMajorLayout(MLIRContext *context, size_t rank) {
-  return SwizzledSharedAttr::get(
-      context, /*vec=*/1, /*perPhase=*/1, /*maxPhase=*/1,
-      DenseI32ArrayAttr::get(context, getRowMajorOrder(rank)));
+  return SwizzledSharedAttr::get(context, /*vec=*/1, /*perPhase=*/1,
+                                 /*maxPhase=*/1, getRowMajorOrder(rank));
 }
 
 /// The only blocked attribute with this order that can describe `layout`.

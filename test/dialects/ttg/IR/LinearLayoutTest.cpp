@@ -107,7 +107,7 @@ TEST(LayoutAttributes, SwizzledSharedXorsVectorsByRow) {
   LinearLayout layout =
       SwizzledSharedAttr::get(&context, /*vec=*/2, /*perPhase=*/2,
                               /*maxPhase=*/4,
-                              mlir::DenseI32ArrayAttr::get(&context, {1, 0}))
+                              /*order=*/{1, 0})
           .getLinearLayout({16, 8});
   for (uint32_t row = 0; row < 16; ++row)
     for (uint32_t column = 0; column < 8; ++column)
