@@ -13,4 +13,4 @@ tilewright_library(TilewrightTTGAnalysis
     Plans.cpp
     Resources.cpp
     Work.cpp
-  LINK TilewrightTT TilewrightTTAnalysis TilewrightTTAnalysis TilewrightTTG)
+  LINK TilewrightTT TilewrightTTAnalysis TilewrightTTG)

@@ -7,6 +7,13 @@ class TTG_Pass<string name> : Pass<"ttg-" # name, "::mlir::ModuleOp"> {
   let dependentDialects = ["::tilewright::ttg::TritonGPUDialect"];
 }
 
+def NumStages : Option<"numStages", "num-stages", "unsigned", "2",
+    "The pipeline stages of a loop that does not state its own">;
+def MaxStages : Option<"maxStages", "max-stages", "unsigned", "4",
+    "The most stages that any loop gets">;
+def LineBytes : Option<"lineBytes", "line-bytes", "unsigned", "128",
+    "The bytes that shared memory reads in a cycle">;
+
 def SetWorkgroup : TTG_Pass<"set-workgroup"> {
   let summary = "Record the size of a workgroup, and check given layouts";
   let description = [{
@@ -43,10 +50,7 @@ def StageDotOperands : TTG_Pass<"stage-dot-operands"> {
 
     A long dot of scalar multiply-adds becomes a loop over windows of K.
   }];
-  let options = [
-    Option<"lineBytes", "line-bytes", "unsigned", "128",
-           "The bytes that shared memory reads in a cycle">,
-  ];
+  let options = [LineBytes];
 }
 
 def ExpandSchedules : TTG_Pass<"expand-schedules"> {
@@ -77,12 +81,7 @@ def PipelineLoads : TTG_Pass<"pipeline-loads"> {
 
     No load runs that the loop would not have run.
   }];
-  let options = [
-    Option<"numStages", "num-stages", "unsigned", "2",
-           "The stages of a loop that does not state its own">,
-    Option<"maxStages", "max-stages", "unsigned", "4",
-           "The most stages that any loop gets">,
-  ];
+  let options = [NumStages, MaxStages];
 }
 
 def PipelineCopies : TTG_Pass<"pipeline-copies"> {
@@ -96,12 +95,7 @@ def PipelineCopies : TTG_Pass<"pipeline-copies"> {
     The load must pad with zero, and move whole words that stay together in the
     buffer. Other loads are left for `ttg-pipeline-loads`.
   }];
-  let options = [
-    Option<"numStages", "num-stages", "unsigned", "2",
-           "The stages of a loop that does not state its own">,
-    Option<"maxStages", "max-stages", "unsigned", "4",
-           "The most stages that any loop gets">,
-  ];
+  let options = [NumStages, MaxStages];
 }
 
 def PrefetchOperands : TTG_Pass<"prefetch-operands"> {
@@ -114,10 +108,7 @@ def PrefetchOperands : TTG_Pass<"prefetch-operands"> {
     place of `ttg-pipeline-loads` for that loop, and needs registers for up to
     three slices.
   }];
-  let options = [
-    Option<"numStages", "num-stages", "unsigned", "2",
-           "The stages of a loop that does not state its own">,
-  ];
+  let options = [NumStages];
 }
 
 def EraseDeadCarries : TTG_Pass<"erase-dead-carries"> {
@@ -152,8 +143,7 @@ def FitTiles : TTG_Pass<"fit-tiles"> {
   let options = [
     ListOption<"layoutPipelines", "layout-pipelines", "::mlir::OpPassManager",
                "The pipelines that, run in order, give every tensor a layout">,
-    Option<"numStages", "num-stages", "unsigned", "2",
-           "The pipeline stages of loops that do not state their own">,
+    NumStages,
     Option<"mayShrink", "may-shrink", "bool", "true",
            "If off, a first attempt that does not fit is an error">,
     Option<"hasAsyncCopies", "async-copies", "bool", "false",
@@ -164,8 +154,7 @@ def FitTiles : TTG_Pass<"fit-tiles"> {
            "The most shared memory that a workgroup may have">,
     Option<"sharedPoolBytes", "shared-pool-bytes", "unsigned", "65536",
            "The shared memory of a compute unit, for all its workgroups">,
-    Option<"lineBytes", "line-bytes", "unsigned", "128",
-           "The bytes that shared memory reads in a cycle">,
+    LineBytes,
     Option<"registerFile", "register-file", "unsigned", "512",
            "The registers of one lane of a SIMD, for all its warps">,
     Option<"registerGranule", "register-granule", "unsigned", "1",
@@ -205,6 +194,8 @@ def SplitTiles : TTG_Pass<"split-tiles"> {
     Option<"slicesDots", "slice-dots", "bool", "false",
            "Slice a dot's operands in registers, instead of making a loop">,
   ];
+  let dependentDialects = ["::tilewright::ttg::TritonGPUDialect",
+                           "::mlir::gpu::GPUDialect"];
 }
 
 def ExplainSlowPaths : TTG_Pass<"explain-slow-paths"> {
@@ -227,9 +218,7 @@ def WidenWrappedLoads : TTG_Pass<"widen-wrapped-loads"> {
   }];
 }
 
-#endif // TILEWRIGHT_TTG_PASSES
-
-def ResolveWaits : Pass<"ttg-resolve-waits", "::mlir::ModuleOp"> {
+def ResolveWaits : TTG_Pass<"resolve-waits"> {
   let summary = "Turn the tokens of each wait into a number of groups";
   let description = [{
     Hardware waits until all but the last `num` groups of copies have finished.
@@ -239,7 +228,7 @@ def ResolveWaits : Pass<"ttg-resolve-waits", "::mlir::ModuleOp"> {
   }];
 }
 
-def AllocateSharedMemory : Pass<"ttg-allocate-shared-memory", "::mlir::ModuleOp"> {
+def AllocateSharedMemory : TTG_Pass<"allocate-shared-memory"> {
   let summary = "Place buffers and scratch memory in shared memory";
   let description = [{
     Gives each `ttg.local_alloc`, and each operation that needs scratch memory, a
@@ -257,7 +246,7 @@ def AllocateSharedMemory : Pass<"ttg-allocate-shared-memory", "::mlir::ModuleOp"
   ];
 }
 
-def InsertBarriers : Pass<"ttg-insert-barriers", "::mlir::ModuleOp"> {
+def InsertBarriers : TTG_Pass<"insert-barriers"> {
   let summary = "Keep warps from racing on memory";
   let description = [{
     Expects shared memory to be allocated, and learns what each operation reads
@@ -271,3 +260,5 @@ def InsertBarriers : Pass<"ttg-insert-barriers", "::mlir::ModuleOp"> {
   }];
   let dependentDialects = ["::mlir::gpu::GPUDialect"];
 }
+
+#endif // TILEWRIGHT_TTG_PASSES

@@ -59,10 +59,6 @@ namespace {
 struct SplitTilesPass : impl::SplitTilesBase<SplitTilesPass> {
   using Base::Base;
 
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<TritonGPUDialect, gpu::GPUDialect>();
-  }
-
   void runOnOperation() override {
     if (subtileBits != 0)
       splitLargeTiles(getOperation(), subtileBits);
