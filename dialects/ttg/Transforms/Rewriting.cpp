@@ -33,17 +33,16 @@ Value castElements(OpBuilder &builder, Value tensor, Type elementType) {
                 : arith::TruncFOp::create(builder, loc, type, tensor);
 }
 
-/// Gives a dot's result the type of its accumulator. Its users get what
-/// `restore` makes of that.
-static void retypeResult(
-    Operation *dot,
-    function_ref<Value(OpBuilder &, Value, RankedTensorType)> restore) {
+/// Gives a dot's result the type of its accumulator. Its users get the old type
+/// back, which differs in either its elements or its layout.
+static void retypeResult(Operation *dot) {
   Value result = dot->getResult(0);
   auto oldType = cast<RankedTensorType>(result.getType());
   result.setType(dot->getOperand(2).getType());
-  OpBuilder builder(dot->getContext());
-  builder.setInsertionPointAfter(dot);
-  if (Value restored = restore(builder, result, oldType); restored != result)
+  OpBuilder builder(dot->getNextNode());
+  Value restored = castElements(builder, result, oldType.getElementType());
+  restored = convertLayout(builder, restored, oldType.getEncoding());
+  if (restored != result)
     result.replaceAllUsesExcept(restored, restored.getDefiningOp());
 }
 
@@ -52,9 +51,7 @@ void retypeDot(tt::DotOp dot, Type aType, Type bType, Type accumulatorType) {
   for (auto [operand, type] : llvm::zip_equal(
            dot->getOpOperands(), std::array{aType, bType, accumulatorType}))
     operand.set(castElements(builder, operand.get(), type));
-  retypeResult(dot, [](OpBuilder &after, Value result, RankedTensorType type) {
-    return castElements(after, result, type.getElementType());
-  });
+  retypeResult(dot);
 }
 
 void placeDot(Operation *dot, Attribute layout, unsigned kWidth) {
@@ -65,9 +62,7 @@ void placeDot(Operation *dot, Attribute layout, unsigned kWidth) {
                                   DotOperandAttr::get(dot->getContext(), opIdx,
                                                       layout, kWidth)));
   dot->setOperand(2, convertLayout(builder, dot->getOperand(2), layout));
-  retypeResult(dot, [](OpBuilder &after, Value result, RankedTensorType type) {
-    return convertLayout(after, result, type.getEncoding());
-  });
+  retypeResult(dot);
 }
 
 void setTensorType(Value value, RankedTensorType type) {
