@@ -19,6 +19,7 @@ TEST(ValueRange, FollowsLowBitsAndBoundsThroughALoop) {
       %block = arith.muli %x, %c64 : i32
       %wide = arith.extsi %block : i32 to i64
       %rest = arith.remsi %x, %c8 : i32
+      %low = arith.andi %x, %c3 : i32
       %unguarded = arith.remsi %c3, %x : i32
       %last = scf.for %i = %c3 to %c64 step %c8 iter_args(%carried = %block) -> i32 : i32 {
         %next = arith.addi %carried, %c8 : i32
@@ -36,6 +37,7 @@ TEST(ValueRange, FollowsLowBitsAndBoundsThroughALoop) {
   EXPECT_EQ(getBounds("%carried"), Bounds(INT32_MIN, INT32_MAX - 7));
   EXPECT_EQ(getBounds("%i"), Bounds(3, 63));
   EXPECT_EQ(getBounds("%rest"), Bounds(-7, 7));
+  EXPECT_EQ(getBounds("%low"), Bounds(0, 3));
   EXPECT_EQ(getBounds("%unguarded"), Bounds(INT32_MIN, INT32_MAX));
   EXPECT_EQ(getBounds("%wide").first, INT32_MIN);
 }
