@@ -31,10 +31,8 @@ std::string Resources::describeExcess(const Resources &limits) const {
   if (sharedBytes > limits.sharedBytes)
     return llvm::formatv("{0} bytes of shared memory, of {1}", sharedBytes,
                          limits.sharedBytes);
-  if (registers > limits.registers)
-    return llvm::formatv("about {0} registers a lane, of {1}", registers,
-                         limits.registers);
-  return "";
+  return llvm::formatv("about {0} registers a lane, of {1}", registers,
+                       limits.registers);
 }
 
 namespace {

@@ -20,8 +20,8 @@ struct Resources {
   /// The largest ratio of a need to its limit. Up to 1, everything fits.
   double getLoad(const Resources &limits) const;
 
-  /// What exceeds its limit, as in "about 310 registers a lane, of 256". Empty
-  /// if nothing does.
+  /// For needs that do not fit: what exceeds its limit, as in "about 310
+  /// registers a lane, of 256".
   std::string describeExcess(const Resources &limits) const;
 };
 

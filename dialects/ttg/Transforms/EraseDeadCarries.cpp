@@ -47,11 +47,11 @@ private:
 
   void needSources(Value value) {
     Operation *op = value.getDefiningOp();
+    Operation *owner = op ? op : value.getParentBlock()->getParentOp();
     needOperation(op);
     if (auto loop = dyn_cast_if_present<scf::ForOp>(op))
       values.insert(loop.getTiedLoopRegionIterArg(cast<OpResult>(value)));
-    else if (isa<scf::ForOp, scf::IfOp>(
-                 op ? op : value.getParentBlock()->getParentOp()))
+    else if (isa<scf::ForOp, scf::IfOp>(owner))
       values.insert_range(tt::getSourceValues(value));
   }
 
