@@ -8,5 +8,6 @@ tilewright_library(TilewrightCompile
     codegen/Linker.cpp
     driver/Compiler.cpp
     driver/IRInput.cpp
+    driver/Nesting.cpp
   LINK TilewrightFrontend TilewrightTTG TilewrightTTTransforms lldELF lldCommon
        ${CMAKE_DL_LIBS})

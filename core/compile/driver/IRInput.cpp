@@ -1,5 +1,6 @@
 #include "core/compile/driver/IRInput.h"
 
+#include "core/compile/driver/Nesting.h"
 #include "core/support/Spelling.h"
 
 #include "mlir/Interfaces/LoopLikeInterface.h"
@@ -77,52 +78,6 @@ static void locateArguments(LoopLikeOpInterface loop) {
   for (Region *region : loop.getLoopRegions())
     for (BlockArgument argument : region->getArguments())
       argument.setLoc(loop.getLoc());
-}
-
-/// MLIR's parser recurses once for each open bracket, with no limit of its own.
-constexpr int kMaxIRNesting = 512;
-
-static size_t findClosingQuote(StringRef text, size_t at) {
-  for (++at; at < text.size() && text[at] != '"'; ++at)
-    if (text[at] == '\\')
-      ++at;
-  return at;
-}
-
-/// The offset of the first bracket in IR text that is nested past the limit.
-static std::optional<size_t> findExcessiveNesting(StringRef text) {
-  int depth = 0;
-  // MLIR parses each operator of an affine expression by recursion, so there
-  // they count as brackets that close with the attribute.
-  std::optional<int> affineDepth;
-  int operators = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    StringRef rest = text.substr(at);
-    if (rest.starts_with("//")) {
-      at = std::min(text.find_first_of("\r\n", at), text.size());
-    } else if (rest.starts_with("->")) {
-      ++at;
-    } else if (rest.front() == '"') {
-      at = findClosingQuote(text, at);
-    } else if (rest.starts_with("affine_map") ||
-               rest.starts_with("affine_set")) {
-      affineDepth = depth;
-    } else if (affineDepth && StringRef("+-*").contains(rest.front())) {
-      ++operators;
-    } else if (StringRef("([{<").contains(rest.front())) {
-      ++depth;
-    } else if (StringRef(")]}>").contains(rest.front()) &&
-               !rest.starts_with(">=")) {
-      depth = std::max(depth - 1, 0);
-      if (affineDepth >= depth) {
-        affineDepth.reset();
-        operators = 0;
-      }
-    }
-    if (depth + operators > kMaxIRNesting)
-      return at;
-  }
-  return std::nullopt;
 }
 
 static LogicalResult checkNesting(MLIRContext &context,
