@@ -42,3 +42,15 @@ tt.func @unused_loads(%p: !tt.ptr<f32>) {
   %1 = tt.load %p {isVolatile = true} : !tt.ptr<f32>
   tt.return
 }
+
+// CHECK-LABEL: @unused_opaque_operations
+// CHECK-NEXT: tt.extern_elementwise {{.*}} pure = false
+// CHECK-NEXT: tt.elementwise_inline_asm "kept"
+// CHECK-NEXT: tt.return
+tt.func @unused_opaque_operations(%x: f32) {
+  %0 = tt.extern_elementwise %x {libname = "", libpath = "", symbol = "__nv_expf", pure = true} : (f32) -> f32
+  %1 = tt.extern_elementwise %x {libname = "", libpath = "", symbol = "__nv_expf", pure = false} : (f32) -> f32
+  %2 = tt.elementwise_inline_asm "dropped" {constraints = "", packed_element = 1 : i32, pure = true} %x : f32 -> f32
+  %3 = tt.elementwise_inline_asm "kept" {constraints = "", packed_element = 1 : i32, pure = false} %x : f32 -> f32
+  tt.return
+}

@@ -43,3 +43,24 @@ tt.func @unsigned_maximum(%p: !tt.ptr<i32>, %n: i32, %stride: i64, %x: tensor<8x
   tt.descriptor_reduce max, %0[%n], %x : !tt.tensordesc<8xui32>, tensor<8xi32>
   tt.return
 }
+
+// CHECK-LABEL: @integer_updates
+// CHECK: tt.atomic_rmw add,
+// CHECK: tt.atomic_rmw min,
+// CHECK: tt.atomic_rmw max,
+// CHECK: tt.atomic_rmw and,
+// CHECK: tt.atomic_rmw or,
+// CHECK: tt.atomic_rmw xor,
+// CHECK: tt.atomic_rmw umin,
+tt.func @integer_updates(%p: !tt.ptr<i32>, %n: i32, %stride: i64, %x: tensor<8xi32>) {
+  %signed = tt.make_tensor_descriptor %p, [%n], [%stride] : <i32>, <8xsi32>
+  tt.descriptor_reduce add, %signed[%n], %x : !tt.tensordesc<8xsi32>, tensor<8xi32>
+  tt.descriptor_reduce min, %signed[%n], %x : !tt.tensordesc<8xsi32>, tensor<8xi32>
+  tt.descriptor_reduce max, %signed[%n], %x : !tt.tensordesc<8xsi32>, tensor<8xi32>
+  tt.descriptor_reduce and, %signed[%n], %x : !tt.tensordesc<8xsi32>, tensor<8xi32>
+  tt.descriptor_reduce or, %signed[%n], %x : !tt.tensordesc<8xsi32>, tensor<8xi32>
+  tt.descriptor_reduce xor, %signed[%n], %x : !tt.tensordesc<8xsi32>, tensor<8xi32>
+  %unsigned = tt.make_tensor_descriptor %p, [%n], [%stride] : <i32>, <8xui32>
+  tt.descriptor_reduce min, %unsigned[%n], %x : !tt.tensordesc<8xui32>, tensor<8xi32>
+  tt.return
+}

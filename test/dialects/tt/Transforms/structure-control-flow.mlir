@@ -31,3 +31,35 @@ tt.func @nested_return(%outer: i1, %inner: i1, %p: !tt.ptr<i32>, %v: i32) -> i32
   %0 = tt.load %p : !tt.ptr<i32>
   tt.return %0 : i32
 }
+
+// Three exits from a loop make a switch of two cases and a default.
+// CHECK-LABEL: @three_exits
+// CHECK: } do {
+// CHECK: scf.if
+// CHECK-NEXT: tt.store %arg1, %arg4
+// CHECK-NEXT: } else {
+// CHECK: scf.if
+// CHECK-NEXT: tt.store %arg1, %arg3
+// CHECK-NEXT: } else {
+// CHECK-NEXT: tt.store %arg1, %arg2
+tt.func @three_exits(%flags: !tt.ptr<i1>, %p: !tt.ptr<i32>, %a: i32, %b: i32, %c: i32) {
+  cf.br ^first
+^first:
+  %0 = tt.load %flags : !tt.ptr<i1>
+  cf.cond_br %0, ^store_a, ^second
+^second:
+  %1 = tt.load %flags : !tt.ptr<i1>
+  cf.cond_br %1, ^store_b, ^third
+^third:
+  %2 = tt.load %flags : !tt.ptr<i1>
+  cf.cond_br %2, ^store_c, ^first
+^store_a:
+  tt.store %p, %a : !tt.ptr<i32>
+  tt.return
+^store_b:
+  tt.store %p, %b : !tt.ptr<i32>
+  tt.return
+^store_c:
+  tt.store %p, %c : !tt.ptr<i32>
+  tt.return
+}
