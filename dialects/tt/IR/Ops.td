@@ -4,6 +4,7 @@
 include "dialects/tt/IR/Attributes.td"
 include "dialects/tt/IR/Interfaces.td"
 include "dialects/tt/IR/Types.td"
+include "mlir/Interfaces/CallInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/FunctionInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"

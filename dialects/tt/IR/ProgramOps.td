@@ -41,14 +41,24 @@ def TT_ReturnOp
   let hasVerifier = 1;
 }
 
-def TT_CallOp
-    : TT_Op<"call", [DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+def TT_CallOp : TT_Op<"call", [
+    CallOpInterface, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Calls a helper";
   let arguments = (ins
     FlatSymbolRefAttr:$callee, Variadic<AnyType>:$operands,
     OptionalAttr<DictArrayAttr>:$arg_attrs,
     OptionalAttr<DictArrayAttr>:$res_attrs);
   let results = (outs Variadic<AnyType>);
+  let extraClassDeclaration = [{
+    operand_range getArgOperands() { return getOperands(); }
+    ::mlir::MutableOperandRange getArgOperandsMutable() {
+      return getOperandsMutable();
+    }
+    ::mlir::CallInterfaceCallable getCallableForCallee() {
+      return getCalleeAttr();
+    }
+    void setCalleeFromCallable(::mlir::CallInterfaceCallable callee);
+  }];
   let assemblyFormat = [{
     $callee `(` $operands `)` attr-dict `:` functional-type($operands, results)
   }];
