@@ -2,44 +2,103 @@
 
 #include "dialects/tt/IR/Walk.h"
 
+#include "mlir/Analysis/DataFlow/ConstantPropagationAnalysis.h"
+#include "mlir/Analysis/DataFlow/DeadCodeAnalysis.h"
+#include "mlir/Analysis/DataFlow/SparseAnalysis.h"
+
 using namespace mlir;
 
 namespace tilewright::ttg {
 
+namespace {
+
+struct AllocationSet {
+  static AllocationSet join(AllocationSet lhs, const AllocationSet &rhs) {
+    lhs.allocations.insert_range(rhs.allocations);
+    return lhs;
+  }
+  bool operator==(const AllocationSet &) const = default;
+  void print(raw_ostream &os) const { os << allocations.size() << " buffers"; }
+
+  SmallPtrSet<Operation *, 2> allocations;
+};
+
+struct AliasLattice : dataflow::Lattice<AllocationSet> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AliasLattice)
+  using Lattice::Lattice;
+};
+
+/// The framework carries the sets along branches and around loops.
+struct AliasPropagation
+    : dataflow::SparseForwardDataFlowAnalysis<AliasLattice> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(AliasPropagation)
+  using SparseForwardDataFlowAnalysis::SparseForwardDataFlowAnalysis;
+
+  LogicalResult visitOperation(Operation *op,
+                               ArrayRef<const AliasLattice *> operands,
+                               ArrayRef<AliasLattice *> results) override {
+    AllocationSet sources;
+    if (isa<LocalAllocOp>(op))
+      sources.allocations.insert(op);
+    for (const AliasLattice *operand : operands)
+      sources.allocations.insert_range(operand->getValue().allocations);
+    for (AliasLattice *result : results)
+      if (isa<MemDescType>(result->getAnchor().getType()))
+        propagateIfChanged(result, result->join(sources));
+    return success();
+  }
+
+  void setToEntryState(AliasLattice * /*lattice*/) override {}
+};
+
+/// Folds nothing, so that every branch counts as taken. All are compiled.
+struct NoConstants : dataflow::SparseConstantPropagation {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(NoConstants)
+  using SparseConstantPropagation::SparseConstantPropagation;
+  using State = dataflow::Lattice<dataflow::ConstantValue>;
+
+  LogicalResult visitOperation(Operation * /*op*/,
+                               ArrayRef<const State *> /*operands*/,
+                               ArrayRef<State *> results) override {
+    setAllToEntryStates(results);
+    return success();
+  }
+};
+
+} // namespace
+
+/// The buffers among the results of `op` and the arguments of its regions.
 static SmallVector<Value> getDefinedBuffers(Operation *op) {
   return llvm::filter_to_vector(tt::getDefinedValues(op), [](Value value) {
     return isa<MemDescType>(value.getType());
   });
 }
 
-/// The branch or loop that `op` is, or ends a region of; or null.
-static RegionBranchOpInterface getControlFlow(Operation *op) {
-  return dyn_cast<RegionBranchOpInterface>(
-      isa<RegionBranchTerminatorOpInterface>(op) ? op->getParentOp() : op);
-}
-
-/// The values that the buffer in `use` passes to. Every branch counts as taken,
-/// since all are compiled.
-static SmallVector<Value> getReceivers(OpOperand &use) {
-  RegionBranchOpInterface flow = getControlFlow(use.getOwner());
-  if (!flow)
-    return getDefinedBuffers(use.getOwner());
-  RegionBranchSuccessorMapping receivers;
-  flow.getSuccessorOperandInputMapping(receivers);
-  return receivers[&use];
-}
-
 BufferAliases::BufferAliases(Operation *root) {
-  root->walk([&](LocalAllocOp allocation) {
-    SetVector<Value> &reached = aliases[allocation];
-    reached.insert(allocation);
-    for (size_t next = 0; next < reached.size(); ++next) {
-      Value alias = reached[next];
-      allocations[alias].push_back(allocation);
-      for (OpOperand &use : alias.getUses())
-        reached.insert_range(getReceivers(use));
+  SmallVector<Value> buffers;
+  root->walk([&](Operation *op) { buffers.append(getDefinedBuffers(op)); });
+  if (buffers.empty())
+    return;
+
+  DataFlowSolver solver;
+  solver.load<dataflow::DeadCodeAnalysis>();
+  solver.load<NoConstants>();
+  solver.load<AliasPropagation>();
+  if (failed(solver.initializeAndRun(root)))
+    llvm_unreachable("none of the analyses can fail");
+
+  for (Value buffer : buffers) {
+    AllocationSet found;
+    if (const auto *state = solver.lookupState<AliasLattice>(buffer))
+      found = state->getValue();
+    // The solver passes over a function that is never called.
+    if (auto allocation = buffer.getDefiningOp<LocalAllocOp>())
+      found.allocations.insert(allocation);
+    for (Operation *allocation : found.allocations) {
+      allocations[buffer].push_back(allocation);
+      aliases[allocation].push_back(buffer);
     }
-  });
+  }
 }
 
 static SmallVector<MemoryEffects::EffectInstance>
@@ -63,9 +122,16 @@ BufferAccesses BufferAliases::getAccesses(Operation *op) const {
   return accesses;
 }
 
+/// Whether `op` does nothing with its buffers but pass them on.
+static bool forwardsBuffers(Operation *op) {
+  if (isa<RegionBranchTerminatorOpInterface>(op))
+    op = op->getParentOp();
+  return isa<ViewLikeOpInterface, SelectLikeOpInterface,
+             RegionBranchOpInterface>(op);
+}
+
 static LogicalResult verifyBuffersOf(Operation *op) {
-  // These do nothing with their buffers but pass them on.
-  if (getControlFlow(op) || isa<ViewLikeOpInterface, SelectLikeOpInterface>(op))
+  if (forwardsBuffers(op))
     return success();
   if (!isa<LocalAllocOp, ub::PoisonOp>(op) && !getDefinedBuffers(op).empty())
     return op->emitOpError("brings in a buffer, but a buffer must come from a "

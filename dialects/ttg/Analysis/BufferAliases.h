@@ -22,7 +22,7 @@ public:
 
   /// The values that may be `allocation` or a view of it, its result included.
   llvm::ArrayRef<mlir::Value> getAliases(mlir::Operation *allocation) const {
-    return aliases.at(allocation).getArrayRef();
+    return aliases.at(allocation);
   }
 
   /// What `op` itself reads and writes, by its declared memory effects.
@@ -31,7 +31,7 @@ public:
 private:
   llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Operation *, 2>>
       allocations;
-  llvm::DenseMap<mlir::Operation *, llvm::SetVector<mlir::Value>> aliases;
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Value>> aliases;
 };
 
 /// Reports a buffer that comes from, or goes to, a place that the analysis
