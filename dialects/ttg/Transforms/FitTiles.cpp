@@ -76,7 +76,7 @@ private:
   static OpPassManager getSplittingPasses(const Strategy &strategy);
   OpPassManager getPipeliningPasses(const Strategy &strategy) const;
   LogicalResult apply(const Strategy &strategy, ModuleOp module);
-  Attempt attempt(const Strategy &strategy);
+  FailureOr<Attempt> attempt(const Strategy &strategy);
 
   void setLimits();
   bool fitsSharedMemory(const Attempt &attempt) const;
@@ -84,12 +84,12 @@ private:
   bool isOverloaded(const Attempt &attempt) const;
   double getAffordableWork(const Attempt &attempt) const;
 
-  void tryShorterDots(Attempt &best);
-  void tryFewerStages(Attempt &best);
-  void trySubtiles(unsigned maxStages, Attempt &best);
-  void shrink(Attempt &best);
-  void tryOperandsInRegisters(Attempt &best);
-  void tryPrefetch(Attempt &best);
+  LogicalResult tryShorterDots(Attempt &best);
+  LogicalResult tryFewerStages(Attempt &best);
+  LogicalResult trySubtiles(unsigned maxStages, Attempt &best);
+  LogicalResult shrink(Attempt &best);
+  LogicalResult tryOperandsInRegisters(Attempt &best);
+  LogicalResult tryPrefetch(Attempt &best);
   void explain(unsigned stages, StringRef excess, const Attempt &chosen);
   LogicalResult fit();
 
@@ -98,7 +98,6 @@ private:
   /// The general registers and the spare ones together.
   unsigned registerBudget = 0;
   unsigned attemptCount = 0;
-  bool hasFailed = false;
 };
 
 } // namespace
@@ -167,20 +166,20 @@ LogicalResult FitTilesPass::apply(const Strategy &strategy, ModuleOp module) {
   return runPipeline(pipelining, module);
 }
 
-/// Once a pass has failed, each attempt is an empty module. That fits, and so
-/// ends every search.
-Attempt FitTilesPass::attempt(const Strategy &strategy) {
+FailureOr<Attempt> FitTilesPass::attempt(const Strategy &strategy) {
   ModuleOp copy = getOperation().clone();
   // The name tells attempts apart when the IR is printed after each pass.
   copy.setName(("attempt" + Twine(++attemptCount)).str());
   // A pass may run a pipeline only on what is inside its own operation.
   getOperation().push_back(copy);
-  hasFailed = hasFailed || failed(apply(strategy, copy));
+  LogicalResult outcome = apply(strategy, copy);
   copy->remove();
-  if (hasFailed)
-    copy.getBody()->clear();
-  Resources needs = estimateResources(copy, sharedBytes);
-  return {strategy, copy, needs, needs.getLoad(limits)};
+  Attempt result = {.strategy = strategy, .module = copy};
+  if (failed(outcome))
+    return failure();
+  result.needs = estimateResources(copy, sharedBytes);
+  result.pressure = result.needs.getLoad(limits);
+  return result;
 }
 
 void FitTilesPass::setLimits() {
@@ -234,31 +233,37 @@ double FitTilesPass::getAffordableWork(const Attempt &attempt) const {
 }
 
 /// Splitting dots along K saves shared memory, and repeats no work.
-void FitTilesPass::tryShorterDots(Attempt &best) {
+LogicalResult FitTilesPass::tryShorterDots(Attempt &best) {
   // Several dots may share the memory, so each is offered ever less of it.
   constexpr int64_t kLargestDivisor = 8;
   Strategy strategy = best.strategy;
   for (int64_t divisor = 1;
        divisor <= kLargestDivisor && !fitsSharedMemory(best); divisor *= 2) {
     strategy.split.operandBits = limits.sharedBytes * CHAR_BIT / divisor;
-    Attempt next = attempt(strategy);
-    if (next.needs.sharedBytes < best.needs.sharedBytes)
-      best = std::move(next);
+    FailureOr<Attempt> next = attempt(strategy);
+    if (failed(next))
+      return failure();
+    if (next->needs.sharedBytes < best.needs.sharedBytes)
+      best = std::move(*next);
   }
+  return success();
 }
 
-void FitTilesPass::tryFewerStages(Attempt &best) {
+LogicalResult FitTilesPass::tryFewerStages(Attempt &best) {
   while (!best.fits() && best.strategy.maxStages > 1) {
     Strategy strategy = best.strategy;
     --strategy.maxStages;
-    Attempt next = attempt(strategy);
-    if (next.pressure >= best.pressure)
+    FailureOr<Attempt> next = attempt(strategy);
+    if (failed(next))
+      return failure();
+    if (next->pressure >= best.pressure)
       break;
-    best = std::move(next);
+    best = std::move(*next);
   }
+  return success();
 }
 
-void FitTilesPass::trySubtiles(unsigned maxStages, Attempt &best) {
+LogicalResult FitTilesPass::trySubtiles(unsigned maxStages, Attempt &best) {
   constexpr int64_t kRegisterBits = 32;
   // Subtiles cost time. If they still do not fit, they must at least bring the
   // pressure down to this share.
@@ -270,30 +275,32 @@ void FitTilesPass::trySubtiles(unsigned maxStages, Attempt &best) {
                  std::max(std::ilogb(best.pressure), 1);
   double affordableWork = getAffordableWork(best);
   for (; bits >= leastBits && !best.fits(); bits /= 2) {
-    Attempt next =
+    FailureOr<Attempt> next =
         attempt({maxStages, {.subtileBits = bits}, best.strategy.operands});
-    tryShorterDots(next);
-    tryFewerStages(next);
-    if (estimateWork(*next.module) > affordableWork)
+    if (failed(next) || failed(tryShorterDots(*next)) ||
+        failed(tryFewerStages(*next)))
+      return failure();
+    if (estimateWork(*next->module) > affordableWork)
       break;
     // Registers can be spilled, but shared memory is a hard limit.
-    bool isBetter =
-        fitsSharedMemory(next) != fitsSharedMemory(best)
-            ? fitsSharedMemory(next)
-            : next.fits() || next.pressure <= kWorthwhileShare * best.pressure;
+    bool isBetter = fitsSharedMemory(*next) != fitsSharedMemory(best)
+                        ? fitsSharedMemory(*next)
+                        : next->fits() || next->pressure <=
+                                              kWorthwhileShare * best.pressure;
     if (isBetter) {
-      best = std::move(next);
+      best = std::move(*next);
       affordableWork = std::min(affordableWork, getAffordableWork(best));
     }
   }
+  return success();
 }
 
-void FitTilesPass::shrink(Attempt &best) {
+LogicalResult FitTilesPass::shrink(Attempt &best) {
   unsigned stagesOfSubtiles =
       std::min(best.strategy.maxStages, kFewestPipelinedStages);
-  tryShorterDots(best);
-  tryFewerStages(best);
-  trySubtiles(stagesOfSubtiles, best);
+  if (failed(tryShorterDots(best)) || failed(tryFewerStages(best)))
+    return failure();
+  return trySubtiles(stagesOfSubtiles, best);
 }
 
 static int64_t getLargestOperandBits(ModuleOp module) {
@@ -304,27 +311,28 @@ static int64_t getLargestOperandBits(ModuleOp module) {
   return largest;
 }
 
-void FitTilesPass::tryOperandsInRegisters(Attempt &best) {
+LogicalResult FitTilesPass::tryOperandsInRegisters(Attempt &best) {
   // An operand that is over so many times the shared memory would unroll into
   // code that takes minutes to compile.
   constexpr int64_t kLargestOperand = 2;
   if (fitsSharedMemory(best) ||
       getLargestOperandBits(getOperation()) >
           kLargestOperand * limits.sharedBytes * CHAR_BIT)
-    return;
+    return success();
   for (OperandStorage operands :
        {OperandStorage::BriefBuffers, OperandStorage::Registers}) {
-    Attempt next = attempt({.operands = operands});
-    if (!next.fits())
-      shrink(next);
-    if (fitsSharedMemory(next)) {
-      best = std::move(next);
+    FailureOr<Attempt> next = attempt({.operands = operands});
+    if (failed(next) || (!next->fits() && failed(shrink(*next))))
+      return failure();
+    if (fitsSharedMemory(*next)) {
+      best = std::move(*next);
       break;
     }
   }
+  return success();
 }
 
-void FitTilesPass::tryPrefetch(Attempt &best) {
+LogicalResult FitTilesPass::tryPrefetch(Attempt &best) {
   // More warps on a SIMD than this hide each other's latency without help.
   constexpr double kFewWarps = 2;
   // The estimate errs high by about so many registers, to be safe from spills.
@@ -333,12 +341,13 @@ void FitTilesPass::tryPrefetch(Attempt &best) {
       unit.getOccupancy(best.needs.registers - kEstimateMargin,
                         best.needs.sharedBytes,
                         getNumWarps(getOperation())) > kFewWarps)
-    return;
+    return success();
   Strategy strategy = best.strategy;
   strategy.prefetchesOperands = true;
-  Attempt next = attempt(strategy);
-  if (next.fits())
-    best = std::move(next);
+  FailureOr<Attempt> next = attempt(strategy);
+  if (succeeded(next) && next->fits())
+    best = std::move(*next);
+  return next;
 }
 
 static Location getKernelLocation(ModuleOp module) {
@@ -373,23 +382,23 @@ static unsigned getRequestedStages(ModuleOp module, int64_t requested) {
 LogicalResult FitTilesPass::fit() {
   ModuleOp module = getOperation();
   unsigned stages = getRequestedStages(module, numStages);
-  Attempt best = attempt({stages});
-  if (!best.fits()) {
-    std::string excess = best.needs.describeExcess(limits);
+  FailureOr<Attempt> best = attempt({stages});
+  if (failed(best))
+    return failure();
+  if (!best->fits()) {
+    std::string excess = best->needs.describeExcess(limits);
     if (!mayShrink)
       return emitError(getKernelLocation(module))
              << "these tiles need " << excess;
-    shrink(best);
-    tryOperandsInRegisters(best);
-    if (!hasFailed)
-      explain(stages, excess, best);
+    if (failed(shrink(*best)) || failed(tryOperandsInRegisters(*best)))
+      return failure();
+    explain(stages, excess, *best);
   }
-  if (isOverloaded(best))
+  if (isOverloaded(*best))
     module->setAttr(kOverloadedAttr, UnitAttr::get(&getContext()));
-  tryPrefetch(best);
-  if (hasFailed)
+  if (failed(tryPrefetch(*best)))
     return failure();
-  module.getBodyRegion().takeBody(best.module->getBodyRegion());
+  module.getBodyRegion().takeBody(best->module->getBodyRegion());
   return success();
 }
 
@@ -400,7 +409,6 @@ void FitTilesPass::runOnOperation() {
     return signalPassFailure();
   }
   setLimits();
-  hasFailed = false;
   if (failed(fit()))
     signalPassFailure();
 }
