@@ -192,6 +192,20 @@ LinearLayout LinearLayout::resize(ArrayRef<int64_t> newShape) const {
   });
 }
 
+llvm::raw_ostream &operator<<(llvm::raw_ostream &os,
+                              const LinearLayout &layout) {
+  constexpr std::array kNames = {"register", "lane", "warp", "offset"};
+  llvm::interleave(layout.getShape(), os, "x");
+  for (auto [input, name] : llvm::zip_equal(kInputs, kNames)) {
+    if (layout.getBases(input).empty())
+      continue;
+    os << ' ' << name << " = {";
+    llvm::interleaveComma(layout.getBases(input), os);
+    os << '}';
+  }
+  return os;
+}
+
 LayoutBuilder::LayoutBuilder(ArrayRef<int64_t> shape)
     : layout(shape), covered(shape.size(), 1) {}
 

@@ -29,6 +29,7 @@
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
+#include "llvm/Support/raw_ostream.h"
 
 #include <array>
 #include <cstdint>
@@ -143,6 +144,9 @@ private:
   llvm::SmallVector<int64_t, 4> shape;
   std::array<Bases, kInputs.size()> bases;
 };
+
+llvm::raw_ostream &operator<<(llvm::raw_ostream &os,
+                              const LinearLayout &layout);
 
 /// Builds a layout by distributing each dimension's bits, lowest first. Bits
 /// past a dimension's extent make copies. The table at the top of this file is

@@ -46,7 +46,7 @@ void splitReduction(tt::ReduceOp reduce, int64_t subtileBits) {
   whole.demandOperands(reduce, map);
   CheapValues cheap(reduce->getParentOfType<tt::FuncOp>());
   int64_t count =
-      std::min(std::ranges::max(whole.getSubtileBits(cheap)) / subtileBits,
+      std::min(whole.getLargestSubtileBits(cheap) / subtileBits,
                tt::getShape(reduce.getOperand(0).getType())[reduce.getAxis()]);
   auto isNumber = [](Type type) {
     return getElementTypeOrSelf(type).isIntOrFloat();

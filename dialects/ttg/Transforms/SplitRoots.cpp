@@ -163,10 +163,8 @@ int64_t RootSplitter::getExcessBits() const {
   SubtilePlan plan(begin, end, subtilesPerAxis);
   for (const auto &[root, axes] : axesOf)
     plan.demandOperands(root, axes);
-  int64_t excess = std::max<int64_t>(getStoredSubtileBits() - subtileBits, 0);
-  for (int64_t bits : plan.getSubtileBits(cheap))
-    excess += std::max<int64_t>(bits - subtileBits, 0);
-  return excess;
+  return plan.getExcessBits(cheap, subtileBits) +
+         std::max<int64_t>(getStoredSubtileBits() - subtileBits, 0);
 }
 
 /// Doubles the subtiles along one axis. Among the axes that shrink a subtile

@@ -289,4 +289,16 @@ SubtilePlan::getSubtileBits(const CheapValues &cheap) const {
   return bits;
 }
 
+int64_t SubtilePlan::getLargestSubtileBits(const CheapValues &cheap) const {
+  return *llvm::max_element(getSubtileBits(cheap));
+}
+
+int64_t SubtilePlan::getExcessBits(const CheapValues &cheap,
+                                   int64_t limit) const {
+  int64_t excess = 0;
+  for (int64_t bits : getSubtileBits(cheap))
+    excess += std::max<int64_t>(bits - limit, 0);
+  return excess;
+}
+
 } // namespace tilewright::ttg

@@ -70,12 +70,14 @@ public:
   /// Whether several subtiles would each do the same dot, reduction or scan.
   bool repeatsWork() const;
 
-  /// The bits in all the tensors that are involved.
+  /// The bits in all the tensors that are involved, and in the largest subtile.
   int64_t getTotalBits(const CheapValues &cheap) const;
-  /// The bits in each subtile that is not cheap, after a first entry of zero.
-  llvm::SmallVector<int64_t> getSubtileBits(const CheapValues &cheap) const;
+  int64_t getLargestSubtileBits(const CheapValues &cheap) const;
+  /// By how many bits, in all, subtiles are larger than `limit`.
+  int64_t getExcessBits(const CheapValues &cheap, int64_t limit) const;
 
 private:
+  llvm::SmallVector<int64_t> getSubtileBits(const CheapValues &cheap) const;
   bool canRecompute(mlir::Operation *op) const;
   std::optional<AxisMap> mapThroughReshape(mlir::Operation *op,
                                            const AxisMap &map) const;
