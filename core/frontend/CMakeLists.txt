@@ -20,6 +20,7 @@ tilewright_library(TilewrightFrontend
     eval/Bindings.cpp
     eval/Branch.cpp
     eval/Call.cpp
+    eval/CarriedValues.cpp
     eval/Collection.cpp
     eval/Definition.cpp
     eval/Describe.cpp

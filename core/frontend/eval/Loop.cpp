@@ -1,13 +1,13 @@
 #include "core/frontend/eval/Assignment.h"
 #include "core/frontend/eval/Attribute.h"
 #include "core/frontend/eval/Branch.h"
+#include "core/frontend/eval/CarriedValues.h"
 #include "core/frontend/eval/Collection.h"
 #include "core/frontend/eval/Describe.h"
 #include "core/frontend/eval/Expression.h"
 #include "core/frontend/eval/Iterator.h"
 #include "core/frontend/eval/Operator.h"
 #include "core/frontend/eval/Statement.h"
-#include "core/frontend/eval/Structure.h"
 #include "core/frontend/tensor/Broadcast.h"
 #include "core/frontend/tensor/Cast.h"
 #include "core/frontend/tensor/RangeLoop.h"
@@ -17,156 +17,6 @@
 namespace tilewright::frontend {
 
 namespace scf = mlir::scf;
-
-/// A copy of `value` in which each tensor is replaced. Null if `value` is.
-static Object *mapTensors(Interpreter &interpreter, Object *value,
-                          llvm::function_ref<Tensor(Tensor)> replace) {
-  if (!value)
-    return nullptr;
-  return zipLeaves(interpreter, value, value, [&](Object *leaf, Object *) {
-    auto *tensor = dyn_cast<TensorObject>(leaf);
-    return tensor ? interpreter.makeTensor(replace(tensor->value)) : leaf;
-  });
-}
-
-namespace {
-
-/// The variables that a run-time loop passes from one iteration to the next.
-///
-/// Every tensor in a variable that the loop may assign is taken to be carried,
-/// and canonicalization drops those that never change. So the body is normally
-/// built once, however deep loops nest:
-///
-///   CarriedValues carried(interpreter, loop);
-///   do {
-///     carried.enter(region);
-///     ... build the body in `region` ...
-///   } while (!carried.yield(values));
-///   ... create the loop from carried.getInitialValues() ...
-///   carried.leave(results);
-class CarriedValues {
-public:
-  CarriedValues(Interpreter &interpreter, const Node &loop)
-      : interpreter(interpreter),
-        beforeLoop(interpreter.getBuilder().getIr().saveInsertionPoint()) {
-    const Variables &scope = interpreter.getFrame().scope->variables;
-    for (StringRef name : findBoundNames(&loop))
-      variables.push_back({name, scope.lookup(name)});
-  }
-
-  /// Binds the variables to new arguments of the block of `region`.
-  void enter(mlir::Region &region) {
-    for (Variable &variable : variables) {
-      variable.entered =
-          mapTensors(interpreter, variable.initial, [&](Tensor tensor) {
-            return interpreter.getBuilder().addArgument(region, tensor.dtype,
-                                                        tensor.getShape());
-          });
-      interpreter.getFrame().scope->variables[variable.name] = variable.entered;
-    }
-  }
-
-  /// The tensors that the variables hold now. Returns false if the body must be
-  /// built again, since it has changed a constant or a type. The variable is
-  /// then a tensor, or unavailable, from the start. True after an error.
-  bool yield(llvm::SmallVectorImpl<mlir::Value> &values) {
-    bool isStable = true;
-    for (Variable &variable : variables) {
-      bool isCarried = variable.initial && !isa<Unavailable>(variable.initial);
-      if (isCarried && !interpreter.hasFailed())
-        isStable &= yieldVariable(variable, values);
-    }
-    return isStable || interpreter.hasFailed();
-  }
-
-  llvm::SmallVector<mlir::Value> getInitialValues() {
-    llvm::SmallVector<mlir::Value> values;
-    for (const Variable &variable : variables)
-      mapTensors(interpreter, variable.initial, [&](Tensor tensor) {
-        values.push_back(tensor.value);
-        return tensor;
-      });
-    return values;
-  }
-
-  /// Binds the variables to the results of the loop.
-  void leave(mlir::ValueRange results) {
-    Variables &scope = interpreter.getFrame().scope->variables;
-    size_t next = 0;
-    for (const Variable &variable : variables) {
-      Object *&value = scope[variable.name];
-      if (variable.initial)
-        value = mapTensors(interpreter, variable.initial, [&](Tensor tensor) {
-          return Tensor(results[next++], tensor.dtype);
-        });
-      else if (value)
-        value = makeUnavailable(interpreter,
-                                "'" + variable.name +
-                                    "' is assigned only inside "
-                                    "a loop; give it a value before",
-                                kLoopNote);
-    }
-  }
-
-private:
-  static constexpr StringRef kLoopNote = "the loop is here";
-
-  struct Variable {
-    StringRef name;
-    /// Before the loop; null if it is not bound there.
-    Object *initial;
-    /// At the start of an iteration.
-    Object *entered = nullptr;
-  };
-
-  bool yieldVariable(Variable &variable,
-                     llvm::SmallVectorImpl<mlir::Value> &values) {
-    auto yieldLeaf = [&](Object *first, Object *last) -> Object * {
-      auto *before = dyn_cast<TensorObject>(first);
-      auto *after = dyn_cast<TensorObject>(last);
-      if (!before || !after)
-        return isSameConstant(interpreter, first, last) ? first : nullptr;
-      values.push_back(after->value.value);
-      return before->value.hasTypeOf(after->value) ? first : nullptr;
-    };
-    Object *last =
-        interpreter.getFrame().scope->variables.lookup(variable.name);
-    if (last && zipLeaves(interpreter, variable.entered, last, yieldLeaf))
-      return true;
-    widen(variable, last);
-    return false;
-  }
-
-  void widen(Variable &variable, Object *last) {
-    auto *number = dyn_cast<NumberObject>(variable.initial);
-    if (number && isa_and_present<TensorObject>(last)) {
-      TensorBuilder &builder = interpreter.getBuilder();
-      mlir::OpBuilder::InsertionGuard guard(builder.getIr());
-      builder.getIr().restoreInsertionPoint(beforeLoop);
-      variable.initial =
-          interpreter.makeTensor(toTensor(builder, number->value));
-      return;
-    }
-    if (isa_and_present<Unavailable>(last)) {
-      variable.initial = last;
-      return;
-    }
-    variable.initial = makeUnavailable(
-        interpreter,
-        llvm::formatv(
-            "'{0}' is {1} before the loop, but {2} after an iteration; "
-            "a loop cannot change a type or a constant",
-            variable.name, describe(interpreter, variable.initial),
-            last ? describe(interpreter, last) : "deleted"),
-        kLoopNote);
-  }
-
-  Interpreter &interpreter;
-  mlir::OpBuilder::InsertPoint beforeLoop;
-  llvm::SmallVector<Variable> variables;
-};
-
-} // namespace
 
 static Operand getBound(Interpreter &interpreter, const Instance &range,
                         StringRef name) {
