@@ -26,6 +26,7 @@ tilewright_library(TilewrightFrontend
     eval/Describe.cpp
     eval/Expression.cpp
     eval/Import.cpp
+    eval/ImportState.cpp
     eval/Interpreter.cpp
     eval/Iterator.cpp
     eval/Loop.cpp

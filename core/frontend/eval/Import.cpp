@@ -3,6 +3,7 @@
 #include "core/frontend/eval/Call.h"
 #include "core/frontend/eval/Collection.h"
 #include "core/frontend/eval/Describe.h"
+#include "core/frontend/eval/ImportState.h"
 #include "core/frontend/eval/Names.h"
 #include "core/frontend/eval/Unknown.h"
 

@@ -10,9 +10,6 @@ namespace tilewright::frontend {
 /// with no exception, if it is in neither.
 Module *findModule(Interpreter &interpreter, StringRef name);
 
-/// Raises and gives false if `sys.modules[name]` may have been replaced.
-bool requireUnreplaced(Interpreter &interpreter, StringRef name);
-
 /// Whether the library has a file for the module `name`.
 bool isBuiltInModule(Interpreter &interpreter, StringRef name);
 

@@ -41,7 +41,7 @@ class _FloatInfo:
 
 
 class _Modules:
-    """Each entry that skipped code may have changed is a field. eval/ModuleSearch.cpp reads them."""
+    """Each entry that skipped code may have changed is a field. eval/ImportState.cpp reads them."""
 
     def __getitem__(self, name):
         _native.own_attribute(self, name, None)
@@ -49,7 +49,7 @@ class _Modules:
 
 
 class _SearchPath:
-    """The folders that come before and after those that are searched anyway. eval/ModuleSearch.cpp reads them."""
+    """The folders that come before and after those that are searched anyway. eval/ImportState.cpp reads them."""
 
     _is_mutable = True
     _front = _back = ()
