@@ -57,6 +57,14 @@ AGREEING = {
     "function-attribute": "def f():\n    f.calls += 1\nf.calls = 0\nf(); f()\nX = f.calls",
     "default-dict": "from collections import defaultdict\nd = defaultdict(list)\nd[1].append(2)\nd[3]\nX = dict(d)",
     "namespace": "from types import SimpleNamespace\nn = SimpleNamespace(a=1)\nn.a += 1\nX = n.a, hasattr(n, 'b')",
+    "operator-methods": "class A: pass\n"
+    "for s in 'add sub mul truediv floordiv mod pow matmul lshift rshift and or xor'.split():\n"
+    "    for n in s, 'r' + s, 'i' + s: setattr(A, f'__{n}__', lambda *_, n=n: n)\n"
+    "for n in 'eq ne lt le gt ge pos neg invert'.split(): setattr(A, f'__{n}__', lambda *_, n=n: n)\n"
+    "a = A()\nX = [+a, -a, ~a] + [(x + y, x - y, x * y, x / y, x // y, x % y, x ** y, x @ y, x << y, x >> y,\n"
+    "    x & y, x | y, x ^ y, x == y, x != y, x < y, x <= y, x > y, x >= y) for x, y in ((a, 1), (1, a))]\n"
+    "a //= 1\nX.append(a)",
+    "deleted-parts": "class C: pass\nc, xs = C(), [1, 2, 3]\nc.n = 1\ndel c.n, xs[1]\nX = hasattr(c, 'n'), xs",
     "deleted": "n = 1\ndel n\ntry:\n    X = n\nexcept NameError:\n    X = 2",
     "finally": "def f():\n    try: return 1\n    finally: log.append(2)\nlog = []\nX = f(), log",
     "own-exception": "class E(ValueError):\n    def __init__(self, n):\n        super().__init__(f'got {n}')\n"
@@ -141,6 +149,7 @@ REFUSED = {
     "globals": "X = 1\nglobals()[vendor.name()] = 2",
     "own-module": "import sys\nX = 1\nsetattr(sys.modules[__name__], 'X', vendor.n)",
     "star-import": "X = 1\nfrom vendor import *",
+    "partial-star-import": "X = 1\nfrom os import *\ndef repr(value): return f'{value!r}'",
     "skipped-star-import": "from math import *\nfor _ in vendor.items(): from vendor import *\nX = sqrt(4)\n"
     "def repr(value): return f'{value!r}'",
     "swallowed": "X = 1\nwith vendor.manager():\n    vendor.fail()\n    X = 2",

@@ -133,6 +133,9 @@ TEST(PythonParser, RefusesWhatWouldExhaustTheStackOrMemory) {
        {"-", "not ", "lambda: ", "a ** ", "a if b else ", "yield "})
     EXPECT_THAT(parse(repeated(prefix, kMany) + "a"),
                 HasSubstr("nests more than 200"));
+  EXPECT_THAT(parse("match a:\n case " + repeated("[0 | ", 200) + "1" +
+                    repeated("]", 200) + ": b"),
+              HasSubstr("nests more than 200"));
   for (const char *suffix : {" + a", ".a", "()"})
     EXPECT_THAT(parse("a" + repeated(suffix, kMany)),
                 HasSubstr("more than 1000"));
