@@ -4,6 +4,7 @@
 #include "backends/amdgpu/Lowering/CodeGenerator.h"
 #include "backends/amdgpu/Lowering/Hooks.h"
 #include "backends/amdgpu/Lowering/Interleaving.h"
+#include "backends/amdgpu/Lowering/Ocml.h"
 #include "backends/amdgpu/Lowering/Workarounds.h"
 #include "backends/amdgpu/Options.h"
 #include "backends/amdgpu/Transforms/Passes.h"

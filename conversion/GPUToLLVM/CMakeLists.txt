@@ -14,6 +14,7 @@ tilewright_library(TilewrightGPUToLLVM
     FastMath.cpp
     FloatOps.cpp
     Gather.cpp
+    GlobalAccess.cpp
     Histogram.cpp
     InlineAsm.cpp
     IntegerOps.cpp

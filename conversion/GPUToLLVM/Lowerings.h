@@ -29,14 +29,6 @@ void emit(KernelEmitter &e, mlir::scf::IfOp op);
 SmallVector<RegisterGroup> groupAccesses(KernelEmitter &e, mlir::Value pointers,
                                          mlir::Value mask, unsigned maxBits);
 
-/// Splits the `addresses` of one load or store, which are registers of
-/// `pointers` and start accesses of `bytes` each. There is no result for one
-/// that needs 64 bits in each lane, or is cheaper that way.
-SmallVector<std::optional<BufferAccess>, 0>
-splitAddresses(KernelEmitter &e, mlir::Value pointers,
-               ArrayRef<Value *> addresses, ArrayRef<Value *> masks,
-               unsigned bytes, bool isLoad);
-
 // LoadStore.cpp and Atomics.cpp
 void emit(KernelEmitter &e, tt::LoadOp op);
 void emit(KernelEmitter &e, tt::StoreOp op);

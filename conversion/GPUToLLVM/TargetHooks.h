@@ -16,10 +16,6 @@ namespace tilewright::simt {
 /// The memory whose accesses a barrier orders.
 enum class Fence : uint8_t { Shared, All };
 
-/// Who must see the memory as the access does: the whole GPU for `.cg`, and
-/// the system for `.wt` and `.cv`. The other modifiers are only hints.
-std::optional<tt::MemSyncScope> getCoherenceScope(tt::CacheModifier cache);
-
 /// An access to global memory at `base + scalarOffset + offset + displacement`
 /// bytes, where the first two are the same in every lane. The last two are
 /// summed modulo 2^32. With `scalarOffset` they make at most 2^32 less three

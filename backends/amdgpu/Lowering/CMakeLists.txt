@@ -12,6 +12,7 @@ tilewright_library(TilewrightAMDGPULowering
     MemoryHooks.cpp
     NarrowDivisions.cpp
     NarrowLoads.cpp
+    Ocml.cpp
     ScalarFences.cpp
     WaitStates.cpp
     Workarounds.cpp

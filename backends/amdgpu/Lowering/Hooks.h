@@ -14,10 +14,6 @@ using simt::Builder;
 using simt::Values;
 namespace intrinsic = llvm::Intrinsic;
 
-/// OCML, the math library among ROCm's device libraries. Looks under
-/// $ROCM_PATH, or else /opt/rocm and the system's libraries.
-DeviceLibrary findOcml(const Chip &chip);
-
 class Hooks final : public simt::TargetHooks {
 public:
   /// `allowsFlushing` is the option `allow_flush_denorm`.

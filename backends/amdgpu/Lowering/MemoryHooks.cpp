@@ -6,6 +6,8 @@
 
 #include "backends/amdgpu/Lowering/Hooks.h"
 
+#include "conversion/GPUToLLVM/GlobalAccess.h"
+
 #include "llvm/IR/IntrinsicsAMDGPU.h"
 
 namespace tilewright::amdgpu {
