@@ -11,8 +11,7 @@
 namespace tilewright::amdgpu {
 
 /// A set of matrix instructions, numbered as in the `version` of its layouts.
-/// Each is one bit, so that an instruction can list the units that have it, and
-/// each version takes the next bit.
+/// Each is one bit, so that an instruction can list the units that have it.
 enum MatrixUnit : uint8_t {
   Mfma2 = 1 << 0,
   Mfma3 = 1 << 1,

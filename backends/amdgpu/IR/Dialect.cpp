@@ -89,21 +89,31 @@ LinearLayout MatrixTiling::getOperandLayout(ArrayRef<int64_t> shape,
   return operand;
 }
 
+/// By the `version` of their layouts, which starts at 2 and at 1.
+static constexpr std::array kMfmaUnits = {Mfma2, Mfma3, Mfma4};
+static constexpr std::array kWmmaUnits = {Wmma1, Wmma2};
+
+unsigned getLayoutVersion(MatrixUnit unit) {
+  if (llvm::is_contained(kMfmaUnits, unit))
+    return 2 + (llvm::find(kMfmaUnits, unit) - kMfmaUnits.begin());
+  return 1 + (llvm::find(kWmmaUnits, unit) - kWmmaUnits.begin());
+}
+
 std::optional<MatrixTiling> getTiling(Attribute layout) {
   if (auto mfma = dyn_cast_if_present<MfmaAttr>(layout)) {
     unsigned side = mfma.getInstrShape()[0];
-    return MatrixTiling{
-        .unit = static_cast<MatrixUnit>(Mfma2 << (mfma.getVersion() - 2)),
-        .side = side,
-        .depth = static_cast<unsigned>(mfma.getInstrShape()[2]),
-        .groups = 64 / side,
-        .hardwareRun = mfma.getElementBitWidth() == 64 ? 1U : 4U,
-        .warps = mfma.getWarpsPerCTA(),
-        .isTransposed = mfma.getIsTransposed(),
-        .runLength = mfma.getRunLength()};
+    return MatrixTiling{.unit = kMfmaUnits[mfma.getVersion() - 2],
+                        .side = side,
+                        .depth = static_cast<unsigned>(mfma.getInstrShape()[2]),
+                        .groups = 64 / side,
+                        .hardwareRun =
+                            mfma.getElementBitWidth() == 64 ? 1U : 4U,
+                        .warps = mfma.getWarpsPerCTA(),
+                        .isTransposed = mfma.getIsTransposed(),
+                        .runLength = mfma.getRunLength()};
   }
   if (auto wmma = dyn_cast_if_present<WmmaAttr>(layout))
-    return MatrixTiling{.unit = wmma.getVersion() == 1 ? Wmma1 : Wmma2,
+    return MatrixTiling{.unit = kWmmaUnits[wmma.getVersion() - 1],
                         .side = 16,
                         .depth = 16,
                         .groups = 2,

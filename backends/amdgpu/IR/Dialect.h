@@ -41,6 +41,9 @@ struct MatrixTiling {
                                      unsigned opIdx, unsigned kWidth) const;
 };
 
+/// The `version` in the layouts of a unit's instructions.
+unsigned getLayoutVersion(MatrixUnit unit);
+
 /// Nothing unless `layout` is one of this dialect's.
 std::optional<MatrixTiling> getTiling(mlir::Attribute layout);
 

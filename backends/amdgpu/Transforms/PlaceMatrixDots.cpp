@@ -145,11 +145,10 @@ DotPlacer::getResultLayout(const MatrixInstruction &instruction) const {
   int64_t share =
       std::max<int64_t>(getColumns() / warps.back(), instruction.side);
   unsigned run = transposed ? std::min(kResultRun, share / groups) : 0;
+  unsigned version = getLayoutVersion(chip.matrixUnit);
   if (instruction.isWmma())
-    return WmmaAttr::get(context, chip.matrixUnit == Wmma1 ? 1 : 2, warpsAttr,
-                         transposed, run);
+    return WmmaAttr::get(context, version, warpsAttr, transposed, run);
 
-  unsigned version = 2 + llvm::Log2_32(chip.matrixUnit / Mfma2);
   auto side = static_cast<int32_t>(instruction.side);
   auto depth = static_cast<int32_t>(instruction.depth);
   return MfmaAttr::get(context, version, warpsAttr,
