@@ -51,6 +51,7 @@ static bool isPtxInstruction(StringRef line) {
 }
 
 llvm::Expected<PtxKernel> describePtx(StringRef text) {
+  // No lanes, until the text states them.
   PtxKernel kernel{.image = {.workgroup = {0, 1, 1}}};
   KernelImage &image = kernel.image;
   unsigned entries = 0;
