@@ -69,6 +69,7 @@ tilewright_library(TilewrightFrontend
     tensor/Broadcast.cpp
     tensor/Cast.cpp
     tensor/DType.cpp
+    tensor/Promotion.cpp
     tensor/RangeLoop.cpp
     tensor/TensorBuilder.cpp
   LINK TilewrightSupport)
