@@ -47,6 +47,7 @@ tilewright_library(TilewrightFrontend
     eval/Wrapper.cpp
     native/Blocks.cpp
     native/Combiners.cpp
+    native/Dot.cpp
     native/Elementwise.cpp
     native/Library.cpp
     native/Memory.cpp

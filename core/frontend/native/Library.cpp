@@ -15,9 +15,9 @@ std::optional<StringRef> findLibrarySource(StringRef path) {
 
 void addNativeModule(Interpreter &interpreter) {
   NativeTable natives;
-  for (auto add : {addBlockNatives, addCombinerNatives, addElementwiseNatives,
-                   addMemoryNatives, addProgramNatives, addPythonNatives,
-                   addShapeNatives, addTextNatives})
+  for (auto add : {addBlockNatives, addCombinerNatives, addDotNatives,
+                   addElementwiseNatives, addMemoryNatives, addProgramNatives,
+                   addPythonNatives, addShapeNatives, addTextNatives})
     add(natives);
   std::string text;
   for (StringRef signature : natives.keys())

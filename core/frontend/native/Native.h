@@ -22,6 +22,7 @@ using Tensors = llvm::SmallVector<Tensor, 2>;
 
 void addBlockNatives(NativeTable &natives);
 void addCombinerNatives(NativeTable &natives);
+void addDotNatives(NativeTable &natives);
 void addElementwiseNatives(NativeTable &natives);
 void addMemoryNatives(NativeTable &natives);
 void addProgramNatives(NativeTable &natives);
