@@ -3,7 +3,7 @@
 #include "core/support/Cancellation.h"
 #include "core/support/Error.h"
 #include "core/support/FloatBits.h"
-#include "core/support/Specialization.h"
+#include "core/support/Promises.h"
 
 using namespace llvm;
 

@@ -1,5 +1,6 @@
 tilewright_library(TilewrightInterpreter
   SOURCES
+    AddressSpace.cpp
     Combining.cpp
     Dot.cpp
     Elementwise.cpp

@@ -9,6 +9,7 @@ tilewright_library(TilewrightSupport
     InputFiles.cpp
     Options.cpp
     OutputFiles.cpp
+    Promises.cpp
     Specialization.cpp
     Spelling.cpp
   LINK TilewrightLaunch TilewrightTT)

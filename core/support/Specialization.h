@@ -57,12 +57,6 @@ struct Parameter {
   std::optional<uint32_t> pointerRange;
 };
 
-/// Checks an argument against what its kernel was compiled to assume. `slot` is
-/// its value, and `bufferBytes` the size of what a pointer points into. The
-/// error is worded to follow the argument's name.
-llvm::Error checkPromises(const Parameter &parameter, uint64_t slot,
-                          uint64_t bufferBytes);
-
 struct Specialization {
   /// Empty selects the file's only kernel.
   std::string kernel;

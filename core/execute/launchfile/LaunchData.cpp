@@ -4,7 +4,7 @@
 #include "core/support/Elements.h"
 #include "core/support/Error.h"
 #include "core/support/Files.h"
-#include "core/support/Specialization.h"
+#include "core/support/Promises.h"
 
 using namespace llvm;
 

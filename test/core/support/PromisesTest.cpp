@@ -1,4 +1,4 @@
-#include "core/support/Specialization.h"
+#include "core/support/Promises.h"
 
 #include <gtest/gtest.h>
 
