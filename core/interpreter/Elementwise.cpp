@@ -14,7 +14,6 @@ using namespace mlir;
 namespace tilewright::interpreter {
 namespace {
 
-using Bits = uint64_t;
 using MaybeTile = std::optional<Tile>;
 using OpSwitch = llvm::TypeSwitch<Operation *, MaybeTile>;
 
@@ -55,6 +54,24 @@ public:
     });
   }
 
+  template <typename Function>
+  Tile mapSigned(Function compute) const {
+    return mapBits([&](uint64_t a, uint64_t b) {
+      return compute(in.toSigned(a), in.toSigned(b));
+    });
+  }
+
+  Tile mapReal(double (*compute)(double)) const {
+    return mapBits(
+        [&](uint64_t a) { return out.fromReal(compute(in.toReal(a))); });
+  }
+
+  Tile mapReals(double (*compute)(double, double)) const {
+    return mapBits([&](uint64_t a, uint64_t b) {
+      return out.fromReal(compute(in.toReal(a), in.toReal(b)));
+    });
+  }
+
   /// The first operand's type, and the result's.
   const ElementCodec in;
   const ElementCodec out;
@@ -78,15 +95,14 @@ static uint64_t remainderSigned(int64_t a, int64_t b) {
 }
 
 static MaybeTile evaluateInteger(Operation *op, const Lanes &lanes) {
+  using Bits = uint64_t;
   const ElementCodec &in = lanes.in;
   unsigned width = in.getWidth();
   auto bits = [&](auto compute) {
     return [&, compute](auto) { return lanes.mapBits(compute); };
   };
   auto numbers = [&](auto compute) {
-    return bits([&, compute](Bits a, Bits b) {
-      return compute(in.toSigned(a), in.toSigned(b));
-    });
+    return [&, compute](auto) { return lanes.mapSigned(compute); };
   };
   return OpSwitch(op)
       .Case<arith::AddIOp>(bits(std::plus<Bits>()))
@@ -169,6 +185,7 @@ static Tile fusedMultiplyAdd(const Lanes &lanes) {
 }
 
 static MaybeTile evaluateFloat(Operation *op, const Lanes &lanes) {
+  using Bits = uint64_t;
   const ElementCodec &in = lanes.in;
   Bits sign = in.getSignBit();
   // Some 8-bit types have no -0, and use its bits for NaN.
@@ -180,9 +197,7 @@ static MaybeTile evaluateFloat(Operation *op, const Lanes &lanes) {
     return [&, compute](auto) { return lanes.mapBits(compute); };
   };
   auto reals = [&](double (*compute)(double, double)) {
-    return bits([&, compute](Bits a, Bits b) {
-      return in.fromReal(compute(in.toReal(a), in.toReal(b)));
-    });
+    return [&, compute](auto) { return lanes.mapReals(compute); };
   };
   return OpSwitch(op)
       .Case<arith::AddFOp>(reals([](double a, double b) { return a + b; }))
@@ -217,11 +232,7 @@ static MaybeTile evaluateFloat(Operation *op, const Lanes &lanes) {
 
 static MaybeTile evaluateMath(Operation *op, const Lanes &lanes) {
   auto real = [&](double (*compute)(double)) {
-    return [&, compute](auto) {
-      return lanes.mapBits([&](uint64_t a) {
-        return lanes.out.fromReal(compute(lanes.in.toReal(a)));
-      });
-    };
+    return [&, compute](auto) { return lanes.mapReal(compute); };
   };
   return OpSwitch(op)
       .Case<math::ExpOp>(real(std::exp))
