@@ -8,7 +8,29 @@ CPython does, or refuses with `_native.fail` or `_native.refuse`.
 import _native
 from _bytes import bytes
 from _containers import dict, frozenset, list, set, tuple
-from _exceptions import *
+from _exceptions import (
+    ArithmeticError,
+    AssertionError,
+    AttributeError,
+    BaseException,
+    Exception,
+    FileNotFoundError,
+    ImportError,
+    IndexError,
+    KeyError,
+    LookupError,
+    ModuleNotFoundError,
+    NameError,
+    NotImplementedError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    StopIteration,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    ZeroDivisionError,
+)
 from _formatting import bin, format, hex, oct
 from _iteration import all, any, enumerate, filter, map, max, min, next, reversed, sorted, sum, zip
 from _native import character as chr
