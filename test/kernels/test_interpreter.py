@@ -95,3 +95,39 @@ def test_prints_read_the_same_on_every_target(run):
         "pid (0, 0, 0) idx (0) 100% x: 1.500000",
         "pid (0, 0, 0) idx (1) 100% x: -2.000000",
     ]
+
+
+@triton.jit
+def gather_shifted(x_ptr, shift):
+    lanes = tl.arange(0, 4)
+    tl.store(x_ptr + lanes, tl.gather(tl.load(x_ptr + lanes), lanes + shift, 0))
+
+
+def test_a_gather_outside_its_source_is_an_error(interpret):
+    with pytest.raises(LaunchError, match="gather index -1 is outside a dimension of size 4"):
+        interpret(gather_shifted, (1,), np.zeros(4, np.float32), -1)
+
+
+@triton.jit
+def load_matrix(base, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    block = tl.make_block_ptr(base, (ROWS, COLUMNS), (COLUMNS, 1), (0, 0), (ROWS, COLUMNS), (1, 0))
+    tl.static_assert(block.dtype.element_ty == tl.block_type(base.dtype.element_ty, (ROWS, COLUMNS)))
+    return tl.load(block)
+
+
+@triton.jit
+def multiply_by_nibbles(a_ptr, b_ptr, scales_ptr, c_ptr):
+    a, b, scales = load_matrix(a_ptr, 16, 32), load_matrix(b_ptr, 32, 8), load_matrix(scales_ptr, 16, 1)
+    c = tl.dot_scaled(a, None, "fp16", b, scales, "e2m1", rhs_k_pack=False)
+    tl.store(c_ptr + tl.arange(0, 256), tl.ravel(c))
+
+
+def test_a_scaled_operand_may_be_packed_along_its_columns(interpret):
+    rng = np.random.default_rng(0)
+    a = rng.integers(-3, 4, (16, 32)).astype(np.float16)
+    codes = rng.integers(0, 8, (32, 16), np.uint8)
+    exponents = rng.integers(0, 3, 16, np.uint8)
+    c = np.zeros((16, 16), np.float32)
+    interpret(multiply_by_nibbles, (1,), a, codes[:, 0::2] | codes[:, 1::2] << 4, 127 + exponents, c)
+    b = np.array([0, 0.5, 1, 1.5, 2, 3, 4, 6])[codes] * 2.0**exponents
+    np.testing.assert_array_equal(c, a @ b)
