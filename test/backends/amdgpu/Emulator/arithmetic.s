@@ -205,3 +205,13 @@
   show v1
   v_dot4_i32_iu8 v1, v2, 2, v3 clamp
   show v1
+
+//--- swap gfx942
+// CHECK-LABEL: == swap
+// CHECK-NEXT: row 2 .
+// CHECK-NEXT: row 1 .
+  v_mov_b32 v1, 1
+  v_mov_b32 v2, 2
+  v_swap_b32 v1, v2
+  show v1
+  show v2

@@ -96,3 +96,26 @@
   s_waitcnt lgkmcnt(0)
   show v2
   show v3
+
+// `pointer` holds an address only once the loader has relocated it.
+//--- relocation gfx942
+// CHECK-LABEL: == relocation
+// CHECK-NEXT: row 2a .
+.data
+pointer: .quad answer
+answer: .long 42
+.text
+  s_getpc_b64 s[8:9]
+  s_add_u32 s8, s8, pointer@rel32@lo+4
+  s_addc_u32 s9, s9, pointer@rel32@hi+12
+  s_load_dwordx2 s[10:11], s[8:9], 0
+  s_waitcnt lgkmcnt(0)
+  s_load_dword s8, s[10:11], 0
+  s_waitcnt lgkmcnt(0)
+  v_mov_b32 v1, s8
+  show v1
+
+//--- scalar-load-past-the-end gfx942 size=8
+// CHECK-LABEL: == scalar-load-past-the-end
+// CHECK-NEXT: a load of 4 bytes at byte offset 8 is out of bounds of 'out'
+  s_load_dword s8, s[100:101], 8
