@@ -170,25 +170,18 @@ Value convert(Builder &builder, tt::ReshapeOp op) {
 
 Value convert(Builder &builder, tt::JoinOp op) {
   int64_t last = getTileType(op).getRank() - 1;
-  auto choose = [&](ValueRange elements) {
-    ValueRange pair = elements.empty() ? op->getOperands() : elements;
+  auto choose = [&](ValueRange pair) {
     Value side = position(builder, last, builder.getI32Type());
     Value isFirst = builder.equal(side, builder.zero(side.getType()));
     return builder.select(isFirst, pair[0], pair[1]);
   };
-  ValueRange tiles = last == 0 ? ValueRange() : op->getOperands();
-  return generic(builder, getTileType(op), tiles, identity(builder, last),
-                 choose);
+  return generic(builder, getTileType(op), op->getOperands(),
+                 identity(builder, last), choose);
 }
 
 void convertSplit(Builder &builder, tt::SplitOp op) {
   for (OpResult half : op->getResults()) {
     int64_t side = half.getResultNumber();
-    if (!isTileType(half.getType())) {
-      half.replaceAllUsesWith(
-          tensor::ExtractOp::create(builder, op.getSrc(), builder.index(side)));
-      continue;
-    }
     Subscripts subscripts = identity(builder, getTileType(half).getRank());
     subscripts.push_back(builder.getAffineConstantExpr(side));
     half.replaceAllUsesWith(rearrange(builder, op.getSrc(), subscripts, half));

@@ -57,18 +57,13 @@ tt.func @no_standard_combiner(%x: tensor<8xf32>) -> f32 {
   tt.return %0 : f32
 }
 
-// CHECK-LABEL: @to_scalars
+// CHECK-LABEL: @unsplat
 // CHECK: %[[ZERO:.*]] = arith.constant 0 : index
 // CHECK-NEXT: %[[ONLY:.*]] = tensor.extract %arg0[%[[ZERO]], %[[ZERO]]]
-// CHECK-NEXT: arith.constant 0 : index
-// CHECK-NEXT: %[[FIRST:.*]] = tensor.extract %arg1
-// CHECK-NEXT: arith.constant 1 : index
-// CHECK-NEXT: %[[SECOND:.*]] = tensor.extract %arg1
-// CHECK-NEXT: tt.return %[[ONLY]], %[[FIRST]], %[[SECOND]]
-tt.func @to_scalars(%one: tensor<1x1xf32>, %two: tensor<2xf32>) -> (f32, f32, f32) {
+// CHECK-NEXT: tt.return %[[ONLY]]
+tt.func @unsplat(%one: tensor<1x1xf32>) -> f32 {
   %0 = tt.unsplat %one : tensor<1x1xf32>
-  %1:2 = tt.split %two : tensor<2xf32> -> f32
-  tt.return %0, %1#0, %1#1 : f32, f32, f32
+  tt.return %0 : f32
 }
 
 // CHECK-LABEL: @varied_constant
