@@ -35,6 +35,7 @@ tt.func @nested_return(%outer: i1, %inner: i1, %p: !tt.ptr<i32>, %v: i32) -> i32
 // Three exits from a loop make a switch of two cases and a default.
 // CHECK-LABEL: @three_exits
 // CHECK: } do {
+// CHECK-NEXT: ^bb0(
 // CHECK: scf.if
 // CHECK-NEXT: tt.store %arg1, %arg4
 // CHECK-NEXT: } else {
