@@ -9,6 +9,7 @@
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/StringSaver.h"
 
 using namespace llvm;
 
@@ -52,10 +53,14 @@ private:
                                     cl::list<std::string, T>, cl::opt<T, true>>;
     auto [name, valueName] = usage.split('=');
     declared.push_back(std::make_unique<Flag>(
-        name, cl::sub(commands), cl::cat(category), cl::location(field),
-        cl::value_desc(valueName), cl::desc(help), modifiers...));
+        strings.save(name), cl::sub(commands), cl::cat(category),
+        cl::location(field), cl::value_desc(valueName), cl::desc(help),
+        modifiers...));
   }
 
+  /// LLVM reads a flag's name up to its NUL, so each needs a copy that has one.
+  BumpPtrAllocator allocator;
+  StringSaver strings{allocator};
   std::vector<std::unique_ptr<cl::Option>> declared;
 };
 
