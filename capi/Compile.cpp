@@ -1,4 +1,5 @@
 #include "capi/Kernel.h"
+#include "capi/WrittenArguments.h"
 #include "core/compile/driver/Compiler.h"
 #include "core/compile/driver/IRInput.h"
 #include "core/execute/launchfile/CommandLineValues.h"

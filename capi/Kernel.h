@@ -5,7 +5,6 @@
 #include "capi/tilewright.h"
 #include "core/compile/Target.h"
 #include "core/execute/Device.h"
-#include "dialects/tt/IR/Dialect.h"
 #include "dialects/tt/IR/Shortage.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -55,10 +54,6 @@ namespace tilewright::capi {
 TilewrightError *wrapError(llvm::Error error);
 
 const TargetRegistry &getRegistry();
-
-/// The arguments that `kernel` may write through. Any use of a pointer counts,
-/// but for loading from it and making other pointers of it.
-llvm::BitVector findWrittenArguments(tt::FuncOp kernel);
 
 /// What the caller asked for.
 struct LaunchRequest {

@@ -1,4 +1,4 @@
-#include "capi/Kernel.h"
+#include "capi/WrittenArguments.h"
 
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 

@@ -1,7 +1,7 @@
 // The JSON report, and the page, which draws itself from the same JSON.
 
 #include "core/evaluate/compare/Report.h"
-#include "core/execute/launchfile/JsonReader.h"
+#include "core/support/JsonText.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 #include "core/evaluate/compare/Listing.h"
 
-#include "core/execute/launchfile/JsonReader.h"
+#include "core/support/JsonText.h"
 #include "dialects/ttg/IR/Layouts.h"
 
 #include "mlir/IR/AsmState.h"

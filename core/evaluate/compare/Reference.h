@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/compile/driver/Compiler.h"
+#include "core/evaluate/compare/Memo.h"
 #include "core/evaluate/compare/bounds/ErrorBounds.h"
 
 #include <mutex>
@@ -42,28 +43,6 @@ llvm::Expected<Reference> makeReference(mlir::ModuleOp ttir,
                                         const KernelCall &call,
                                         Allowance allowance,
                                         std::optional<uint32_t> sampleSize);
-
-/// The result of work that is done once, by the first thread that needs it.
-template <typename T>
-class Memo {
-public:
-  llvm::Expected<const T &> get(llvm::function_ref<llvm::Expected<T>()> make) {
-    std::call_once(isDone, [&] {
-      if (llvm::Error error = make().moveInto(value))
-        failure = toString(std::move(error));
-    });
-    if (failure)
-      return llvm::createStringError(*failure);
-    return value;
-  }
-
-  /// An error is kept as its message, since every caller reports it.
-  std::optional<std::string> failure;
-
-private:
-  std::once_flag isDone;
-  T value;
-};
 
 /// Makes each reference for one launch's data once. Threads may share it.
 class ReferenceStore {

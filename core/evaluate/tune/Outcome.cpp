@@ -1,6 +1,7 @@
 #include "core/evaluate/tune/Outcome.h"
 
 #include "core/execute/launchfile/JsonReader.h"
+#include "core/support/JsonText.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -147,10 +147,6 @@ Expected<json::Value> readJsonFile(StringRef path) {
   return text ? parseJson((*text)->getBuffer(), path) : text.takeError();
 }
 
-std::string toJsonText(StringRef bytes) {
-  return json::isUTF8(bytes) ? bytes.str() : json::fixUTF8(bytes);
-}
-
 static Constant readNumber(const json::Value &number) {
   // Only a number written without a point or an exponent reads as unsigned.
   if (std::optional<uint64_t> whole = number.getAsUINT64())

@@ -14,9 +14,6 @@ llvm::Expected<llvm::json::Value> parseJson(llvm::StringRef text,
 
 llvm::Expected<llvm::json::Value> readJsonFile(llvm::StringRef path);
 
-/// Paths and sources need not be UTF-8, but JSON must.
-std::string toJsonText(llvm::StringRef bytes);
-
 /// Reads null, a boolean, number, string or list, {"dtype": NAME}, or
 /// {"float": TEXT}, which is how strict JSON can say "inf" or "nan".
 llvm::Expected<Constant> readConstant(const llvm::json::Value &value);
