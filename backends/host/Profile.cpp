@@ -1,3 +1,4 @@
+#include "backends/common/cpu/Execution/ObjectFigures.h"
 #include "backends/common/cpu/Options.h"
 #include "backends/host/Device.h"
 #include "core/support/LaunchError.h"
@@ -16,7 +17,9 @@ Expected<Profile> HostDevice::profile(const Executable &executable,
   if (!report)
     return report.takeError();
   Profile profile{report->device};
-  if (Error error = describeNativeObject(executable).moveInto(profile.figures))
+  if (Error error =
+          describeNativeObject(executable.getBinary(), executable.name)
+              .moveInto(profile.figures))
     return error;
 
   auto code = linkIntoProcess(executable);

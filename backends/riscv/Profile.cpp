@@ -1,3 +1,4 @@
+#include "backends/common/cpu/Execution/ObjectFigures.h"
 #include "backends/riscv/CostModel/QemuLog.h"
 #include "backends/riscv/Device.h"
 #include "backends/riscv/Options.h"
@@ -62,7 +63,9 @@ Expected<Profile> RiscvDevice::profile(const Executable &executable,
                                        const RunOptions &options) const {
   unsigned vlen = options.values.get(kVlen);
   Profile profile{describeQemu(vlen)};
-  if (Error error = describeNativeObject(executable).moveInto(profile.figures))
+  if (Error error =
+          describeNativeObject(executable.getBinary(), executable.name)
+              .moveInto(profile.figures))
     return error;
 
   Expected<MemoryFile> log = MemoryFile::create();

@@ -2,6 +2,7 @@ tilewright_passes(CpuConversion)
 
 tilewright_library(TilewrightCpuConversion
   SOURCES
+    TritonToLinalg/Reductions.cpp
     TritonToLinalg/TritonToLinalg.cpp
     LinalgToLoops/Collectives.cpp
     LinalgToLoops/LinalgToLoops.cpp

@@ -1,9 +1,9 @@
 #include "conversion/CPU/Passes.h"
 
+#include "conversion/CPU/TritonToLinalg/Reductions.h"
 #include "dialects/cpu/IR/Microkernel.h"
 #include "dialects/tt/IR/PrintFormat.h"
 
-#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -243,39 +243,6 @@ Value convertDot(Builder &builder, tt::DotOp op, MachineAttr machine) {
           ? linalg::MatmulOp::create(builder, factors, sum).getOperation()
           : linalg::BatchMatmulOp::create(builder, factors, sum);
   return convertFloats(builder, product->getResult(0), resultType);
-}
-
-/// The operation that `op` combines with, if vector code has a reduction by it.
-std::optional<arith::AtomicRMWKind> getStandardCombiner(tt::ReduceOp op) {
-  Block &body = op.getCombineOp().front();
-  if (op->getNumOperands() != 1 || body.getOperations().size() != 2)
-    return std::nullopt;
-  Type type = body.getArgument(0).getType();
-  if (!type.isIntOrFloat() ||
-      getElementBits(type) < (isa<FloatType>(type) ? 32 : 8))
-    return std::nullopt;
-  Operation &step = body.front();
-  std::optional<arith::AtomicRMWKind> kind = getReductionKind(&step);
-  bool combinesBoth =
-      kind && body.getTerminator()->getOperand(0) == step.getResult(0) &&
-      llvm::all_of(body.getArguments(), [&](Value argument) {
-        return llvm::is_contained(step.getOperands(), argument);
-      });
-  return combinesBoth ? kind : std::nullopt;
-}
-
-/// Whether `total` is a float value that a loop starts at 0.0, and changes only
-/// by `update`, which adds to it. Such a total is never -0.0.
-bool isSumFromZero(Value total, Operation *update) {
-  auto carried = dyn_cast<BlockArgument>(total);
-  auto loop = dyn_cast<scf::ForOp>(total.getParentBlock()->getParentOp());
-  if (!carried || !loop || !isa<arith::AddFOp>(update) ||
-      loop.getTiedLoopYieldedValue(carried)->get() != update->getResult(0))
-    return false;
-  Value first = loop.getTiedLoopInit(carried)->get();
-  if (auto fill = first.getDefiningOp<linalg::FillOp>())
-    first = fill.getInputs().front();
-  return matchPattern(first, m_PosZeroFloat());
 }
 
 /// Gives a scalar if no dimension remains.

@@ -6,5 +6,6 @@ tilewright_library(TilewrightCpuExecution
     LauncherHeader.cpp
     LaunchImage.cpp
     MemoryFile.cpp
+    ObjectFigures.cpp
     RunnerSession.cpp
   LINK TilewrightLaunch TilewrightExecute)

@@ -23,8 +23,4 @@ std::string getKernelSymbol(llvm::StringRef kernel);
 
 llvm::Expected<std::string> linkSharedLibrary(const Executable &executable);
 
-/// What the object of a CPU kernel says of itself: its code and scratch sizes.
-llvm::Expected<std::vector<Figure>>
-describeNativeObject(const Executable &executable);
-
 } // namespace tilewright
