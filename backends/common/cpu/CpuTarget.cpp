@@ -117,39 +117,37 @@ static LogicalResult encodeObject(Compilation &compilation,
   return assemble(compilation, machine);
 }
 
-/// The two halves of a stage, for the processor that the options choose.
-static PipelineBuilder bindProcessor(const CpuTarget *target, auto addPasses) {
-  return
-      [=](OpPassManager &passes, const CompileOptions &options) -> llvm::Error {
-        llvm::Expected<Processor> processor = target->getProcessor(options);
-        if (!processor)
-          return processor.takeError();
-        addPasses(passes, *processor, options);
-        return llvm::Error::success();
-      };
+Stages CpuTarget::getStages() const {
+  return {makePassStage("linalg", bindProcessor(addLinalgPasses)),
+          makePassStage("vector", bindProcessor(addVectorPasses)),
+          {.name = "llir",
+           .extension = "ll",
+           .run = bindMachine(lowerToLLVM),
+           .addPasses = bindProcessor(addLLVMDialectPasses)},
+          {"asm", "s", bindMachine(lowerToAssembly)},
+          {"object", "o", bindMachine(encodeObject)}};
 }
 
-static StageFunction bindMachine(const CpuTarget *target, auto step) {
-  return [=](Compilation &compilation) {
-    llvm::Expected<Processor> processor =
-        target->getProcessor(compilation.options);
+PipelineBuilder CpuTarget::bindProcessor(ProcessorPasses addPasses) const {
+  return [this, addPasses](OpPassManager &passes,
+                           const CompileOptions &options) -> llvm::Error {
+    llvm::Expected<Processor> processor = getProcessor(options);
+    if (!processor)
+      return processor.takeError();
+    addPasses(passes, *processor, options);
+    return llvm::Error::success();
+  };
+}
+
+StageFunction CpuTarget::bindMachine(MachineStep step) const {
+  return [this, step](Compilation &compilation) {
+    llvm::Expected<Processor> processor = getProcessor(compilation.options);
     if (!processor)
       return compilation.report(processor.takeError());
     auto machine = createTargetMachine(processor->machine);
     return machine ? step(compilation, *processor, **machine)
                    : compilation.report(machine.takeError());
   };
-}
-
-Stages CpuTarget::getStages() const {
-  return {makePassStage("linalg", bindProcessor(this, addLinalgPasses)),
-          makePassStage("vector", bindProcessor(this, addVectorPasses)),
-          {.name = "llir",
-           .extension = "ll",
-           .run = bindMachine(this, lowerToLLVM),
-           .addPasses = bindProcessor(this, addLLVMDialectPasses)},
-          {"asm", "s", bindMachine(this, lowerToAssembly)},
-          {"object", "o", bindMachine(this, encodeObject)}};
 }
 
 void CpuTarget::registerDialects(DialectRegistry &registry) const {

@@ -51,6 +51,15 @@ public:
   getProcessor(const CompileOptions &options) const = 0;
 
 protected:
+  using ProcessorPasses = void (*)(mlir::OpPassManager &, const Processor &,
+                                   const CompileOptions &);
+  using MachineStep = mlir::LogicalResult (*)(Compilation &, const Processor &,
+                                              llvm::TargetMachine &);
+
+  /// The two halves of a stage, for the processor that the options choose.
+  PipelineBuilder bindProcessor(ProcessorPasses addPasses) const;
+  StageFunction bindMachine(MachineStep step) const;
+
   /// What LLVM makes of a processor's name and features, or an error if it
   /// does not know one of them.
   static llvm::Expected<std::unique_ptr<llvm::MCSubtargetInfo>>
