@@ -16,18 +16,42 @@ namespace tilewright::cpu {
 namespace {
 
 LLVM::AtomicOrdering getOrdering(tt::MemSemantic semantic) {
-  using enum LLVM::AtomicOrdering;
-  // In the order of tt's enumeration, which starts at 1.
-  constexpr std::array kOrderings = {monotonic, acquire, release, acq_rel};
-  return kOrderings[llvm::to_underlying(semantic) - 1];
+  switch (semantic) {
+  case tt::MemSemantic::RELAXED:
+    return LLVM::AtomicOrdering::monotonic;
+  case tt::MemSemantic::ACQUIRE:
+    return LLVM::AtomicOrdering::acquire;
+  case tt::MemSemantic::RELEASE:
+    return LLVM::AtomicOrdering::release;
+  case tt::MemSemantic::ACQUIRE_RELEASE:
+    return LLVM::AtomicOrdering::acq_rel;
+  }
+  llvm_unreachable("unknown memory semantic");
 }
 
 LLVM::AtomicBinOp getIntegerUpdate(tt::RMWOp update) {
-  using enum LLVM::AtomicBinOp;
-  // In the order of tt's enumeration, which starts at 1. The fifth is `fadd`.
-  constexpr std::array kUpdates = {_and, _or, _xor, add,  add,
-                                   max,  min, umax, umin, xchg};
-  return kUpdates[llvm::to_underlying(update) - 1];
+  switch (update) {
+  case tt::RMWOp::AND:
+    return LLVM::AtomicBinOp::_and;
+  case tt::RMWOp::OR:
+    return LLVM::AtomicBinOp::_or;
+  case tt::RMWOp::XOR:
+    return LLVM::AtomicBinOp::_xor;
+  case tt::RMWOp::ADD:
+  case tt::RMWOp::FADD:
+    return LLVM::AtomicBinOp::add;
+  case tt::RMWOp::MAX:
+    return LLVM::AtomicBinOp::max;
+  case tt::RMWOp::MIN:
+    return LLVM::AtomicBinOp::min;
+  case tt::RMWOp::UMAX:
+    return LLVM::AtomicBinOp::umax;
+  case tt::RMWOp::UMIN:
+    return LLVM::AtomicBinOp::umin;
+  case tt::RMWOp::XCHG:
+    return LLVM::AtomicBinOp::xchg;
+  }
+  llvm_unreachable("unknown atomic update");
 }
 
 /// Atomic accesses to one element, which they treat as an integer.
