@@ -262,10 +262,6 @@ static void importAllBuiltIn(Interpreter &interpreter, Module &source) {
   interpreter.raise("ImportError", "only some names of '{0}' are built in",
                     source.name);
   Unavailable *partial = deferException(interpreter);
-  if (importer.isLibrary) {
-    importer.starImports.push_back(&source);
-    return;
-  }
   // The library has all the names of these that could hide another.
   bool isComplete = source.name == "math" || source.name == "typing" ||
                     source.name.starts_with("triton");
