@@ -104,6 +104,7 @@ SURVIVING = {
     "logging": ("def f():\n    vendor.log('hello')\n    return 6\nX = f()", 6),
     "other-variable": ("import os\nos.environ['A'] = vendor.name()\nX = os.getenv('TILEWRIGHT_UNSET', 1)", 1),
     "cached": ("import functools\n@functools.cache\ndef f(): return 2\nf()\nvendor.keep(f)\nX = f()", 2),
+    "star-import-after-exec": ("from math import *\nexec('n = 3')\nfrom math import *\nX = pow(2, abs(-3))", 8.0),
     "local-namespace": ("X = 1\ndef f(a): vendor.run(**locals())\nf(2)", 1),
     "record": ("import dataclasses\n@dataclasses.dataclass\nclass C:\n    n: int = 4\nvendor.f(C(1))\nX = C().n", 4),
 }
@@ -151,6 +152,13 @@ REFUSED = {
     "star-import": "X = 1\nfrom vendor import *",
     "partial-star-import": "X = 1\nfrom os import *\ndef repr(value): return f'{value!r}'",
     "skipped-star-import": "from math import *\nfor _ in vendor.items(): from vendor import *\nX = sqrt(4)\n"
+    "def repr(value): return f'{value!r}'",
+    "exec-after-star-import": "from math import *\nexec('pi = 3')\nX = pi",
+    "globals-after-star-import": "from math import *\nglobals().update(vendor.names())\nX = sqrt(4)",
+    "exec-after-hidden-builtin": "from math import *\nexec('n = 3')\nX = pow(2, 3)",
+    "kept-exec-before-star-import": "vendor.keep(lambda: exec('pi = 3', globals()))\nfrom math import *\n"
+    "vendor.fire()\nX = pi",
+    "hidden-builtin-class": "from triton.language import *\nfrom vendor import *\nX = range and 1\n"
     "def repr(value): return f'{value!r}'",
     "swallowed": "X = 1\nwith vendor.manager():\n    vendor.fail()\n    X = 2",
     "environment": "import os\nos.environ['N'] = vendor.name()\nX = os.getenv('N')",

@@ -273,7 +273,8 @@ static void importAllBuiltIn(Interpreter &interpreter, Module &source) {
   for (StringRef name : getGlobalNames(importer))
     if (Object *member = findExportedMember(interpreter, source, name))
       storeName(interpreter, name, member);
-  importer.starImports.push_back(&source);
+  importer.starImports.push_back({&source});
+  notifyWatchers(interpreter, importer.globals.get(), "");
 }
 
 static void importAll(Interpreter &interpreter, Module &source) {

@@ -137,9 +137,9 @@ Object *findGlobal(Interpreter &interpreter, Module &module, StringRef name) {
     runModule(interpreter, module);
   if (Object *bound = module.globals->variables.lookup(name))
     return bound;
-  for (Module *source : llvm::reverse(module.starImports))
-    if (Object *member = findExportedMember(interpreter, *source, name))
-      return member;
+  for (const StarImport &import : llvm::reverse(module.starImports))
+    if (Object *member = findExportedMember(interpreter, *import.source, name))
+      return import.lostBy ? import.lostBy : member;
   return nullptr;
 }
 
@@ -155,6 +155,8 @@ std::vector<StringRef> getGlobalNames(const Module &module) {
 void loseGlobals(Interpreter &interpreter, Module &module,
                  const Unavailable &cause) {
   module.openedBy = makeUnknown(interpreter, cause);
+  for (StarImport &import : module.starImports)
+    import.lostBy = module.openedBy;
   for (auto &[name, value] : module.globals->variables) {
     auto *imported = dyn_cast_if_present<Module>(value);
     if (value && name != "__name__" && !(imported && imported->isLibrary))
@@ -166,7 +168,6 @@ void importUnknownNames(Interpreter &interpreter, Module &module,
                         const Unavailable &cause) {
   loseGlobals(interpreter, module, cause);
   module.unknownStarImport = module.openedBy;
-  module.starImports.clear();
 }
 
 } // namespace tilewright::frontend

@@ -7,6 +7,14 @@
 
 namespace tilewright::frontend {
 
+/// A `from source import *` of a built-in module. Such a module makes up names,
+/// so each is looked up when it is used.
+struct StarImport {
+  Module *source = nullptr;
+  /// Set if code that was skipped since may have rebound those names.
+  Unavailable *lostBy = nullptr;
+};
+
 struct Module : ObjectOfKind<ObjectKind::Module> {
   enum class State : uint8_t { Waiting, Running, Done };
 
@@ -23,8 +31,8 @@ struct Module : ObjectOfKind<ObjectKind::Module> {
   State state = State::Waiting;
 
   std::shared_ptr<Scope> globals;
-  /// The built-in modules that it imports all of, since they make up names.
-  llvm::SmallVector<Module *, 0> starImports;
+  /// In the order in which they ran.
+  llvm::SmallVector<StarImport, 0> starImports;
   /// Set if skipped code may have bound any name that `globals` lacks.
   Unavailable *openedBy = nullptr;
   /// Set if that code is an `import *`, which may also hide built-ins.
@@ -65,8 +73,7 @@ std::vector<StringRef> getGlobalNames(const Module &module);
 void loseGlobals(Interpreter &interpreter, Module &module,
                  const Unavailable &cause);
 
-/// The same for an `import *` of unknown names, which also hides those of the
-/// built-ins and of earlier such imports.
+/// The same for an `import *` of unknown names, which may also hide built-ins.
 void importUnknownNames(Interpreter &interpreter, Module &module,
                         const Unavailable &cause);
 
