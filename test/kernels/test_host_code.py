@@ -162,6 +162,8 @@ REFUSED = {
     "def repr(value): return f'{value!r}'",
     "swallowed": "X = 1\nwith vendor.manager():\n    vendor.fail()\n    X = 2",
     "environment": "import os\nos.environ['N'] = vendor.name()\nX = os.getenv('N')",
+    "star-imported-environment": "from os import *\nimport os\nenviron['N'] = vendor.name()\nX = os.getenv('N')\n"
+    "def repr(value): return f'{value!r}'",
     "dotenv": "import os, dotenv\ndotenv.load_dotenv()\nX = os.getenv('N')",
     "starred-deletion": "X = {(0,): 1, 0: 2}\ndel X[*(0,)]",
     "starred-update": "X = {(): 1}\nX[*()] += 1",

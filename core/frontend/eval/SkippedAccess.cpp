@@ -93,7 +93,11 @@ Objects SkipAnalysis::followName(StringRef name) {
   if (scope.serial != 0)
     watch(&scope, name);
   Objects found;
-  addCandidates(scope.variables.lookup(name), found);
+  if (Object *bound = scope.variables.lookup(name))
+    addCandidates(bound, found);
+  else if (scope.kind == Scope::Kind::Module)
+    for (const StarImport &import : place.module->starImports)
+      llvm::append_range(found, followAttribute(import.source, name));
   return found;
 }
 
