@@ -160,6 +160,8 @@ REFUSED = {
     "vendor.fire()\nX = pi",
     "hidden-builtin-class": "from triton.language import *\nfrom vendor import *\nX = range and 1\n"
     "def repr(value): return f'{value!r}'",
+    "deleted-star-import": "from math import *\ndel pow\nX = pow(2, 3)",
+    "maybe-deleted-star-import": "from math import *\nif vendor.flag(): del pow\nX = pow(2, 3)",
     "swallowed": "X = 1\nwith vendor.manager():\n    vendor.fail()\n    X = 2",
     "environment": "import os\nos.environ['N'] = vendor.name()\nX = os.getenv('N')",
     "star-imported-environment": "from os import *\nimport os\nenviron['N'] = vendor.name()\nX = os.getenv('N')\n"

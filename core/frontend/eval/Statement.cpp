@@ -66,20 +66,32 @@ static void executeAssert(Interpreter &interpreter, const Node &node) {
        {condition, message});
 }
 
+static void deleteName(Interpreter &interpreter, StringRef name) {
+  // Only a handler can tell that the name was not bound.
+  if (interpreter.getHostState().handlers > 0)
+    loadName(interpreter, name);
+  if (interpreter.hasFailed())
+    return;
+  storeName(interpreter, name, nullptr);
+  const Frame &frame = interpreter.getFrame();
+  const Scope &scope = findWriteScope(*frame.module, *frame.scope, name);
+  // A built-in module's `import *` would go on supplying the name.
+  if (scope.kind == Scope::Kind::Module &&
+      findGlobal(interpreter, *frame.module, name))
+    interpreter.raise("NameError",
+                      "'{0}' comes from an 'import *', so it cannot be deleted "
+                      "at compile time",
+                      name);
+}
+
 static void executeDelete(Interpreter &interpreter, const Node &target) {
   if (target.isOneOf(NodeKind::Tuple, NodeKind::List)) {
     for (const Node *item : target.children)
       executeDelete(interpreter, *item);
     return;
   }
-  if (target.is(NodeKind::Name)) {
-    // Only a handler can tell that the name was not bound.
-    if (interpreter.getHostState().handlers > 0)
-      loadName(interpreter, target.text);
-    if (!interpreter.hasFailed())
-      storeName(interpreter, target.text, nullptr);
-    return;
-  }
+  if (target.is(NodeKind::Name))
+    return deleteName(interpreter, target.text);
   if (interpreter.getFrame().isJit() ||
       !target.isOneOf(NodeKind::Subscript, NodeKind::Attribute))
     raiseUnsupported(interpreter, "del");
