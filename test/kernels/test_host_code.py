@@ -105,6 +105,7 @@ SURVIVING = {
     "other-variable": ("import os\nos.environ['A'] = vendor.name()\nX = os.getenv('TILEWRIGHT_UNSET', 1)", 1),
     "cached": ("import functools\n@functools.cache\ndef f(): return 2\nf()\nvendor.keep(f)\nX = f()", 2),
     "star-import-after-exec": ("from math import *\nexec('n = 3')\nfrom math import *\nX = pow(2, abs(-3))", 8.0),
+    "deleted-yield": ("X = 1\ndel (yield)", 1),
     "local-namespace": ("X = 1\ndef f(a): vendor.run(**locals())\nf(2)", 1),
     "record": ("import dataclasses\n@dataclasses.dataclass\nclass C:\n    n: int = 4\nvendor.f(C(1))\nX = C().n", 4),
 }

@@ -93,8 +93,10 @@ static void executeDelete(Interpreter &interpreter, const Node &target) {
   if (target.is(NodeKind::Name))
     return deleteName(interpreter, target.text);
   if (interpreter.getFrame().isJit() ||
-      !target.isOneOf(NodeKind::Subscript, NodeKind::Attribute))
+      !target.isOneOf(NodeKind::Subscript, NodeKind::Attribute)) {
     raiseUnsupported(interpreter, "del");
+    return;
+  }
   Objects parts = evaluateOperands(interpreter, target);
   if (interpreter.hasFailed())
     return;
