@@ -102,12 +102,20 @@ KernelLowering::callRuntime(StringRef name, Values arguments,
   return function;
 }
 
-/// The entry point takes over the kernel's body. Its name cannot be that of a
-/// function it calls.
+/// The suffix sets it apart from every function that the code may call.
+std::string getEntryName(StringRef kernel) {
+  std::string name = (kernel + ".entry").str();
+  // LLVM would take this for an intrinsic. The escape is no part of the symbol.
+  if (name.starts_with("llvm."))
+    return '\1' + name;
+  return name;
+}
+
+/// The entry point takes over the kernel's body.
 void KernelLowering::createEntry() {
   auto type = LLVM::LLVMFunctionType::get(
       voidType, {pointerType, pointerType, pointerType});
-  entry = LLVM::LLVMFuncOp::create(builder, (kernel.getName() + ".entry").str(),
+  entry = LLVM::LLVMFuncOp::create(builder, getEntryName(kernel.getName()),
                                    type, LLVM::Linkage::Internal);
   entry.setNoUnwind(true);
   Block *body = entry.addEntryBlock(builder);
@@ -214,10 +222,12 @@ void KernelLowering::lower(Operation *op) {
 }
 
 void KernelLowering::run() {
+  // The kernel may have the name of a runtime function that it calls.
+  symbols.remove(kernel);
   createEntry();
   createDescriptor();
   entry.walk([&](Operation *op) { lower(op); });
-  symbols.erase(kernel);
+  kernel.erase();
 }
 
 struct LowerKernelAbi : impl::LowerKernelAbiBase<LowerKernelAbi> {
