@@ -189,6 +189,13 @@ LogicalResult linkAndSimplify(Compilation &compilation,
     pipeline += ",always-inline,function(sroa,instcombine<no-verify-fixpoint>,"
                 "simplifycfg),globaldce";
   }
+  // Calls to a library function with the kernel's name reach the kernel itself.
+  const llvm::Function &kernel = *compilation.getLLVM().begin();
+  if (llvm::any_of(kernel.users(), llvm::IsaPred<llvm::CallInst>))
+    return compilation.report(
+        makeError("this kernel needs the math library's function '{0}', so it "
+                  "cannot have that name itself",
+                  kernel.getName()));
   return optimizeLLVM(compilation, machine, pipeline);
 }
 
