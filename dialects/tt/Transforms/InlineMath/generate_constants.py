@@ -1,7 +1,12 @@
 #!/usr/bin/env python3
 """Print Constants.h: the polynomials behind the inline math functions.
 
-Needs mpmath and NumPy:  generate_constants.py | clang-format-22 > Constants.h
+Needs mpmath and NumPy:
+
+    OPENBLAS_CORETYPE=Haswell generate_constants.py | clang-format-22 > Constants.h
+
+The variable fixes how NumPy's least squares round on x86. Without it, the last digits of some f64
+coefficients depend on the processor, though each polynomial still meets its tolerance.
 
 Each polynomial has the lowest degree whose weighted error meets its tolerance. It starts as a
 Chebyshev interpolant. Its coefficients are then rounded one at a time, and after each rounding
