@@ -47,6 +47,9 @@ def AMDG_MfmaAttr : AMDG_MatrixLayout<"Mfma", "mfma",
     long as the operand uses the same order. `runLength` chooses an order in
     which each lane holds that many neighbouring elements, which allows wide
     stores and suits a following dot. 0 keeps the hardware's order.
+
+    The fp64 instruction orders its rows in another way, so `elementBitWidth`
+    must be the width of the dot's result: 64 for fp64, and otherwise 32.
   }];
   let parameters = (ins "unsigned":$version,
                         "::mlir::DenseI32ArrayAttr":$warpsPerCTA,

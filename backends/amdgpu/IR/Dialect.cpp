@@ -108,6 +108,7 @@ std::optional<MatrixTiling> getTiling(Attribute layout) {
                         .groups = 64 / side,
                         .hardwareRun =
                             mfma.getElementBitWidth() == 64 ? 1U : 4U,
+                        .sumBits = mfma.getElementBitWidth(),
                         .warps = mfma.getWarpsPerCTA(),
                         .isTransposed = mfma.getIsTransposed(),
                         .runLength = mfma.getRunLength()};

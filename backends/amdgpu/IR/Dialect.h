@@ -23,6 +23,7 @@ struct MatrixTiling {
   unsigned groups;
   /// The rows that the hardware gives one group before it moves to the next.
   unsigned hardwareRun;
+  unsigned sumBits = 32;
 
   llvm::ArrayRef<int32_t> warps;
   /// Whether the instruction's first operand is the dot's B.

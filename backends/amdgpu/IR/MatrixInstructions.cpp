@@ -78,6 +78,30 @@ std::optional<MatrixInput> getMatrixInput(Type type, MatrixUnit unit) {
   return std::nullopt;
 }
 
+int64_t getDepth(Operation *dot) {
+  auto scaled = dyn_cast<tt::DotScaledOp>(dot);
+  bool isPacked = scaled && scaled.getAElemType() == tt::ScaleDotElemType::E2M1;
+  return tt::getShape(dot->getOperand(0).getType()).back() * (isPacked ? 2 : 1);
+}
+
+/// Whether the shapes and layouts of `dot` let it use `row`.
+static bool suitsDot(const MatrixInstruction &row, const MatrixTiling &tiling,
+                     Operation *dot) {
+  for (unsigned opIdx : {0, 1}) {
+    auto type = cast<RankedTensorType>(dot->getOperand(opIdx).getType());
+    auto layout = dyn_cast_if_present<ttg::DotOperandAttr>(type.getEncoding());
+    // Lanes past the end of K would hold copies, and add them again.
+    int64_t extent = type.getDimSize(ttg::getKDim(type.getRank(), opIdx));
+    if (!layout || layout.getKWidth() > extent / row.getLanesAlongK())
+      return false;
+  }
+  auto result = cast<RankedTensorType>(dot->getResult(0).getType());
+  return getDepth(dot) >= row.depth &&
+         result.getDimSize(tiling.getRowDim()) >= row.side &&
+         result.getElementTypeBitWidth() == row.getSumBits() &&
+         tiling.sumBits == row.getSumBits();
+}
+
 const MatrixInstruction *getMatrixInstruction(Operation *dot, MatrixUnit unit) {
   std::optional<MatrixTiling> tiling =
       getTiling(ttg::getEncoding(dot->getResult(0)));
@@ -95,7 +119,7 @@ const MatrixInstruction *getMatrixInstruction(Operation *dot, MatrixUnit unit) {
     if (row.isOn(unit) && row.isOn(tiling->unit) && row.side == tiling->side &&
         row.depth == tiling->depth && takes(row.a, firstOperand) &&
         takes(row.b, 1 - firstOperand))
-      return &row;
+      return suitsDot(row, *tiling, dot) ? &row : nullptr;
   return nullptr;
 }
 

@@ -44,12 +44,15 @@ struct MatrixInstruction {
   bool isOn(MatrixUnit unit) const { return (units & unit) != 0; }
   bool isWmma() const { return isOn(Wmma1) || isOn(Wmma2); }
   unsigned getWaveSize() const { return isWmma() ? 32 : 64; }
+  unsigned getSumBits() const { return a == MatrixInput::F64 ? 64 : 32; }
 
   /// The elements of the result, and of each operand, in one lane.
   unsigned getAccumulatorRun() const { return side * side / getWaveSize(); }
   unsigned getOperandRun() const {
     return isOn(Wmma1) ? depth : side * depth / getWaveSize();
   }
+  /// How many lanes share a row of an operand, each with its own part of K.
+  unsigned getLanesAlongK() const { return depth / getOperandRun(); }
 };
 
 llvm::ArrayRef<MatrixInstruction> allMatrixInstructions();
@@ -57,8 +60,11 @@ llvm::ArrayRef<MatrixInstruction> allMatrixInstructions();
 /// How a unit's chips know an element type, if they do.
 std::optional<MatrixInput> getMatrixInput(mlir::Type type, MatrixUnit unit);
 
+/// A dot's K, in elements; a byte holds two of fp4.
+int64_t getDepth(mlir::Operation *dot);
+
 /// The instruction of a `tt.dot` or `tt.dot_scaled`, which its result's layout
-/// and its operands' types name. Null if `unit` has none.
+/// and its operands' types name. Null if `unit` has none that suits the dot.
 ///
 /// Under a transposed layout the instruction's first operand is the dot's B.
 /// The row that is returned already has the types in that order.

@@ -23,13 +23,6 @@ static RankedTensorType typeOf(Value tensor) {
   return cast<RankedTensorType>(tensor.getType());
 }
 
-/// K, in elements; a byte holds two of fp4.
-static int64_t getDepth(Operation *dot) {
-  auto scaled = dyn_cast<tt::DotScaledOp>(dot);
-  bool isPacked = scaled && scaled.getAElemType() == tt::ScaleDotElemType::E2M1;
-  return typeOf(dot->getOperand(0)).getShape().back() * (isPacked ? 2 : 1);
-}
-
 static bool hasScaledInstruction(const Chip &chip, tt::DotScaledOp dot) {
   auto isNative = [](tt::ScaleDotElemType type) {
     using enum tt::ScaleDotElemType;
@@ -153,8 +146,7 @@ DotPlacer::getResultLayout(const MatrixInstruction &instruction) const {
   auto depth = static_cast<int32_t>(instruction.depth);
   return MfmaAttr::get(context, version, warpsAttr,
                        DenseI32ArrayAttr::get(context, {side, side, depth}),
-                       transposed, run,
-                       instruction.a == MatrixInput::F64 ? 64 : 32);
+                       transposed, run, instruction.getSumBits());
 }
 
 /// As wide as a read of LDS, or as the runs of the dot that feeds this one.
@@ -173,8 +165,8 @@ unsigned DotPlacer::chooseKWidth(const MatrixInstruction &instruction,
           kResultRun,
           ttg::getLinearLayout(fed).getRunLength(fed.getRank() - 1));
   }
-  unsigned groups = instruction.depth / instruction.getOperandRun();
-  return std::min<unsigned>(width, getDepth(dot) / groups);
+  return std::min<unsigned>(width,
+                            getDepth(dot) / instruction.getLanesAlongK());
 }
 
 /// A lane holds one scale for each instruction: that of its own part of K.
@@ -223,18 +215,13 @@ void DotPlacer::place(unsigned requestedSide, unsigned kPack) {
 
 /// Checks a dot that has its layouts, from the input or from this pass.
 static LogicalResult checkPlacedDot(Operation *dot, const Chip &chip) {
-  RankedTensorType result = typeOf(dot->getResult(0));
-  if (!isa_and_present<ttg::MatrixLayoutAttr>(result.getEncoding()))
+  Attribute layout = ttg::getEncoding(dot->getResult(0));
+  if (!isa_and_present<ttg::MatrixLayoutAttr>(layout))
     return isa<tt::DotOp>(dot)
                ? success()
                : dot->emitError(
                      "a scaled dot needs a scaled matrix instruction");
-  const MatrixInstruction *instruction =
-      getMatrixInstruction(dot, chip.matrixUnit);
-  if (!instruction || getDepth(dot) < instruction->depth ||
-      result.getDimSize(getTiling(result.getEncoding())->getRowDim()) <
-          instruction->side ||
-      result.getElementTypeBitWidth() < 32)
+  if (!getMatrixInstruction(dot, chip.matrixUnit))
     return dot->emitError() << chip.name << " has no matrix instruction for "
                             << "these types and shapes in this layout";
   return success();
