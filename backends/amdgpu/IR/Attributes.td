@@ -14,7 +14,8 @@ def AMDG_Dialect : Dialect {
 class AMDG_MatrixLayout<string name, string keyword, list<string> methods = []>
     : AttrDef<AMDG_Dialect, name, [
         DeclareAttrInterfaceMethods<TTG_LayoutAttr>,
-        DeclareAttrInterfaceMethods<TTG_MatrixLayoutAttr, methods>]> {
+        DeclareAttrInterfaceMethods<TTG_MatrixLayoutAttr,
+                                    methods # ["getInstructionDepth"]>]> {
   let mnemonic = keyword;
   let assemblyFormat = "`<` `{` struct(params) `}` `>`";
   let genVerifyDecl = 1;
@@ -30,6 +31,10 @@ class AMDG_MatrixLayout<string name, string keyword, list<string> methods = []>
     ttg::LinearLayout $cppClass::getOperandLayout(
         llvm::ArrayRef<int64_t> shape, unsigned opIdx, unsigned kWidth) const {
       return getTiling(*this)->getOperandLayout(shape, opIdx, kWidth);
+    }
+
+    unsigned $cppClass::getInstructionDepth() const {
+      return getTiling(*this)->depth;
     }
   }];
 }

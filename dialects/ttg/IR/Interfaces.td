@@ -47,6 +47,10 @@ def TTG_MatrixLayoutAttr : AttrInterface<"MatrixLayoutAttr", [TTG_LayoutAttr]> {
       (ins "::llvm::ArrayRef<int64_t>":$shape, "unsigned":$opIdx,
            "unsigned":$kWidth)>,
     InterfaceMethod<[{
+      The extent along K of the instruction that the layout names, or 1 if it
+      names none.
+    }], "unsigned", "getInstructionDepth", (ins), "", "return 1;">,
+    InterfaceMethod<[{
       Whether the chip has a read of shared memory in which lanes fetch an
       operand's elements for each other. One that `transposes` fetches vectors
       that lie across K.

@@ -54,10 +54,13 @@ private:
 
 } // namespace
 
-/// The shortest part of K in which every lane has a whole run.
+/// The shortest part of K that fills an instruction, and in which every lane
+/// has a whole run.
 static int64_t getLeastDepth(RankedTensorType a) {
   LinearLayout layout = getLinearLayout(a);
-  int64_t depth = cast<DotOperandAttr>(a.getEncoding()).getKWidth();
+  auto operand = cast<DotOperandAttr>(a.getEncoding());
+  auto matrix = cast<MatrixLayoutAttr>(operand.getParent());
+  int64_t depth = std::max(operand.getKWidth(), matrix.getInstructionDepth());
   for (uint32_t basis : layout.getBases(Input::Lane))
     depth = std::max<int64_t>(depth,
                               2 * layout.getCoordinate(basis, a.getRank() - 1));
