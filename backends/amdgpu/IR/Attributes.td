@@ -2,7 +2,6 @@
 #define TILEWRIGHT_AMDGPU_ATTRIBUTES
 
 include "dialects/ttg/IR/Interfaces.td"
-include "mlir/IR/AttrTypeBase.td"
 
 def AMDG_Dialect : Dialect {
   let name = "amdg";
@@ -56,10 +55,8 @@ def AMDG_MfmaAttr : AMDG_MatrixLayout<"Mfma", "mfma",
     The fp64 instruction orders its rows in another way, so `elementBitWidth`
     must be the width of the dot's result: 64 for fp64, and otherwise 32.
   }];
-  let parameters = (ins "unsigned":$version,
-                        "::mlir::DenseI32ArrayAttr":$warpsPerCTA,
-                        "::mlir::DenseI32ArrayAttr":$instrShape,
-                        "bool":$isTransposed,
+  let parameters = (ins "unsigned":$version, TTG_PerDim:$warpsPerCTA,
+                        TTG_PerDim:$instrShape, "bool":$isTransposed,
                         DefaultValuedParameter<"unsigned", "0">:$runLength,
                         DefaultValuedParameter<"unsigned", "32">:$elementBitWidth);
 }
@@ -70,8 +67,7 @@ def AMDG_WmmaAttr : AMDG_MatrixLayout<"Wmma", "wmma"> {
     `version` is 1 for RDNA 3, where both halves of a wave hold the whole of
     each operand, and 2 for RDNA 4. The rest is as in `#amdg.mfma`.
   }];
-  let parameters = (ins "unsigned":$version,
-                        "::mlir::DenseI32ArrayAttr":$warpsPerCTA,
+  let parameters = (ins "unsigned":$version, TTG_PerDim:$warpsPerCTA,
                         "bool":$isTransposed,
                         DefaultValuedParameter<"unsigned", "0">:$runLength);
 }

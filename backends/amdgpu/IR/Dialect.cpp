@@ -154,8 +154,8 @@ LinearLayout MfmaAttr::getFetchLayout(const LinearLayout &operand,
 }
 
 LogicalResult MfmaAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                               unsigned version, DenseI32ArrayAttr warpsPerCTA,
-                               DenseI32ArrayAttr instrShape,
+                               unsigned version, ArrayRef<int32_t> warpsPerCTA,
+                               ArrayRef<int32_t> instrShape,
                                bool /*isTransposed*/, unsigned runLength,
                                unsigned elementBitWidth) {
   if (version < 2 || version > 4)
@@ -169,7 +169,7 @@ LogicalResult MfmaAttr::verify(function_ref<InFlightDiagnostic()> emitError,
 }
 
 LogicalResult WmmaAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                               unsigned version, DenseI32ArrayAttr warpsPerCTA,
+                               unsigned version, ArrayRef<int32_t> warpsPerCTA,
                                bool /*isTransposed*/, unsigned runLength) {
   if (version != 1 && version != 2)
     return emitError() << "version must be 1 or 2";

@@ -132,7 +132,6 @@ DotPlacer::getResultLayout(const MatrixInstruction &instruction) const {
   MLIRContext *context = dot->getContext();
   SmallVector<int32_t> warps =
       ttg::spreadWarps(dot, instruction.side, instruction.side, isChained);
-  auto warpsAttr = DenseI32ArrayAttr::get(context, warps);
   bool transposed = getColumns() >= instruction.side;
   int64_t groups = chip.waveSize / instruction.side;
   int64_t share =
@@ -140,13 +139,12 @@ DotPlacer::getResultLayout(const MatrixInstruction &instruction) const {
   unsigned run = transposed ? std::min(kResultRun, share / groups) : 0;
   unsigned version = getLayoutVersion(chip.matrixUnit);
   if (instruction.isWmma())
-    return WmmaAttr::get(context, version, warpsAttr, transposed, run);
+    return WmmaAttr::get(context, version, warps, transposed, run);
 
   auto side = static_cast<int32_t>(instruction.side);
   auto depth = static_cast<int32_t>(instruction.depth);
-  return MfmaAttr::get(context, version, warpsAttr,
-                       DenseI32ArrayAttr::get(context, {side, side, depth}),
-                       transposed, run, instruction.getSumBits());
+  return MfmaAttr::get(context, version, warps, {side, side, depth}, transposed,
+                       run, instruction.getSumBits());
 }
 
 /// As wide as a read of LDS, or as the runs of the dot that feeds this one.

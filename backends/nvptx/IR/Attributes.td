@@ -2,7 +2,6 @@
 #define TILEWRIGHT_NVPTX_ATTRIBUTES
 
 include "dialects/ttg/IR/Interfaces.td"
-include "mlir/IR/AttrTypeBase.td"
 
 def NVG_Dialect : Dialect {
   let name = "nvg";
@@ -23,7 +22,7 @@ def NVG_MmaAttr : AttrDef<NVG_Dialect, "Mma", [
     an operand, the four lanes share a row of A or a column of B, and each holds
     `kWidth` elements along K, which fill one or two 32-bit words.
   }];
-  let parameters = (ins "::mlir::DenseI32ArrayAttr":$warpsPerCTA);
+  let parameters = (ins TTG_PerDim:$warpsPerCTA);
   let assemblyFormat = "`<` `{` struct(params) `}` `>`";
   let genVerifyDecl = 1;
   let genMnemonicAlias = 1;

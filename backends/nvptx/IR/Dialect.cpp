@@ -102,9 +102,8 @@ LinearLayout MmaAttr::getFetchLayout(const LinearLayout &operand,
 }
 
 LogicalResult MmaAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                              DenseI32ArrayAttr warpsPerCTA) {
-  if (warpsPerCTA.size() < 2 ||
-      !llvm::all_of(warpsPerCTA.asArrayRef(), llvm::isPowerOf2_32))
+                              ArrayRef<int32_t> warpsPerCTA) {
+  if (warpsPerCTA.size() < 2 || !llvm::all_of(warpsPerCTA, llvm::isPowerOf2_32))
     return emitError() << "warpsPerCTA needs a power of two for each "
                           "dimension of a matrix";
   return success();

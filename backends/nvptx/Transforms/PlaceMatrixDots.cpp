@@ -24,9 +24,7 @@ static void placeMmaDot(tt::DotOp dot, bool isChained) {
     bool takesPairs =
         a.isF32() && instruction->words == 2 && ttg::findFeedingDot(dot);
     ttg::retypeDot(dot, a, b, sum);
-    auto warps = DenseI32ArrayAttr::get(
-        dot.getContext(),
-        ttg::spreadWarps(dot, kMmaRows, kMmaColumns, isChained));
+    auto warps = ttg::spreadWarps(dot, kMmaRows, kMmaColumns, isChained);
     ttg::placeDot(dot, MmaAttr::get(dot.getContext(), warps),
                   takesPairs ? 2 : 32 / a.getIntOrFloatBitWidth());
     return;

@@ -17,12 +17,6 @@ class TTG_StructLayout<string name, string keyword, list<Trait> traits = []>
   let assemblyFormat = "`<` `{` struct(params) `}` `>`";
 }
 
-// A number for each dimension, in brackets.
-def TTG_PerDim : ArrayRefParameter<"int32_t"> {
-  let cppStorageType = "::mlir::DenseI32ArrayAttr";
-  let printer = "$_printer << '[' << $_self << ']'";
-}
-
 def TTG_BlockedAttr : TTG_StructLayout<"Blocked", "blocked"> {
   let summary = "Blocks of elements distributed over lanes, then over warps";
   let description = [{

@@ -2,6 +2,13 @@
 #define TILEWRIGHT_TTG_INTERFACES
 
 include "dialects/tt/IR/Interfaces.td"
+include "mlir/IR/AttrTypeBase.td"
+
+// A number for each dimension, in brackets.
+def TTG_PerDim : ArrayRefParameter<"int32_t"> {
+  let cppStorageType = "::mlir::DenseI32ArrayAttr";
+  let printer = "$_printer << '[' << $_self << ']'";
+}
 
 def TTG_LayoutAttr : AttrInterface<"LayoutAttr"> {
   let cppNamespace = "::tilewright::ttg";

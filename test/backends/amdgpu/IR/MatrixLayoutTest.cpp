@@ -41,17 +41,15 @@ struct DotCase {
 
 Attribute makeLayout(MLIRContext *context, const DotCase &dot) {
   const MatrixInstruction &instruction = dot.instruction;
-  auto warps = DenseI32ArrayAttr::get(context, {2, 2});
+  std::array warps = {2, 2};
   if (instruction.isWmma())
     return WmmaAttr::get(context, instruction.isOn(Wmma1) ? 1 : 2, warps,
                          dot.transposed, dot.runLength);
   auto side = static_cast<int32_t>(instruction.side);
-  return MfmaAttr::get(
-      context, 3, warps,
-      DenseI32ArrayAttr::get(
-          context, {side, side, static_cast<int32_t>(instruction.depth)}),
-      dot.transposed, dot.runLength,
-      instruction.a == MatrixInput::F64 ? 64 : 32);
+  return MfmaAttr::get(context, 3, warps,
+                       {side, side, static_cast<int32_t>(instruction.depth)},
+                       dot.transposed, dot.runLength,
+                       instruction.a == MatrixInput::F64 ? 64 : 32);
 }
 
 void checkDot(MLIRContext *context, const DotCase &dot, uint32_t warp,

@@ -16,8 +16,7 @@ class MmaLayoutTest : public testing::Test {
 protected:
   MmaLayoutTest() {
     context.loadDialect<ttg::TritonGPUDialect, NVGDialect>();
-    mma =
-        MmaAttr::get(&context, mlir::DenseI32ArrayAttr::get(&context, {2, 2}));
+    mma = MmaAttr::get(&context, {2, 2});
   }
 
   static auto locate(const LinearLayout &layout, uint32_t reg, uint32_t lane) {
