@@ -12,7 +12,6 @@
 #include "conversion/GPUToLLVM/SinkSharedLoads.h"
 #include "core/compile/codegen/CodeGen.h"
 #include "core/compile/codegen/Linker.h"
-#include "core/support/Error.h"
 #include "core/support/ShortageError.h"
 #include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/Passes.h"

@@ -1,7 +1,6 @@
 // A dot is a sequence of small products that the layouts of its operands spell
 // out: the target's matrix instructions, or single multiply-adds.
 
-#include "conversion/GPUToLLVM/Elementwise.h"
 #include "conversion/GPUToLLVM/Lowerings.h"
 #include "dialects/ttg/IR/Layouts.h"
 

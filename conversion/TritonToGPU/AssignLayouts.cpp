@@ -56,8 +56,7 @@ static void setLayout(Value tensor, Attribute layout) {
 void LayoutWriter::recordNeeds(const NodeLayouts &node) {
   for (OpOperand *use : node.operands) {
     // Between two tensors that came with layouts, there is nothing to decide.
-    if (node.isGiven &&
-        cast<RankedTensorType>(use->get().getType()).getEncoding())
+    if (node.isGiven && getEncoding(use->get()))
       continue;
     needs.push_back({use->getOwner(), use->getOperandNumber(),
                      getOperandLayout(*use, node.layouts[0])});

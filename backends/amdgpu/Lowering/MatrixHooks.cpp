@@ -5,6 +5,7 @@
 #include "backends/amdgpu/IR/Dialect.h"
 #include "backends/amdgpu/IR/MatrixInstructions.h"
 #include "backends/amdgpu/Lowering/Interleaving.h"
+#include "dialects/ttg/IR/Layouts.h"
 
 namespace tilewright::amdgpu {
 
@@ -99,11 +100,8 @@ Hooks::getDotInstruction(mlir::Operation *dot) {
   const MatrixInstruction *row = getMatrixInstruction(dot, chip.matrixUnit);
   if (!row)
     return std::nullopt;
-  auto result = mlir::cast<mlir::RankedTensorType>(dot->getResult(0).getType());
-  MatrixCall call{*row,
-                  getTiling(result.getEncoding())->isTransposed,
-                  dot->hasAttr(ttg::kPrefetchedAttr),
-                  {}};
+  bool isSwapped = getTiling(ttg::getEncoding(dot->getResult(0)))->isTransposed;
+  MatrixCall call{*row, isSwapped, dot->hasAttr(ttg::kPrefetchedAttr), {}};
   simt::DotInstruction instruction{row->getOperandRun(), row->getOperandRun(),
                                    row->getAccumulatorRun(), nullptr};
   if (auto scaled = mlir::dyn_cast<tt::DotScaledOp>(dot)) {

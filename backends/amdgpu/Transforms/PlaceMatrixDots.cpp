@@ -242,7 +242,7 @@ struct PlaceMatrixDotsPass : impl::PlaceMatrixDotsBase<PlaceMatrixDotsPass> {
         tt::expandDotScaled(rewriter, dot);
     });
     for (auto [dot, isChained] : ttg::collectDots(getOperation())) {
-      if (!typeOf(dot->getResult(0)).getEncoding())
+      if (!ttg::getEncoding(dot->getResult(0)))
         DotPlacer(dot, *chip, isChained).place(side, kPack);
       if (failed(checkPlacedDot(dot, *chip)))
         return signalPassFailure();

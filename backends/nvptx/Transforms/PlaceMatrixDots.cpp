@@ -1,6 +1,7 @@
 #include "backends/nvptx/IR/MatrixInstructions.h"
 #include "backends/nvptx/Transforms/Passes.h"
 #include "dialects/tt/Transforms/Passes.h"
+#include "dialects/ttg/IR/Layouts.h"
 #include "dialects/ttg/Transforms/DotChains.h"
 #include "dialects/ttg/Transforms/Rewriting.h"
 
@@ -41,8 +42,7 @@ struct PlaceMmaDotsPass : impl::PlaceMmaDotsBase<PlaceMmaDotsPass> {
         tt::expandDotScaled(rewriter, dot);
     });
     for (auto [dot, isChained] : ttg::collectDots(getOperation())) {
-      Attribute layout =
-          cast<RankedTensorType>(dot->getResult(0).getType()).getEncoding();
+      Attribute layout = ttg::getEncoding(dot->getResult(0));
       if (!layout) {
         placeMmaDot(cast<tt::DotOp>(dot), isChained);
       } else if ((isa<ttg::MatrixLayoutAttr>(layout) || !isa<tt::DotOp>(dot)) &&

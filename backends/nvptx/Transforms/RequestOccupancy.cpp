@@ -1,8 +1,8 @@
 #include "backends/nvptx/Chip.h"
 #include "backends/nvptx/Transforms/Passes.h"
+#include "dialects/tt/IR/Walk.h"
 #include "dialects/ttg/Analysis/Resources.h"
 #include "dialects/ttg/IR/Layouts.h"
-#include "dialects/ttg/Transforms/DotChains.h"
 
 using namespace mlir;
 
@@ -21,7 +21,7 @@ struct RequestOccupancyPass : impl::RequestOccupancyBase<RequestOccupancyPass> {
     constexpr int64_t kSpareRegisters = 8;
     constexpr int64_t kLeastRegisters = 128;
     ModuleOp module = getOperation();
-    if (ttg::collectDots(module).empty())
+    if (!tt::containsOp<tt::DotOpInterface>(module))
       return;
     ttg::Resources needs = ttg::estimateResources(module, sharedBytes);
     int64_t registers =

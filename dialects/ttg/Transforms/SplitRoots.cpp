@@ -32,13 +32,13 @@ static bool isFence(Operation *op) {
 /// Whether `op` may load from a buffer that one of `roots` wrote.
 static bool readsBack(Operation *op, ArrayRef<Operation *> roots) {
   AccessOrder order;
-  return tt::anyOp(op, [&](Operation *load) {
-    return isa<tt::LoadOp>(load) && llvm::any_of(roots, [&](Operation *root) {
-             return isa<tt::AccessOpInterface>(root) &&
-                    (order.mayShareArgument(root, load) ||
-                     order.findInPlaceDependence(root, load) != Overlap::None);
-           });
-  });
+  for (tt::LoadOp load : tt::collectOps<tt::LoadOp>(op))
+    for (Operation *root : roots)
+      if (isa<tt::AccessOpInterface>(root) &&
+          (order.mayShareArgument(root, load) ||
+           order.findInPlaceDependence(root, load) != Overlap::None))
+        return true;
+  return false;
 }
 
 static ArrayRef<int64_t> getTileShape(Operation *root) {

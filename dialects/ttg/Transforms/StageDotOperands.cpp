@@ -51,8 +51,7 @@ static std::optional<LinearLayout> findFetchLayout(MatrixLayoutAttr matrix,
 }
 
 static bool isScalarDot(Operation *dot) {
-  auto type = cast<RankedTensorType>(dot->getResult(0).getType());
-  return !isa<MatrixLayoutAttr>(type.getEncoding());
+  return !isa<MatrixLayoutAttr>(getEncoding(dot->getResult(0)));
 }
 
 /// How much of K a scalar dot unrolls.
