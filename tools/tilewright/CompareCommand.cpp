@@ -89,7 +89,7 @@ void compareCommand(const Flags &flags) {
   }
 
   Error problems = findProblems(comparison, flags);
-  // The table would be empty, and the rest would only repeat the errors.
+  // With no column to compare, the report would add little to the errors.
   if (comparison.hasOnlyFailures() && flags.format == ReportFormat::Text &&
       output == "-")
     fail(std::move(problems));
