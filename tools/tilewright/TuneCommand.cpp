@@ -73,14 +73,15 @@ static void showProgress(size_t finished, size_t total) {
 }
 
 static void printRanking(ArrayRef<Constants> configs,
-                         ArrayRef<Outcome> outcomes, ArrayRef<size_t> order) {
+                         ArrayRef<Outcome> outcomes, ArrayRef<size_t> order,
+                         raw_ostream &os) {
   constexpr std::array kKindNames = {"measured", "pruned", "wrong", "failed",
                                      "undecided"};
   constexpr unsigned kCostWidth = 14;
   const Outcome &best = outcomes[order.front()];
   if (best.kind == Outcome::Kind::Measured)
-    outs() << "Ranked by " << getName(best.provenance) << ' ' << best.unit
-           << " for the whole launch:\n";
+    os << "Ranked by " << getName(best.provenance) << ' ' << best.unit
+       << " for the whole launch:\n";
 
   std::array<size_t, kKindNames.size()> counts = {};
   for (size_t index : order) {
@@ -88,24 +89,23 @@ static void printRanking(ArrayRef<Constants> configs,
     auto kind = static_cast<size_t>(outcome.kind);
     ++counts[kind];
     bool isMeasured = outcome.kind == Outcome::Kind::Measured;
-    outs() << right_justify(isMeasured ? formatFigure(outcome.cost)
-                                       : kKindNames[kind],
-                            kCostWidth)
-           << "  " << describeSettings(configs[index])
-           << (isMeasured ? "" : ": ") << outcome.reason << '\n';
+    os << right_justify(isMeasured ? formatFigure(outcome.cost)
+                                   : kKindNames[kind],
+                        kCostWidth)
+       << "  " << describeSettings(configs[index]) << (isMeasured ? "" : ": ")
+       << outcome.reason << '\n';
   }
-  outs() << configs.size() << " configs";
+  os << configs.size() << " configs";
   for (auto [name, count] : zip(kKindNames, counts))
     if (count > 0 || name != kKindNames.back())
-      outs() << ", " << count << ' ' << name;
-  outs() << '\n';
+      os << ", " << count << ' ' << name;
+  os << '\n';
   if (best.isSampled)
-    outs() << "No config was checked on the whole launch: one program of each "
-              "ran.\n";
+    os << "No config was checked on the whole launch: one program of each "
+          "ran.\n";
   else if (any_of(outcomes, std::mem_fn(&Outcome::isSampled)))
-    outs()
-        << "The launch is large, so one program of each config ran. Only the "
-           "best was checked on the whole launch.\n";
+    os << "The launch is large, so one program of each config ran. Only the "
+          "best was checked on the whole launch.\n";
 }
 
 static void writeWinner(LaunchFile launch, CompileRequest compilation,
@@ -154,7 +154,8 @@ void tuneCommand(const Flags &flags, const Target &target) {
 
   std::vector<Outcome> outcomes = orExit(tune(request, configs));
   std::vector<size_t> order = rankOutcomes(outcomes);
-  printRanking(configs, outcomes, order);
+  // The ranking would spoil a launch file on standard output.
+  printRanking(configs, outcomes, order, output == "-" ? errs() : outs());
   Outcome::Kind best = outcomes[order.front()].kind;
   if (best == Outcome::Kind::Pruned)
     fail(makeError("no config works; --exhaustive tries the pruned ones"));
