@@ -191,7 +191,10 @@ LogicalResult linkAndSimplify(Compilation &compilation,
   }
   // Calls to a library function with the kernel's name reach the kernel itself.
   const llvm::Function &kernel = *compilation.getLLVM().begin();
-  if (llvm::any_of(kernel.users(), llvm::IsaPred<llvm::CallInst>))
+  bool hasLibraryName =
+      !library.path.empty() && kernel.getName().starts_with(library.prefix);
+  if (hasLibraryName &&
+      llvm::any_of(kernel.users(), llvm::IsaPred<llvm::CallInst>))
     return compilation.report(
         makeError("this kernel needs the math library's function '{0}', so it "
                   "cannot have that name itself",
