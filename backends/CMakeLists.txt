@@ -13,4 +13,4 @@ file(GENERATE OUTPUT Includes.inc CONTENT "${includes}")
 file(GENERATE OUTPUT Registrations.inc CONTENT "${registrations}")
 
 get_property(libraries GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)
-tilewright_library(TilewrightBuiltinTargets SOURCES BuiltinTargets.cpp LINK ${libraries})
+tilewright_library(TilewrightBuiltinTargets LINK ${libraries})

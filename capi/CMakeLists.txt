@@ -1,12 +1,4 @@
-tilewright_library(TilewrightCAPI
-  SOURCES
-    Compile.cpp
-    Launch.cpp
-    LaunchOnCopies.cpp
-    Queries.cpp
-    Turn.cpp
-    WrittenArguments.cpp
-  LINK TilewrightBuiltinTargets)
+tilewright_library(TilewrightCAPI LINK TilewrightBuiltinTargets)
 
 # libtilewright.so is the whole compiler behind tilewright.h.
 get_property(libraries GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)

@@ -1,8 +1,3 @@
 add_subdirectory(Runner)
 
-tilewright_library(TilewrightHost
-  SOURCES
-    Device.cpp
-    Profile.cpp
-    Target.cpp
-  LINK TilewrightCpuTarget)
+tilewright_library(TilewrightHost LINK TilewrightCpuTarget)

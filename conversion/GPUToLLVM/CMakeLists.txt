@@ -1,40 +1,4 @@
 tilewright_tablegen(Interfaces.td Interfaces op-interface)
 
 tilewright_library(TilewrightGPUToLLVM
-  SOURCES
-    AsyncCopy.cpp
-    Atomics.cpp
-    Builder.cpp
-    Casts.cpp
-    ControlFlow.cpp
-    ConvertLayout.cpp
-    Division.cpp
-    Dot.cpp
-    Elementwise.cpp
-    FastMath.cpp
-    FloatOps.cpp
-    Gather.cpp
-    GlobalAccess.cpp
-    Histogram.cpp
-    InlineAsm.cpp
-    IntegerOps.cpp
-    Interfaces.cpp
-    KernelEmitter.cpp
-    LineTable.cpp
-    LoadStore.cpp
-    LocalMemory.cpp
-    Messages.cpp
-    MessageSites.cpp
-    Reduce.cpp
-    Registers.cpp
-    Scan.cpp
-    SharedAccess.cpp
-    SinkSharedLoads.cpp
-    Spills.cpp
-    SplitAddresses.cpp
-    Versions.cpp
-    Views.cpp
-  LINK
-    TilewrightInlineMath
-    TilewrightTTAnalysis
-    TilewrightTTGAnalysis)
+  LINK TilewrightInlineMath TilewrightTTAnalysis TilewrightTTGAnalysis)

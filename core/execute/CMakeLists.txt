@@ -1,8 +1,4 @@
 add_subdirectory(launchfile)
 
 tilewright_library(TilewrightExecute
-  SOURCES
-    Device.cpp
-    InterpreterDevice.cpp
-    InterpreterTarget.cpp
   LINK TilewrightCompile TilewrightInterpreter TilewrightLaunchFile)

@@ -1,12 +1,1 @@
-tilewright_library(TilewrightInterpreter
-  SOURCES
-    AddressSpace.cpp
-    Combining.cpp
-    Dot.cpp
-    Elementwise.cpp
-    Interpreter.cpp
-    MathFunctions.cpp
-    MemoryAccess.cpp
-    Printing.cpp
-    Rearrange.cpp
-  LINK TilewrightSupport)
+tilewright_library(TilewrightInterpreter LINK TilewrightSupport)

@@ -1,5 +1,4 @@
 tilewright_passes(AMDG)
 
 tilewright_library(TilewrightAMDGTransforms
-  SOURCES PlaceMatrixDots.cpp
   LINK TilewrightAMDG TilewrightAMDGPUChip TilewrightTTGTransforms TilewrightTTTransforms)

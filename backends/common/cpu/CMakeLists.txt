@@ -1,9 +1,4 @@
 add_subdirectory(Execution)
 
 tilewright_library(TilewrightCpuTarget
-  SOURCES CpuTarget.cpp
-  LINK
-    TilewrightCpuTransforms
-    TilewrightCpuConversion
-    TilewrightCpuExecution
-    TilewrightTTTransforms)
+  LINK TilewrightCpuTransforms TilewrightCpuConversion TilewrightCpuExecution TilewrightTTTransforms)

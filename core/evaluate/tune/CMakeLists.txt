@@ -1,6 +1,1 @@
-tilewright_library(TilewrightTune
-  SOURCES
-    Outcome.cpp
-    Space.cpp
-    Tuner.cpp
-  LINK TilewrightCompare)
+tilewright_library(TilewrightTune LINK TilewrightCompare)

@@ -1,11 +1,1 @@
-tilewright_library(TilewrightLaunchFile
-  SOURCES
-    CommandLineValues.cpp
-    Fill.cpp
-    GridExpression.cpp
-    JsonReader.cpp
-    LaunchData.cpp
-    LaunchFile.cpp
-    LaunchWriter.cpp
-    Npy.cpp
-  LINK TilewrightLaunch TilewrightSupport)
+tilewright_library(TilewrightLaunchFile LINK TilewrightLaunch TilewrightSupport)

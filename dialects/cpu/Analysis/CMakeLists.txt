@@ -1,9 +1,1 @@
-tilewright_library(TilewrightCpuAnalysis
-  SOURCES
-    DemandAnalysis.cpp
-    FusionPlan.cpp
-    IndexAnalysis.cpp
-    LaneChoice.cpp
-    ValueRange.cpp
-    WrapCheck.cpp
-  LINK TilewrightCpu TilewrightTT)
+tilewright_library(TilewrightCpuAnalysis LINK TilewrightCpu TilewrightTT)

@@ -3,5 +3,4 @@ tilewright_tablegen(Ops.td Attributes attrdef -attrdefs-dialect=cpu)
 tilewright_tablegen(Ops.td Ops op)
 tilewright_tablegen(Microkernel.td Microkernel attr-interface)
 
-tilewright_library(TilewrightCpu
-  SOURCES Builder.cpp Dialect.cpp GeneratedOps.cpp Microkernel.cpp VectorFma.cpp)
+tilewright_library(TilewrightCpu)

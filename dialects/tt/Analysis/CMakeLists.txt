@@ -1,3 +1,1 @@
-tilewright_library(TilewrightTTAnalysis
-  SOURCES AxisInfo.cpp AxisRules.cpp Commutativity.cpp PointerRange.cpp
-  LINK TilewrightTT)
+tilewright_library(TilewrightTTAnalysis LINK TilewrightTT)

@@ -5,14 +5,4 @@ tilewright_tablegen(Attributes.td Attributes attrdef)
 tilewright_tablegen(Attributes.td Types typedef)
 tilewright_tablegen(Ops.td Ops op)
 
-tilewright_library(TilewrightTTG
-  SOURCES
-    Attributes.cpp
-    Buffers.cpp
-    Dialect.cpp
-    LayoutRules.cpp
-    Layouts.cpp
-    LinearLayout.cpp
-    Ops.cpp
-    Swizzle.cpp
-  LINK TilewrightTT)
+tilewright_library(TilewrightTTG LINK TilewrightTT)
