@@ -84,6 +84,48 @@ int64_t getDepth(Operation *dot) {
   return tt::getShape(dot->getOperand(0).getType()).back() * (isPacked ? 2 : 1);
 }
 
+/// The elements along K that share a scale.
+constexpr int64_t kScaleRun = 32;
+
+bool hasNativeFormats(tt::DotScaledOp dot) {
+  auto isNative = [](tt::ScaleDotElemType type) {
+    using enum tt::ScaleDotElemType;
+    return type == E4M3 || type == E5M2 || type == E2M1;
+  };
+  auto isNativeScale = [&](Value scale) {
+    return !scale ||
+           (getElementTypeOrSelf(scale).isInteger(8) &&
+            tt::getShape(scale.getType()).back() * kScaleRun == getDepth(dot));
+  };
+  return dot.getType().getElementType().isF32() &&
+         isNative(dot.getAElemType()) && isNative(dot.getBElemType()) &&
+         dot.getLhsKPack() && dot.getRhsKPack() &&
+         isNativeScale(dot.getAScale()) && isNativeScale(dot.getBScale());
+}
+
+ttg::LinearLayout getScaleLayout(Operation *dot, unsigned opIdx) {
+  auto result = cast<RankedTensorType>(dot->getResult(0).getType());
+  auto rank = static_cast<int32_t>(result.getRank());
+  SmallVector<int64_t> shape(result.getShape());
+  shape[ttg::getKDim(rank, opIdx)] = getDepth(dot) / kScaleRun;
+  auto order = llvm::to_vector(llvm::seq(rank));
+  if (opIdx == 1)
+    std::swap(order[rank - 2], order[rank - 1]);
+  return cast<ttg::MatrixLayoutAttr>(result.getEncoding())
+      .getOperandLayout(shape, opIdx, /*kWidth=*/1)
+      .transpose(order);
+}
+
+/// Whether the hardware would pair each element with its own scale.
+static bool keepsScaleOrder(tt::DotScaledOp dot, unsigned opIdx) {
+  auto operand =
+      cast<ttg::DotOperandAttr>(ttg::getEncoding(dot->getOperand(opIdx)));
+  auto scale = opIdx == 0 ? dot.getAScale() : dot.getBScale();
+  return operand.getKWidth() == kScaledKWidth && scale &&
+         ttg::getEncoding(scale) &&
+         ttg::getLinearLayout(scale.getType()) == getScaleLayout(dot, opIdx);
+}
+
 /// Whether the shapes and layouts of `dot` let it use `row`.
 static bool suitsDot(const MatrixInstruction &row, const MatrixTiling &tiling,
                      Operation *dot) {
@@ -96,10 +138,14 @@ static bool suitsDot(const MatrixInstruction &row, const MatrixTiling &tiling,
       return false;
   }
   auto result = cast<RankedTensorType>(dot->getResult(0).getType());
-  return getDepth(dot) >= row.depth &&
-         result.getDimSize(tiling.getRowDim()) >= row.side &&
-         result.getElementTypeBitWidth() == row.getSumBits() &&
-         tiling.sumBits == row.getSumBits();
+  if (getDepth(dot) < row.depth ||
+      result.getDimSize(tiling.getRowDim()) < row.side ||
+      result.getElementTypeBitWidth() != row.getSumBits() ||
+      tiling.sumBits != row.getSumBits())
+    return false;
+  auto scaled = dyn_cast<tt::DotScaledOp>(dot);
+  return !scaled || (hasNativeFormats(scaled) && keepsScaleOrder(scaled, 0) &&
+                     keepsScaleOrder(scaled, 1));
 }
 
 const MatrixInstruction *getMatrixInstruction(Operation *dot, MatrixUnit unit) {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "backends/amdgpu/Chip.h"
-
-#include "mlir/IR/Operation.h"
+#include "dialects/tt/IR/Dialect.h"
+#include "dialects/ttg/IR/LinearLayout.h"
 
 #include <cstdint>
 #include <optional>
@@ -62,6 +62,17 @@ std::optional<MatrixInput> getMatrixInput(mlir::Type type, MatrixUnit unit);
 
 /// A dot's K, in elements; a byte holds two of fp4.
 int64_t getDepth(mlir::Operation *dot);
+
+/// Scales go with positions along K, so the operands of a scaled instruction
+/// must keep the hardware's order: runs of this many bytes.
+constexpr unsigned kScaledKWidth = 16;
+
+/// Whether a scaled instruction takes this dot's types, packing and scales.
+bool hasNativeFormats(tt::DotScaledOp dot);
+
+/// The layout of an operand's scales that goes with that of the dot's result.
+/// A lane holds one scale for each instruction: that of its own part of K.
+ttg::LinearLayout getScaleLayout(mlir::Operation *dot, unsigned opIdx);
 
 /// The instruction of a `tt.dot` or `tt.dot_scaled`, which its result's layout
 /// and its operands' types name. Null if `unit` has none that suits the dot.

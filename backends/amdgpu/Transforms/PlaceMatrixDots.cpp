@@ -16,30 +16,16 @@ namespace tilewright::amdgpu {
 constexpr int64_t kResultRun = 8;
 /// The widest read of LDS.
 constexpr unsigned kReadBits = 128;
-/// The elements along K that share a scale.
-constexpr int64_t kScaleRun = 32;
 
 static RankedTensorType typeOf(Value tensor) {
   return cast<RankedTensorType>(tensor.getType());
 }
 
 static bool hasScaledInstruction(const Chip &chip, tt::DotScaledOp dot) {
-  auto isNative = [](tt::ScaleDotElemType type) {
-    using enum tt::ScaleDotElemType;
-    return type == E4M3 || type == E5M2 || type == E2M1;
-  };
-  auto isNativeScale = [&](Value scale) {
-    return !scale ||
-           (typeOf(scale).getElementType().isInteger(8) &&
-            typeOf(scale).getShape().back() * kScaleRun == getDepth(dot));
-  };
   ArrayRef<int64_t> shape = dot.getType().getShape();
   int64_t side = std::min<int64_t>(*llvm::min_element(shape.take_back(2)), 32);
-  return chip.hasScaledMfma && dot.getType().getElementType().isF32() &&
-         isNative(dot.getAElemType()) && isNative(dot.getBElemType()) &&
-         dot.getLhsKPack() && dot.getRhsKPack() &&
-         isNativeScale(dot.getAScale()) && isNativeScale(dot.getBScale()) &&
-         side >= 16 && side * getDepth(dot) >= int64_t{32} * 64;
+  return chip.hasScaledMfma && hasNativeFormats(dot) && side >= 16 &&
+         side * getDepth(dot) >= int64_t{32} * 64;
 }
 
 namespace {
@@ -65,7 +51,7 @@ private:
   Attribute getResultLayout(const MatrixInstruction &instruction) const;
   unsigned chooseKWidth(const MatrixInstruction &instruction,
                         unsigned kPack) const;
-  void placeScales(tt::DotScaledOp scaled, Attribute layout) const;
+  void placeScales(tt::DotScaledOp scaled) const;
 
   Operation *dot;
   const Chip &chip;
@@ -150,11 +136,10 @@ DotPlacer::getResultLayout(const MatrixInstruction &instruction) const {
 /// As wide as a read of LDS, or as the runs of the dot that feeds this one.
 unsigned DotPlacer::chooseKWidth(const MatrixInstruction &instruction,
                                  unsigned kPack) const {
+  if (instruction.a == MatrixInput::Scaled)
+    return kScaledKWidth;
   RankedTensorType a = typeOf(dot->getOperand(0));
   unsigned widestRead = kReadBits / a.getElementTypeBitWidth();
-  // Scales go with positions along K, so the hardware's order must be kept.
-  if (instruction.a == MatrixInput::Scaled)
-    return widestRead;
   unsigned width = std::max(widestRead, kPack * instruction.getOperandRun());
   if (Operation *feeder = ttg::findFeedingDot(dot)) {
     RankedTensorType fed = typeOf(feeder->getResult(0));
@@ -167,23 +152,12 @@ unsigned DotPlacer::chooseKWidth(const MatrixInstruction &instruction,
                             getDepth(dot) / instruction.getLanesAlongK());
 }
 
-/// A lane holds one scale for each instruction: that of its own part of K.
-void DotPlacer::placeScales(tt::DotScaledOp scaled, Attribute layout) const {
+void DotPlacer::placeScales(tt::DotScaledOp scaled) const {
   OpBuilder builder(scaled);
-  size_t rank = shape.size();
   for (unsigned opIdx : {0, 1}) {
     MutableOperandRange slot =
         opIdx == 0 ? scaled.getAScaleMutable() : scaled.getBScaleMutable();
-    SmallVector<int64_t> operandShape(shape);
-    operandShape[ttg::getKDim(rank, opIdx)] = getDepth(dot) / kScaleRun;
-    auto order =
-        llvm::to_vector(llvm::seq<int32_t>(static_cast<int32_t>(rank)));
-    if (opIdx == 1)
-      std::swap(order[rank - 2], order[rank - 1]);
-    ttg::LinearLayout scaleLayout =
-        cast<ttg::MatrixLayoutAttr>(layout)
-            .getOperandLayout(operandShape, opIdx, /*kWidth=*/1)
-            .transpose(order);
+    ttg::LinearLayout scaleLayout = getScaleLayout(scaled, opIdx);
     Attribute encoding = ttg::LinearAttr::get(dot->getContext(), scaleLayout);
     if (!slot.empty()) {
       slot.assign(ttg::convertLayout(builder, slot[0].get(), encoding));
@@ -208,7 +182,7 @@ void DotPlacer::place(unsigned requestedSide, unsigned kPack) {
   Attribute layout = getResultLayout(*instruction);
   ttg::placeDot(dot, layout, chooseKWidth(*instruction, kPack));
   if (scaled)
-    placeScales(scaled, layout);
+    placeScales(scaled);
 }
 
 /// Checks a dot that has its layouts, from the input or from this pass.
