@@ -5,7 +5,6 @@
 #include "core/evaluate/compare/Difference.h"
 
 #include "core/evaluate/compare/bounds/NumberFormat.h"
-#include "core/support/Elements.h"
 #include "runtime/bundle/Results.h"
 
 #include "llvm/Support/FormatVariadic.h"

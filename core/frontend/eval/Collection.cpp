@@ -4,6 +4,7 @@
 #include "core/frontend/eval/Call.h"
 #include "core/frontend/eval/Describe.h"
 #include "core/frontend/eval/Iterator.h"
+#include "core/frontend/eval/Module.h"
 #include "core/frontend/eval/Operator.h"
 #include "core/frontend/eval/Unknown.h"
 #include "core/frontend/eval/Wrapper.h"
