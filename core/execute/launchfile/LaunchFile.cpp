@@ -287,6 +287,7 @@ Expected<LaunchFile> readLaunchFile(StringRef path) {
 
 std::vector<Parameter> LaunchFile::getParameters() const {
   std::vector<Parameter> parameters;
+  parameters.reserve(arguments.size());
   for (const LaunchArgument &argument : arguments)
     parameters.push_back(argument.parameter);
   return parameters;
