@@ -85,9 +85,18 @@ def locate_operations(visit: Callable[..., Any], generator: Any, node: ast.AST) 
     return result
 
 
+def move_at_same_position(builder: Any, move: Callable[[Any], None], block: Any) -> None:
+    """Triton would give the end of a branch or loop the position of the last operation in it."""
+    position = builder.get_loc()
+    move(block)
+    builder.set_loc(position)
+
+
 def locate_in_user_code(visit_module: Callable[..., Any], generator: Any, node: ast.Module) -> Any:
     """Counts columns from 1. Triton's own functions get no positions, so their code belongs to the calling line."""
     builder, function = generator.builder, generator.jit_fn
+    for name in ("set_insertion_point_to_start", "set_insertion_point_to_end"):
+        setattr(builder, name, functools.partial(move_at_same_position, builder, getattr(builder, name)))
     create_loc = builder.create_loc
     if (function.__module__ or "").startswith("triton.language"):
         builder.create_loc = lambda file, line, column: builder.create_name_loc(function.__name__, None)

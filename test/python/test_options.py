@@ -87,6 +87,25 @@ def test_code_for_a_carried_value_belongs_to_the_loops_line():
     assert kernel.kernel == compile_with_tool(__file__, "gfx942", *flags)
 
 
+@triton.jit
+def count_halvings(out_ptr, number):
+    steps = 0
+    while number > 1:
+        if number % 2 == 0:
+            number = number // 2
+        else:
+            number = number - 1
+        steps += 1
+    tl.store(out_ptr, steps)
+
+
+def test_the_end_of_a_branch_or_loop_belongs_to_its_statement():
+    tilewright.use("riscv64-rvv")
+    kernel = count_halvings.warmup(np.zeros(1, np.int32), 7, grid=(1,))
+    flags = ["--kernel=count_halvings", "--signature=*i32:16,i32"]
+    assert kernel.kernel == compile_with_tool(__file__, "riscv64-rvv", *flags)
+
+
 @pytest.mark.parametrize("name", ["gfx942", "host"])
 def test_a_saved_launch_gives_the_same_binary_and_keeps_every_targets_options(name, tmp_path):
     tilewright.use(name)
