@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from triton._C.libtriton import ir
 from triton.compiler.code_generator import CodeGenerator
 
 from .semantics import Deferred, is_for_tilewright
@@ -85,18 +86,22 @@ def locate_operations(visit: Callable[..., Any], generator: Any, node: ast.AST) 
     return result
 
 
-def move_at_same_position(builder: Any, move: Callable[[Any], None], block: Any) -> None:
+def keep_position(method: str) -> None:
     """Triton would give the end of a branch or loop the position of the last operation in it."""
-    position = builder.get_loc()
-    move(block)
-    builder.set_loc(position)
+    move = getattr(ir.builder, method)
+
+    def move_at_same_position(builder: Any, block: Any) -> None:
+        position = builder.get_loc()
+        move(builder, block)
+        if is_for_tilewright(builder):
+            builder.set_loc(position)
+
+    setattr(ir.builder, method, move_at_same_position)
 
 
 def locate_in_user_code(visit_module: Callable[..., Any], generator: Any, node: ast.Module) -> Any:
     """Counts columns from 1. Triton's own functions get no positions, so their code belongs to the calling line."""
     builder, function = generator.builder, generator.jit_fn
-    for name in ("set_insertion_point_to_start", "set_insertion_point_to_end"):
-        setattr(builder, name, functools.partial(move_at_same_position, builder, getattr(builder, name)))
     create_loc = builder.create_loc
     if (function.__module__ or "").startswith("triton.language"):
         builder.create_loc = lambda file, line, column: builder.create_name_loc(function.__name__, None)
@@ -115,3 +120,5 @@ def install() -> None:
     wrap("_maybe_set_loc_to_name", keep_parameter_names)
     wrap("visit", locate_operations)
     wrap("visit_Module", locate_in_user_code)
+    keep_position("set_insertion_point_to_start")
+    keep_position("set_insertion_point_to_end")
