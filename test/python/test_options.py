@@ -88,21 +88,19 @@ def test_code_for_a_carried_value_belongs_to_the_loops_line():
 
 
 @triton.jit
-def count_halvings(out_ptr, number):
+def count_zero_bits(out_ptr, number):
     steps = 0
     while number > 1:
         if number % 2 == 0:
-            number = number // 2
-        else:
-            number = number - 1
-        steps += 1
+            steps += 1
+        number = number // 2
     tl.store(out_ptr, steps)
 
 
 def test_the_end_of_a_branch_or_loop_belongs_to_its_statement():
     tilewright.use("riscv64-rvv")
-    kernel = count_halvings.warmup(np.zeros(1, np.int32), 7, grid=(1,))
-    flags = ["--kernel=count_halvings", "--signature=*i32:16,i32"]
+    kernel = count_zero_bits.warmup(np.zeros(1, np.int32), 7, grid=(1,))
+    flags = ["--kernel=count_zero_bits", "--signature=*i32:16,i32"]
     assert kernel.kernel == compile_with_tool(__file__, "riscv64-rvv", *flags)
 
 
