@@ -11,6 +11,7 @@ namespace {
 constexpr int kMultiprocessorsAttribute = 16;
 constexpr int kCapabilityMajorAttribute = 75;
 constexpr int kCapabilityMinorAttribute = 76;
+constexpr int kCooperativeLaunchAttribute = 95;
 constexpr int kMaxSharedBytesAttribute = 97;
 constexpr int kFunctionSharedLimitAttribute = 8;
 constexpr int kJitErrorLog = 5;
@@ -101,25 +102,26 @@ void *openCudaLibrary() {
 }
 
 CudaDriver::CudaDriver() : GpuDriver(openCudaLibrary()) {
-  calls = {.getFunction = library["cuModuleGetFunction"],
-           .getFunctionAttribute = library["cuFuncGetAttribute"],
-           .getOccupancy =
-               library["cuOccupancyMaxActiveBlocksPerMultiprocessor"],
-           .launch = library["cuLaunchKernel"],
-           .queryStream = library["cuStreamQuery"],
-           .synchronizeStream = library["cuStreamSynchronize"],
-           .allocate = library["cuMemAlloc_v2"],
-           .free = library["cuMemFree_v2"],
-           .getMappedAddress = library["cuMemHostGetDevicePointer_v2"],
-           .freeMapped = library["cuMemFreeHost"],
-           .copyToGpu = library["cuMemcpyHtoD_v2"],
-           .copyFromGpu = library["cuMemcpyDtoH_v2"],
-           .copyOnGpu = library["cuMemcpyDtoD_v2"],
-           .createEvent = library["cuEventCreate"],
-           .destroyEvent = library["cuEventDestroy_v2"],
-           .recordEvent = library["cuEventRecord"],
-           .queryEvent = library["cuEventQuery"],
-           .getElapsedTime = library["cuEventElapsedTime"]};
+  calls = {
+      .getFunction = library["cuModuleGetFunction"],
+      .getFunctionAttribute = library["cuFuncGetAttribute"],
+      .getOccupancy = library["cuOccupancyMaxActiveBlocksPerMultiprocessor"],
+      .launch = library["cuLaunchKernel"],
+      .launchCooperative = library.findOptional("cuLaunchCooperativeKernel"),
+      .queryStream = library["cuStreamQuery"],
+      .synchronizeStream = library["cuStreamSynchronize"],
+      .allocate = library["cuMemAlloc_v2"],
+      .free = library["cuMemFree_v2"],
+      .getMappedAddress = library["cuMemHostGetDevicePointer_v2"],
+      .freeMapped = library["cuMemFreeHost"],
+      .copyToGpu = library["cuMemcpyHtoD_v2"],
+      .copyFromGpu = library["cuMemcpyDtoH_v2"],
+      .copyOnGpu = library["cuMemcpyDtoD_v2"],
+      .createEvent = library["cuEventCreate"],
+      .destroyEvent = library["cuEventDestroy_v2"],
+      .recordEvent = library["cuEventRecord"],
+      .queryEvent = library["cuEventQuery"],
+      .getElapsedTime = library["cuEventElapsedTime"]};
   int count = 0;
   if (!library.hasAllSymbols || initialize(0) != 0 || countDevices(&count) != 0)
     return;
@@ -136,10 +138,10 @@ void CudaDriver::addGpu(int device) {
   };
   std::array<char, 128> name = {};
   getDeviceName(name.data(), name.size(), device);
-  gpus[device] = {{name.data(), get(kMultiprocessorsAttribute),
-                   get(kMaxSharedBytesAttribute)},
-                  (10 * get(kCapabilityMajorAttribute)) +
-                      get(kCapabilityMinorAttribute)};
+  gpus[device] = {
+      {name.data(), get(kMultiprocessorsAttribute),
+       get(kMaxSharedBytesAttribute), get(kCooperativeLaunchAttribute) != 0},
+      (10 * get(kCapabilityMajorAttribute)) + get(kCapabilityMinorAttribute)};
 }
 
 const CudaGpu *CudaDriver::getCurrentGpu() const {

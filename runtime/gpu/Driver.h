@@ -18,6 +18,7 @@ struct GpuProperties {
   int computeUnits = 0;
   /// The most that one program can have, if the driver tells.
   std::optional<uint64_t> maxSharedBytes;
+  bool runsCooperativeGrids = false;
 };
 
 /// A driver's shared library, whose handle may be null.
@@ -31,10 +32,14 @@ struct DriverLibrary {
     }
   };
 
+  Symbol findOptional(const char *name) const {
+    return {handle ? dlsym(handle, name) : nullptr};
+  }
+
   Symbol operator[](const char *name) {
-    void *address = handle ? dlsym(handle, name) : nullptr;
-    hasAllSymbols &= address != nullptr;
-    return {address};
+    Symbol symbol = findOptional(name);
+    hasAllSymbols &= symbol.address != nullptr;
+    return symbol;
   }
 
   void *handle;
@@ -51,6 +56,12 @@ struct DriverCalls {
                 unsigned lanesX, unsigned lanesY, unsigned lanesZ,
                 unsigned sharedBytes, void *stream, void **parameters,
                 void **extra);
+  /// Keeps other kernels from taking the room that the programs need. Null if
+  /// the driver is too old.
+  int (*launchCooperative)(void *function, unsigned gridX, unsigned gridY,
+                           unsigned gridZ, unsigned lanesX, unsigned lanesY,
+                           unsigned lanesZ, unsigned sharedBytes, void *stream,
+                           void **parameters);
   int (*queryStream)(void *stream);
   int (*synchronizeStream)(void *stream);
 

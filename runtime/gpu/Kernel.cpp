@@ -97,13 +97,15 @@ MaybeFailure GpuKernel::checkGrid(const Launch &launch,
                            std::to_string(limit[axis])};
   if (!launch.isCooperative)
     return std::nullopt;
+  GpuProperties gpu = driver.getProperties().value_or(GpuProperties());
+  if (!gpu.runsCooperativeGrids || !driver.calls.launchCooperative)
+    return LaunchFailure{"this GPU or its driver has no cooperative launches"};
 
   OrFailure<GpuKernelResources> resources = getResources(options);
   if (const auto *failure = std::get_if<LaunchFailure>(&resources))
     return *failure;
   double perUnit = std::get<GpuKernelResources>(resources).residentPrograms;
-  int units = driver.getProperties().value_or(GpuProperties()).computeUnits;
-  if (countPrograms(launch.grid) > perUnit * units)
+  if (countPrograms(launch.grid) > perUnit * gpu.computeUnits)
     return LaunchFailure{
         "the grid is cooperative, but its programs do not all fit at once"};
   return std::nullopt;
@@ -127,11 +129,18 @@ MaybeFailure GpuKernel::enqueue(void *function, const Launch &launch,
   };
   auto [x, y, z] = launch.grid;
   auto [lanesX, lanesY, lanesZ] = image.workgroup;
+  int sharedBytes = getSharedBytes(options);
   int error = record(options.startEvent);
-  if (error == 0 && countPrograms(launch.grid) > 0)
-    error = calls.launch(function, x, y, z, lanesX, lanesY, lanesZ,
-                         getSharedBytes(options), launch.stream,
-                         parameters.data(), nullptr);
+  if (error == 0 && countPrograms(launch.grid) > 0) {
+    if (launch.isCooperative)
+      error = calls.launchCooperative(function, x, y, z, lanesX, lanesY, lanesZ,
+                                      sharedBytes, launch.stream,
+                                      parameters.data());
+    else
+      error =
+          calls.launch(function, x, y, z, lanesX, lanesY, lanesZ, sharedBytes,
+                       launch.stream, parameters.data(), nullptr);
+  }
   // An error here is the kernel's own fault, which waiting for it will report.
   record(options.endEvent);
   return driver.check(error);

@@ -21,7 +21,9 @@ struct alignas(8) HipProperties {
   std::array<char, 56> middle;
   /// Such as "gfx942:sramecc+:xnack-".
   std::array<char, 256> gcnArchName;
-  std::array<char, 140> end;
+  int integrated;
+  int cooperativeLaunch;
+  std::array<char, 132> end;
 
   std::string getChip() const {
     std::string_view name = gcnArchName.data();
@@ -37,7 +39,9 @@ public:
     const HipProperties *gpu = getCurrentGpu();
     if (!gpu)
       return std::nullopt;
-    return GpuProperties{gpu->getChip() + " GPU", gpu->multiProcessorCount};
+    return GpuProperties{.name = gpu->getChip() + " GPU",
+                         .computeUnits = gpu->multiProcessorCount,
+                         .runsCooperativeGrids = gpu->cooperativeLaunch != 0};
   }
 
   std::string findReasonNotToRun(const KernelImage &image) const override;
@@ -111,6 +115,8 @@ HipDriver::HipDriver() : GpuDriver(openHipLibrary()) {
            .getOccupancy =
                library["hipModuleOccupancyMaxActiveBlocksPerMultiprocessor"],
            .launch = library["hipModuleLaunchKernel"],
+           .launchCooperative =
+               library.findOptional("hipModuleLaunchCooperativeKernel"),
            .queryStream = library["hipStreamQuery"],
            .synchronizeStream = library["hipStreamSynchronize"],
            .allocate = library["hipMalloc"],

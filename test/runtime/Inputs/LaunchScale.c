@@ -66,9 +66,11 @@ static void launchOnDeviceMemory(const char *path, const char *target) {
   static int stream;
   TilewrightLaunchOptions options = {.usesDeviceMemory = true,
                                      .stream = &stream};
-  for (int count = 0; count < 100; ++count)
+  for (int count = 0; count < 100; ++count) {
+    options.isCooperative = count < 10;
     if (!scale(kernel, Programs, (void *)address, 2, &options))
       break;
+  }
   reportStandInCounts();
   driverDownload(data, address, sizeof data);
   printf("from %a to %a\n", data[0], data[Elements - 1]);

@@ -210,5 +210,14 @@ Error cuLaunchKernel(void *, unsigned programs, unsigned, unsigned,
   return state;
 }
 
+Error cuLaunchCooperativeKernel(void *function, unsigned x, unsigned y,
+                                unsigned z, unsigned blockX, unsigned blockY,
+                                unsigned blockZ, unsigned sharedBytes,
+                                void *stream, void **parameters) {
+  ++counts.cooperativeLaunches;
+  return cuLaunchKernel(function, x, y, z, blockX, blockY, blockZ, sharedBytes,
+                        stream, parameters);
+}
+
 } // extern "C"
 // NOLINTEND(readability-identifier-naming)

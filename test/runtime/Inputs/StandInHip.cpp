@@ -1,7 +1,8 @@
 // The calls of libamdhip64 that the runtime uses, on a gfx942 that is really
 // the emulator. Like HIP, it refuses the wrong kind of pointer or workgroup.
 // STAND_IN_HIP_VERSION picks the release whose errors it imitates, and with
-// STAND_IN_HIP_IS_BROKEN no code loads.
+// STAND_IN_HIP_IS_BROKEN no code loads. STAND_IN_HIP_IS_NOT_COOPERATIVE
+// imitates a GPU that has no cooperative launches.
 
 #include "backends/amdgpu/Emulator/CodeObject.h"
 #include "backends/amdgpu/Emulator/Emulator.h"
@@ -96,8 +97,15 @@ int hipGetDevice(int *device) {
 
 int hipGetDeviceProperties(char *properties, int /*device*/) {
   constexpr size_t kSize = 792;
+  constexpr size_t kComputeUnitsOffset = 336;
   constexpr size_t kArchitectureOffset = 396;
+  constexpr size_t kCooperativeLaunchOffset = 656;
+  constexpr int kComputeUnits = 304;
   std::memset(properties, 0, kSize);
+  std::memcpy(properties + kComputeUnitsOffset, &kComputeUnits,
+              sizeof kComputeUnits);
+  if (!std::getenv("STAND_IN_HIP_IS_NOT_COOPERATIVE"))
+    properties[kCooperativeLaunchOffset] = 1;
   llvm::copy(llvm::StringRef("gfx942:sramecc+:xnack-"),
              properties + kArchitectureOffset);
   return Success;
@@ -207,6 +215,16 @@ int hipModuleLaunchKernel(void *function, unsigned x, unsigned y, unsigned z,
   if (gpu.pendingError != Success && getRelease() < 70)
     std::abort();
   return Success;
+}
+
+int hipModuleLaunchCooperativeKernel(void *function, unsigned x, unsigned y,
+                                     unsigned z, unsigned blockX,
+                                     unsigned blockY, unsigned blockZ,
+                                     unsigned sharedBytes, void *stream,
+                                     void **parameters) {
+  ++counts.cooperativeLaunches;
+  return hipModuleLaunchKernel(function, x, y, z, blockX, blockY, blockZ,
+                               sharedBytes, stream, parameters, nullptr);
 }
 
 int hipStreamQuery(void * /*stream*/) { return gpu.pendingError; }
