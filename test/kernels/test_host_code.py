@@ -11,7 +11,9 @@ from typing import Any
 import host_programs
 import pytest
 
+# A program that hides the built-ins must be refused for its X, and not for this `repr`.
 KERNEL = """
+from builtins import repr
 SHOWN = repr(X)
 import triton
 import triton.language as tl
@@ -104,7 +106,11 @@ SURVIVING = {
     "logging": ("def f():\n    vendor.log('hello')\n    return 6\nX = f()", 6),
     "other-variable": ("import os\nos.environ['A'] = vendor.name()\nX = os.getenv('TILEWRIGHT_UNSET', 1)", 1),
     "cached": ("import functools\n@functools.cache\ndef f(): return 2\nf()\nvendor.keep(f)\nX = f()", 2),
-    "star-import-after-exec": ("from math import *\nexec('n = 3')\nfrom math import *\nX = pow(2, abs(-3))", 8.0),
+    "star-import-after-exec": ("from math import *\nexec('n = 3')\nfrom math import *\nX = pow(2, 3)", 8.0),
+    "builtin-imported-after-exec": ("exec('n = 3')\nfrom builtins import max\nX = max(2, 3)", 3),
+    "builtin-after-listed-globals": ("__all__ = [name for name in globals()]\nX = max(2, 3)", 3),
+    "builtin-after-exec-elsewhere": ("exec('max = min', {})\nX = max(2, 3)", 3),
+    "read-frame": ("import sys\nX = [1]\nvendor.log(sys._getframe().f_globals.get('__name__'))", [1]),
     "deleted-yield": ("X = 1\ndel (yield)", 1),
     "local-namespace": ("X = 1\ndef f(a): vendor.run(**locals())\nf(2)", 1),
     "record": ("import dataclasses\n@dataclasses.dataclass\nclass C:\n    n: int = 4\nvendor.f(C(1))\nX = C().n", 4),
@@ -149,24 +155,27 @@ REFUSED = {
     "maybe-imported": "import helper\nif vendor.flag(): import patch\nhelper.LEVEL = 2\nimport patch\nX = helper.LEVEL",
     "exec": "X = 1\nexec('X = 2')",
     "globals": "X = 1\nglobals()[vendor.name()] = 2",
+    "exec-hides-builtin": "exec('max = min')\nX = max(1, 2)",
+    "exec-in-function-hides-builtin": "def f(): exec('max = min', globals())\nf()\nX = max(1, 2)",
+    "eval-assigns": "X = 1\neval('(X := 2)')",
+    "callers-globals": "import sys\nX = 1\ndef export(name): sys._getframe(1).f_globals[name] = 2\nexport('X')",
+    "frames-globals": "import inspect\nX = 1\ninspect.currentframe().f_globals.update(X=2)",
+    "functions-globals": "X = 1\ndef f(): pass\nf.__globals__['X'] = 2",
     "own-module": "import sys\nX = 1\nsetattr(sys.modules[__name__], 'X', vendor.n)",
     "star-import": "X = 1\nfrom vendor import *",
-    "partial-star-import": "X = 1\nfrom os import *\ndef repr(value): return f'{value!r}'",
-    "skipped-star-import": "from math import *\nfor _ in vendor.items(): from vendor import *\nX = sqrt(4)\n"
-    "def repr(value): return f'{value!r}'",
+    "partial-star-import": "X = 1\nfrom os import *",
+    "skipped-star-import": "from math import *\nfor _ in vendor.items(): from vendor import *\nX = sqrt(4)",
     "exec-after-star-import": "from math import *\nexec('pi = 3')\nX = pi",
     "globals-after-star-import": "from math import *\nglobals().update(vendor.names())\nX = sqrt(4)",
     "exec-after-hidden-builtin": "from math import *\nexec('n = 3')\nX = pow(2, 3)",
     "kept-exec-before-star-import": "vendor.keep(lambda: exec('pi = 3', globals()))\nfrom math import *\n"
     "vendor.fire()\nX = pi",
-    "hidden-builtin-class": "from triton.language import *\nfrom vendor import *\nX = range and 1\n"
-    "def repr(value): return f'{value!r}'",
+    "hidden-builtin-class": "from triton.language import *\nfrom vendor import *\nX = range and 1",
     "deleted-star-import": "from math import *\ndel pow\nX = pow(2, 3)",
     "maybe-deleted-star-import": "from math import *\nif vendor.flag(): del pow\nX = pow(2, 3)",
     "swallowed": "X = 1\nwith vendor.manager():\n    vendor.fail()\n    X = 2",
     "environment": "import os\nos.environ['N'] = vendor.name()\nX = os.getenv('N')",
-    "star-imported-environment": "from os import *\nimport os\nenviron['N'] = vendor.name()\nX = os.getenv('N')\n"
-    "def repr(value): return f'{value!r}'",
+    "star-imported-environment": "from os import *\nimport os\nenviron['N'] = vendor.name()\nX = os.getenv('N')",
     "dotenv": "import os, dotenv\ndotenv.load_dotenv()\nX = os.getenv('N')",
     "starred-deletion": "X = {(0,): 1, 0: 2}\ndel X[*(0,)]",
     "starred-update": "X = {(): 1}\nX[*()] += 1",

@@ -74,6 +74,10 @@ private:
   bool isBuiltin(const Node &callee);
   /// Whether `node` is `globals()`, or a call that gives the same here.
   bool isNamespaceCall(const Node &node) const;
+  /// The modules that `frame.f_globals` or `f.__globals__` may stand for.
+  Objects followForeignGlobals(const Node &node);
+  /// For a call of `exec` or `eval`.
+  void visitCodeInText(const Node &call);
   void visitTarget(const Node &target);
   /// The text of a literal, or of a name that holds a string.
   std::optional<StringRef> findText(const Node &node);

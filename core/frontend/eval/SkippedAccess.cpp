@@ -42,6 +42,21 @@ bool SkipAnalysis::isNamespaceCall(const Node &node) const {
                                         place.scope == place.module->globals));
 }
 
+Objects SkipAnalysis::followForeignGlobals(const Node &node) {
+  Objects modules;
+  if (node.is(NodeKind::Attribute) && node.text == "f_globals") {
+    modules.push_back(place.module);
+    for (Frame *frame = &interpreter.getFrame(); frame; frame = frame->caller)
+      if (frame->module && !frame->module->isLibrary)
+        modules.push_back(frame->module);
+  } else if (node.is(NodeKind::Attribute) && node.text == "__globals__") {
+    for (Object *owner : follow(node[0]))
+      if (auto *function = dyn_cast<Function>(owner))
+        modules.push_back(function->module);
+  }
+  return modules;
+}
+
 void SkipAnalysis::watch(const void *owner, StringRef name) {
   if (!place.isKept || !place.watcher.expression)
     return;
@@ -78,6 +93,8 @@ Objects SkipAnalysis::follow(const Node &node) {
     visit(node[0], Use::Read);
     found = followName("__class__");
   } else {
+    if (!isReadingMethod(node.text))
+      expose(followForeignGlobals(node[0]), Use::Escape);
     found = followAttribute(follow(node[0]), node.text);
   }
   // What has run may have taken its result out of the place where it was.
@@ -238,6 +255,18 @@ static std::pair<Use, Use> getBuiltinUses(const Node &call) {
           isCallOf(call, {"map", "filter"}) ? Use::Contents : Use::Escape};
 }
 
+void SkipAnalysis::visitCodeInText(const Node &call) {
+  StringRef text = findText(call[1]).value_or("");
+  bool mayAssign =
+      call[0].text == "exec" || text.contains(":=") || text.contains("globals");
+  expose(place.module, mayAssign ? Use::Escape : Use::Contents);
+  bool runsAmongGlobals = call.children.size() == 2
+                              ? place.scope == place.module->globals
+                              : isNamespaceCall(call[2]);
+  if (mayAssign && runsAmongGlobals)
+    importUnknownNames(interpreter, *place.module, cause);
+}
+
 /// Empty if the call does nothing but use its arguments.
 std::optional<Objects> SkipAnalysis::followBuiltinCall(const Node &node) {
   ArrayRef<const Node *> arguments = node.children.drop_front();
@@ -245,8 +274,8 @@ std::optional<Objects> SkipAnalysis::followBuiltinCall(const Node &node) {
       arguments.size() >= 2 && arguments[1]->is(NodeKind::String);
   if (isNamespaceCall(node))
     return Objects{place.module};
-  if (isCallOf(node, {"exec", "eval"}))
-    expose(place.module, node[0].text == "exec" ? Use::Escape : Use::Contents);
+  if (isCallOf(node, {"exec", "eval"}) && !arguments.empty())
+    visitCodeInText(node);
   if (isCallOf(node, {"exec", "eval", "locals", "vars"}) &&
       place.scope != place.module->globals)
     exposeScopes(place.scope.get(), "__class__");
@@ -326,7 +355,9 @@ void SkipAnalysis::visitTarget(const Node &target) {
   if (target.is(NodeKind::Attribute))
     return loseAttribute(follow(target[0]), target.text);
   visit(target[1], Use::Escape);
-  for (Object *container : follow(target[0])) {
+  Objects containers = follow(target[0]);
+  llvm::append_range(containers, followForeignGlobals(target[0]));
+  for (Object *container : containers) {
     if (isLibraryInstance(container, "_Modules"))
       loseModuleEntry(container, target[1]);
     else if (target[1].is(NodeKind::String) &&
