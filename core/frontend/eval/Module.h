@@ -35,8 +35,7 @@ struct Module : ObjectOfKind<ObjectKind::Module> {
   llvm::SmallVector<StarImport, 0> starImports;
   /// Set if skipped code may have bound any name that `globals` lacks.
   Unavailable *openedBy = nullptr;
-  /// Set if that code is an `import *` or `exec`, which may also hide
-  /// built-ins.
+  /// Set if those names may also hide built-in functions.
   Unavailable *unknownStarImport = nullptr;
   /// Set while it is not known whether importing this raises.
   Unavailable *doubt = nullptr;
@@ -74,7 +73,7 @@ std::vector<StringRef> getGlobalNames(const Module &module);
 void loseGlobals(Interpreter &interpreter, Module &module,
                  const Unavailable &cause);
 
-/// The same for an `import *` or `exec`, whose names may also hide built-ins.
+/// The same for code that binds unknown names, which may also hide built-ins.
 void importUnknownNames(Interpreter &interpreter, Module &module,
                         const Unavailable &cause);
 

@@ -113,6 +113,8 @@ private:
   /// The objects exposed so far, with the use and whether it may come later.
   llvm::DenseSet<std::pair<const Object *, unsigned>> exposed;
   llvm::DenseSet<std::pair<const void *, const Object *>> called;
+  /// The arguments of `exec` and `eval` that are being visited.
+  llvm::DenseSet<StringRef> runningTexts;
 };
 
 /// Whether a method of this name leaves a container of the library as it is.

@@ -73,6 +73,15 @@ void SkipAnalysis::visitAccess(const Node &node, Use use) {
                                {&node, use, place.module, place.scope});
   if (use == Use::Store)
     return visitTarget(node);
+  if (use == Use::Escape)
+    expose(followForeignGlobals(node), use);
+  // Under another name, these may run any text at any later time.
+  bool isHandedOn = use == Use::Escape && isBuiltin(node);
+  if ((isHandedOn || node.source.starts_with("builtins.")) &&
+      (node.text == "exec" || node.text == "eval")) {
+    llvm::SaveAndRestore isKept(place.isKept, true);
+    expose(place.module, Use::Escape);
+  }
   expose(follow(node), use);
 }
 
@@ -256,15 +265,24 @@ static std::pair<Use, Use> getBuiltinUses(const Node &call) {
 }
 
 void SkipAnalysis::visitCodeInText(const Node &call) {
-  StringRef text = findText(call[1]).value_or("");
-  bool mayAssign =
-      call[0].text == "exec" || text.contains(":=") || text.contains("globals");
-  expose(place.module, mayAssign ? Use::Escape : Use::Contents);
-  bool runsAmongGlobals = call.children.size() == 2
-                              ? place.scope == place.module->globals
-                              : isNamespaceCall(call[2]);
-  if (mayAssign && runsAmongGlobals)
-    importUnknownNames(interpreter, *place.module, cause);
+  // A namespace that is given escapes, as any argument does.
+  if (call.children.size() > 2 && call[2].source != "None" &&
+      !call[2].is(NodeKind::Keyword))
+    return;
+  std::optional<StringRef> text = findText(call[1]);
+  // A text may run itself.
+  Module *code = text && runningTexts.insert(*text).second
+                     ? createModule(interpreter, "", "<string>", text->str())
+                     : nullptr;
+  if (!code) {
+    if (interpreter.hasFailed())
+      interpreter.takeException();
+    return expose(place.module, Use::Escape);
+  }
+  visit(code->file->getBody(), Use::Escape);
+  runningTexts.erase(*text);
+  if (call[0].text == "exec")
+    loseGlobals(interpreter, *place.module, cause);
 }
 
 /// Empty if the call does nothing but use its arguments.

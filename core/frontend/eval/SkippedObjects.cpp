@@ -145,6 +145,9 @@ static bool hasUserOperators(const Class &type) {
 }
 
 void SkipAnalysis::applyToInstance(Instance &instance, Use use) {
+  // What `globals()` gives stands for its module.
+  if (isLibraryInstance(&instance, "_Namespace"))
+    return exposeVariables(instance.fields, use);
   Class &type = *instance.type;
   auto says = [&](StringRef mark) {
     return findClassAttribute(type, mark) != nullptr;
@@ -182,6 +185,8 @@ void SkipAnalysis::applyToIterator(Iterator &iterator) {
 }
 
 void SkipAnalysis::applyToModule(Module &module, Use use) {
+  if (module.name == "builtins" && use == Use::Escape)
+    return importUnknownNames(interpreter, *place.module, cause);
   if (module.isLibrary || use == Use::Read || use == Use::Call)
     return;
   watch(module.globals.get(), "");
@@ -193,7 +198,7 @@ void SkipAnalysis::applyToModule(Module &module, Use use) {
         expose(member, Use::Escape);
   }
   if (use == Use::Escape)
-    loseGlobals(interpreter, module, cause);
+    importUnknownNames(interpreter, module, cause);
 }
 
 } // namespace tilewright::frontend
