@@ -74,7 +74,7 @@ def convert(x, out):
 
 
 @pytest.mark.parametrize("source", [np.float16, np.float32, np.float64])
-@pytest.mark.parametrize("dtype", [np.int8, np.uint16, np.int32, np.uint32, np.int64])
+@pytest.mark.parametrize("dtype", [np.int8, np.int16, np.int32, np.uint32, np.int64])
 @np.errstate(over="ignore")
 def test_a_float_out_of_range_saturates(run, source, dtype):
     sizes = np.array([0.9, 127.5, 300, 65504, 2.0**31, 2.0**32, 2.0**63, np.inf])
@@ -82,6 +82,25 @@ def test_a_float_out_of_range_saturates(run, source, dtype):
     run(convert, [1], x, out)
     limits = np.iinfo(dtype)
     assert out.tolist() == [*(int(min(max(value, limits.min), limits.max)) for value in x[:-1].tolist()), 0]
+
+
+@pytest.mark.parametrize("source", [np.float16, np.float32, np.float64])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_only_a_negative_float_wraps_in_a_narrow_unsigned_type(run, source, dtype):
+    top = np.iinfo(dtype).max
+    cases = {
+        -0.9: 0,
+        -1: top,
+        -127.5: top - 126,
+        -1024: -1024 & top,
+        -np.inf: 0,
+        np.nan: 0,
+        300: min(300, top),
+        np.inf: top,
+    }
+    out = np.ones(16, dtype)
+    run(convert, [1], np.array([*cases] * 2, source), out)
+    assert out.tolist() == [*cases.values()] * 2
 
 
 @triton.jit
@@ -97,4 +116,4 @@ def convert_known_floats(x_ptr, out_ptr, n):
 def test_a_float_saturates_wherever_it_comes_from(run):
     x, out = np.arange(-128, 128, dtype=np.int8), np.ones((4, 256), np.int32)
     run(convert_known_floats, [1], x, out, 0)
-    np.testing.assert_array_equal(out, [x.clip(0), x.clip(0), np.where(x < 0, -(2**31), 2**31 - 1), 0 * x])
+    np.testing.assert_array_equal(out, [x.clip(0), x.view(np.uint8), np.where(x < 0, -(2**31), 2**31 - 1), 0 * x])

@@ -79,6 +79,21 @@ static LogicalResult expandFloatTest(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Kernels bias a negative exponent with `e.to(tl.uint8) + 127`. That works on
+/// GPUs, which have no conversion to so narrow a type, and so go through i32.
+static LogicalResult expandNarrowFPToUI(arith::FPToUIOp op,
+                                        PatternRewriter &rewriter) {
+  unsigned width = getElementBitWidth(op.getType());
+  if (width != 8 && width != 16)
+    return failure();
+  Type wide = withElementType(op.getType(), rewriter.getI32Type());
+  Expr number(rewriter, op.getLoc(),
+              arith::FPToSIOp::create(rewriter, op.getLoc(), wide, op.getIn()));
+  Expr limited = min(number, number.like((1 << width) - 1));
+  rewriter.replaceOp(op, resizeUnsigned(limited, width).getValue());
+  return success();
+}
+
 static LogicalResult expandPoison(ub::PoisonOp op, PatternRewriter &rewriter) {
   if (isa<TensorDescType>(op.getType()))
     return failure();
@@ -187,6 +202,7 @@ struct ExpandDerivedOpsPass : impl::ExpandDerivedOpsBase<ExpandDerivedOpsPass> {
     RewritePatternSet patterns(&getContext());
     patterns.add(expandCat);
     patterns.add(expandApproxDiv);
+    patterns.add(expandNarrowFPToUI);
     patterns.add(expandPoison);
     patterns.add(expandAtomicLoad);
     patterns.add(expandAtomicStore);

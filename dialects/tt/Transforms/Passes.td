@@ -63,6 +63,7 @@ def ExpandDerivedOps : TT_Pass<"tt-expand-derived-ops"> {
     spellings of barriers and cache hints, and these operations of `math`:
     `clampf`, `ipowi`, `sincos`, `isnan`, `isinf`, `isfinite` and `isnormal`. A
     `.cv` load, which must fetch its value again each time, becomes volatile.
+    A float goes to an unsigned i8 or i16 through i32, so a negative one wraps.
   }];
   let dependentDialects = ["::mlir::gpu::GPUDialect"];
 }

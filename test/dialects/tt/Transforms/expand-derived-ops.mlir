@@ -44,3 +44,14 @@ tt.func @cat(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<8xf32> {
   %0 = tt.cat %a, %b : tensor<4xf32> -> tensor<8xf32>
   tt.return %0 : tensor<8xf32>
 }
+
+// CHECK-LABEL: @narrow_unsigned
+// CHECK: arith.fptosi {{.*}} to tensor<4xi32>
+// CHECK: arith.constant dense<255>
+// CHECK: arith.trunci {{.*}} to tensor<4xi8>
+// CHECK: arith.fptoui {{.*}} to tensor<4xi32>
+tt.func @narrow_unsigned(%x: tensor<4xf32>) -> (tensor<4xi8>, tensor<4xi32>) {
+  %0 = arith.fptoui %x : tensor<4xf32> to tensor<4xi8>
+  %1 = arith.fptoui %x : tensor<4xf32> to tensor<4xi32>
+  tt.return %0, %1 : tensor<4xi8>, tensor<4xi32>
+}
