@@ -39,16 +39,21 @@ static Expected<Buffer> generateBuffer(const GeneratedData &data,
   return buffer;
 }
 
+static Error addOffset(int64_t elements, Argument &argument,
+                       const KernelCall &call) {
+  const Buffer &buffer = call.buffers[argument.buffer];
+  argument.bits += elements * getByteWidth(argument.element);
+  if (argument.bits > buffer.bytes.size())
+    return makeError("offset {0} lies outside '{1}'", elements, buffer.name);
+  return Error::success();
+}
+
 static Error pointIntoBuffer(const Alias &alias, Argument &argument,
                              const KernelCall &call) {
   const Argument &owner = call.arguments[alias.argument];
-  const Buffer &buffer = call.buffers[owner.buffer];
   argument.buffer = owner.buffer;
-  argument.bits = owner.bits + alias.offset * getByteWidth(argument.element);
-  if (argument.bits > buffer.bytes.size())
-    return makeError("offset {0} lies outside '{1}'", alias.offset,
-                     buffer.name);
-  return Error::success();
+  argument.bits = owner.bits;
+  return addOffset(alias.offset, argument, call);
 }
 
 /// Gives `argument` its value, adding a buffer to `call` if it owns one.
@@ -72,7 +77,7 @@ static Error loadContent(const LaunchArgument &source, Argument &argument,
   buffer->name = argument.name;
   argument.buffer = call.buffers.size();
   call.buffers.push_back(std::move(*buffer));
-  return Error::success();
+  return addOffset(stored ? stored->offset : 0, argument, call);
 }
 
 /// Aligns a pointer's buffer, so that only its offset can break a promise.

@@ -178,17 +178,20 @@ static Fill readFill(FieldReader &fields, ScalarType type) {
   return std::nullopt;
 }
 
+static int64_t readOffset(FieldReader &fields) {
+  constexpr auto kMaxOffset = static_cast<int64_t>(kMaxBufferBytes);
+  return fields.has("offset")
+             ? fields.getInteger("offset", -kMaxOffset, kMaxOffset)
+             : 0;
+}
+
 static Alias readAlias(FieldReader &fields, const LaunchFile &launch) {
   std::string name = fields.getString("same_as");
   std::optional<unsigned> owner = findArgument(launch, name);
   if (!owner || !launch.arguments[*owner].parameter.type.isPointer)
     fields.fail("'same_as' must name an earlier pointer, but is '" + name +
                 "'");
-  constexpr auto kMaxOffset = static_cast<int64_t>(kMaxBufferBytes);
-  int64_t offset = fields.has("offset")
-                       ? fields.getInteger("offset", -kMaxOffset, kMaxOffset)
-                       : 0;
-  return {owner.value_or(0), offset};
+  return {owner.value_or(0), readOffset(fields)};
 }
 
 static LaunchArgument readArgument(FieldReader &fields,
@@ -210,14 +213,17 @@ static LaunchArgument readArgument(FieldReader &fields,
   keys.append({"pointer_range", "expect", "rtol", "atol", "data", "shape",
                "fill", "same_as", "offset", "scratch"});
   fields.allowOnly(keys);
+  bool isAlias =
+      fields.has("same_as") || (fields.has("offset") && !fields.has("data"));
   int sources = static_cast<int>(fields.has("data")) +
                 static_cast<int>(fields.has("shape") || fields.has("fill")) +
-                static_cast<int>(fields.has("same_as") || fields.has("offset"));
+                static_cast<int>(isAlias);
   if (sources != 1)
     fields.fail("a pointer needs exactly one of 'data', 'shape' with 'fill', "
                 "and 'same_as'");
   else if (fields.has("data"))
-    argument.content = StoredData{resolvePath(launch, fields.getPath("data"))};
+    argument.content = StoredData{resolvePath(launch, fields.getPath("data")),
+                                  readOffset(fields)};
   else if (fields.has("shape") || fields.has("fill"))
     argument.content =
         GeneratedData{fields.getShape("shape"), readFill(fields, type)};

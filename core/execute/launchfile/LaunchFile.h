@@ -13,6 +13,8 @@ struct ScalarValue {
 
 struct StoredData {
   std::string path;
+  /// How many elements into the data the argument points.
+  int64_t offset = 0;
 };
 
 struct GeneratedData {

@@ -84,7 +84,11 @@ void LaunchWriter::writeArgument(const LaunchArgument &argument) {
                  [&](const ScalarValue &scalar) {
                    writeField("value", toConstant(scalar.bits, type));
                  },
-                 [&](const StoredData &data) { writePath("data", data.path); },
+                 [&](const StoredData &data) {
+                   writePath("data", data.path);
+                   if (data.offset != 0)
+                     json.attribute("offset", data.offset);
+                 },
                  [&](const GeneratedData &data) {
                    json.attribute("shape", data.shape);
                    writeFill(data.fill, type);
