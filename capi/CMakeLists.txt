@@ -2,7 +2,8 @@ tilewright_library(TilewrightCAPI LINK TilewrightBuiltinTargets)
 
 # libtilewright.so is the whole compiler behind tilewright.h.
 get_property(libraries GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)
-list(REMOVE_ITEM libraries TilewrightTune) # The API does not offer it.
+# The API does not offer these.
+list(REMOVE_ITEM libraries TilewrightTune TilewrightTool TilewrightOptTool)
 add_library(Tilewright SHARED $<TARGET_OBJECTS:TilewrightCAPI>)
 target_link_libraries(Tilewright PRIVATE ${libraries})
 target_include_directories(Tilewright INTERFACE
@@ -13,8 +14,5 @@ target_link_options(Tilewright PRIVATE
   "$<$<NOT:$<CONFIG:Sanitized>>:LINKER:--no-undefined>")
 set_target_properties(Tilewright PROPERTIES
   OUTPUT_NAME tilewright
+  SOVERSION 1
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-# A wheel cannot hold the symbolic links of a versioned library.
-if(NOT SKBUILD)
-  set_target_properties(Tilewright PROPERTIES SOVERSION 1)
-endif()

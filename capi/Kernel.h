@@ -38,6 +38,10 @@ struct TilewrightKernel {
     delete forHostMemory.load();
   }
 
+  tilewright::Executable getExecutable() const {
+    return {executable, name, parameters};
+  }
+
   /// Has the device load the kernel, the first time for each kind of memory.
   llvm::Expected<const tilewright::LoadedKernel &>
   getLoaded(tilewright::MemoryKind memory) const;
@@ -66,11 +70,5 @@ struct LaunchRequest {
     return options.isReadOnly && options.isReadOnly[index];
   }
 };
-
-/// Runs `launch`, whose slots point into the caller's memory, on copies of the
-/// allocations that the request names.
-llvm::Expected<RunReport> launchOnCopies(const LaunchRequest &request,
-                                         Launch launch,
-                                         const RunOptions &options);
 
 } // namespace tilewright::capi

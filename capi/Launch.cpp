@@ -1,4 +1,4 @@
-#include "capi/Kernel.h"
+#include "capi/Allocation.h"
 #include "capi/Turn.h"
 #include "core/support/Cancellation.h"
 #include "core/support/Error.h"
@@ -14,7 +14,7 @@ TilewrightKernel::getLoaded(tilewright::MemoryKind memory) const {
   tilewright::LoadedKernel *kernel = loaded;
   if (kernel)
     return *kernel;
-  auto fresh = target->getDevice().load({executable, name, parameters}, memory);
+  auto fresh = target->getDevice().load(getExecutable(), memory);
   if (!fresh)
     return fresh.takeError();
   // Another thread may have been quicker.
@@ -26,6 +26,13 @@ TilewrightKernel::getLoaded(tilewright::MemoryKind memory) const {
 namespace tilewright::capi {
 
 static thread_local std::string lastDevice;
+/// What the thread's current launch has to warn of, one warning to a line.
+static thread_local std::string warnings;
+
+static void addWarning(Error warning) {
+  std::unique_ptr<TilewrightError> wrapped(wrapError(std::move(warning)));
+  warnings += wrapped->message + "\n";
+}
 
 std::string LaunchRequest::getArgumentName(size_t index) const {
   if (const char *name = launch.arguments[index].name)
@@ -54,7 +61,9 @@ static Expected<Launch> readLaunch(const LaunchRequest &request) {
                      given.argumentCount);
   Launch launch{.grid = std::to_array(given.grid),
                 .stream = request.options.stream,
-                .isCooperative = request.options.isCooperative};
+                .isCooperative = request.options.isCooperative,
+                .leavesAssertionsToDriver =
+                    request.options.leavesAssertionsToDriver};
   if (std::ranges::max(launch.grid) > INT32_MAX)
     return makeError("a grid has at most {0} programs along an axis",
                      INT32_MAX);
@@ -77,7 +86,9 @@ static Expected<Launch> readLaunch(const LaunchRequest &request) {
 
 static Expected<RunOptions> readRunOptions(const LaunchRequest &request) {
   const OptionTable &table = request.kernel.runOptions;
-  RunOptions options;
+  RunOptions options{.warnOfBrokenRule =
+                         request.options.warn ? addWarning : nullptr,
+                     .wantsModel = false};
   // Two options have fields of their own, which other targets ignore.
   for (auto [name, number] : {std::pair("threads", request.launch.threads),
                               std::pair("vlen", request.launch.vlen)})
@@ -111,19 +122,37 @@ static Error takeTurnInPlace(Turn &turn, const TilewrightKernel &kernel,
   return turn.take();
 }
 
+static Expected<RunReport> launchOnHostMemory(const LaunchRequest &request,
+                                              Launch launch,
+                                              const RunOptions &options) {
+  auto loaded = request.kernel.getLoaded(MemoryKind::Host);
+  if (!loaded)
+    return loaded.takeError();
+  RunReport report;
+  auto run = [&](const Launch &ready) {
+    return loaded->launch(ready, options).moveInto(report);
+  };
+  if (Error error =
+          runOnHostMemory(request, std::move(launch), loaded->checksInPlace(),
+                          run, Results::Keep))
+    return error;
+  return report;
+}
+
 static Expected<RunReport> dispatch(const LaunchRequest &request, Launch launch,
                                     const RunOptions &options) {
   bool isInPlace = tilewrightRunsInPlace(&request.kernel);
   if (isInPlace ? needsChecks(request) : !request.options.usesDeviceMemory)
-    return launchOnCopies(request, std::move(launch), options);
+    return launchOnHostMemory(request, std::move(launch), options);
   if (needsChecks(request))
     return makeError("a launch on device memory cannot check accesses, nor "
                      "keep the kernel from writing to a read-only argument");
 
   // On a GPU, streams put launches in order.
-  Turn turn;
+  std::optional<Turn> turn;
   if (isInPlace)
-    if (Error error = takeTurnInPlace(turn, request.kernel, launch, options))
+    if (Error error =
+            takeTurnInPlace(turn.emplace(), request.kernel, launch, options))
       return error;
   auto loaded = request.kernel.getLoaded(MemoryKind::Device);
   if (!loaded)
@@ -131,8 +160,50 @@ static Expected<RunReport> dispatch(const LaunchRequest &request, Launch launch,
   return loaded->launch(launch, options);
 }
 
-static Error checkAndLaunch(const LaunchRequest &request,
-                            std::string &printed) {
+static Expected<RunReport> estimateCost(const LaunchRequest &request,
+                                        Launch launch, RunOptions options,
+                                        TilewrightCost &estimate) {
+  // Enough to show programs that differ in their work.
+  constexpr uint32_t kProgramsInEstimate = 4;
+  const TilewrightKernel &kernel = request.kernel;
+  unsigned megahertz = kernel.target->getProperties().clockMegahertz;
+  if (megahertz == 0)
+    return makeError("{0} has no model of a launch's cost",
+                     kernel.target->getName());
+  if (request.options.usesDeviceMemory)
+    return makeError("an estimate needs host memory");
+  auto loaded = kernel.getLoaded(MemoryKind::Host);
+  if (!loaded)
+    return loaded.takeError();
+
+  launch.sampleSize = kProgramsInEstimate;
+  launch.print = [](std::string_view) {};
+  options.wantsModel = true;
+  double programs = countPrograms(launch.grid);
+  Profile profile;
+  auto run = [&](const Launch &ready) {
+    return kernel.target->getDevice()
+        .profile(kernel.getExecutable(), ready, options)
+        .moveInto(profile);
+  };
+  if (Error error =
+          runOnHostMemory(request, std::move(launch), loaded->checksInPlace(),
+                          run, Results::Discard))
+    return error;
+  if (!profile.cost && programs > 0)
+    return makeError("the kernel's programs are too long for the model");
+
+  LaunchCost cost = profile.cost.value_or(LaunchCost());
+  estimate = {.microseconds = cost.estimate(programs) / megahertz,
+              .instructions = cost.instructionsPerProgram * programs};
+  return RunReport{profile.device};
+}
+
+using LaunchAction =
+    function_ref<Expected<RunReport>(Launch, const RunOptions &)>;
+
+static Error checkAndRun(const LaunchRequest &request, LaunchAction action,
+                         std::string &printed) {
   Expected<Launch> launch = readLaunch(request);
   if (!launch)
     return launch.takeError();
@@ -145,7 +216,7 @@ static Error checkAndLaunch(const LaunchRequest &request,
   if (const TilewrightLaunchOptions &given = request.options; given.isCancelled)
     wantsToCancel = [&] { return given.isCancelled(given.cancelContext); };
   CancellationScope scope(std::move(wantsToCancel));
-  Expected<RunReport> report = dispatch(request, std::move(*launch), *options);
+  Expected<RunReport> report = action(std::move(*launch), *options);
   if (scope.wasCancelled()) {
     // The device's own error names a place in the kernel that is not at fault.
     consumeError(report.takeError());
@@ -156,18 +227,42 @@ static Error checkAndLaunch(const LaunchRequest &request,
   return report.takeError();
 }
 
+/// The caller's functions run last, when the launch holds nothing.
+static TilewrightError *runAndReport(const LaunchRequest &request,
+                                     LaunchAction action) {
+  std::string printed;
+  Error error = checkAndRun(request, action, printed);
+  const TilewrightLaunch &launch = request.launch;
+  if (std::string text = std::exchange(warnings, {}); !text.empty())
+    request.options.warn(request.options.warnContext,
+                         {text.data(), text.size()});
+  if (launch.print && !printed.empty())
+    launch.print(launch.printContext, {printed.data(), printed.size()});
+  return wrapError(std::move(error));
+}
+
 } // namespace tilewright::capi
 
+using namespace tilewright;
 using namespace tilewright::capi;
 
 TilewrightError *tilewrightLaunchWith(const TilewrightKernel *kernel,
                                       const TilewrightLaunch *launch,
                                       const TilewrightLaunchOptions *options) {
-  std::string printed;
-  Error error = checkAndLaunch({*kernel, *launch, *options}, printed);
-  if (launch->print && !printed.empty())
-    launch->print(launch->printContext, {printed.data(), printed.size()});
-  return wrapError(std::move(error));
+  LaunchRequest request{*kernel, *launch, *options};
+  return runAndReport(request, [&](Launch read, const RunOptions &how) {
+    return dispatch(request, std::move(read), how);
+  });
+}
+
+TilewrightError *tilewrightEstimate(const TilewrightKernel *kernel,
+                                    const TilewrightLaunch *launch,
+                                    const TilewrightLaunchOptions *options,
+                                    TilewrightCost *cost) {
+  LaunchRequest request{*kernel, *launch, *options};
+  return runAndReport(request, [&](Launch read, const RunOptions &how) {
+    return estimateCost(request, std::move(read), how, *cost);
+  });
 }
 
 TilewrightError *tilewrightLaunch(const TilewrightKernel *kernel,

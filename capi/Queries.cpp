@@ -174,6 +174,29 @@ bool tilewrightMayWrite(const TilewrightKernel *kernel, size_t argument) {
          (kernel->written.empty() || kernel->written[argument]);
 }
 
+static llvm::Error findResources(const TilewrightKernel &kernel,
+                                 bool asksDriver,
+                                 tilewright::KernelResources &resources) {
+  if (llvm::Error error = kernel.target->getDevice()
+                              .readResources(kernel.getExecutable())
+                              .moveInto(resources))
+    return error;
+  if (!asksDriver)
+    return llvm::Error::success();
+  auto loaded = kernel.getLoaded(tilewright::MemoryKind::Device);
+  return loaded ? loaded->completeResources(resources) : loaded.takeError();
+}
+
+TilewrightError *tilewrightGetResources(const TilewrightKernel *kernel,
+                                        bool asksDriver,
+                                        TilewrightResources *resources) {
+  tilewright::KernelResources found;
+  llvm::Error error = findResources(*kernel, asksDriver, found);
+  *resources = {found.registersPerLane, found.scratchBytesPerLane,
+                found.sharedBytes};
+  return wrapError(std::move(error));
+}
+
 bool tilewrightRunsInPlace(const TilewrightKernel *kernel) {
   return kernel->target->getDevice().sharesHostMemory();
 }

@@ -130,7 +130,20 @@ TilewrightBytes tilewrightGetBinary(const TilewrightKernel *kernel);
 TilewrightBytes tilewrightGetStageOutput(const TilewrightKernel *kernel,
                                          const char *stage);
 
-/// Whether a launch can run on the caller's host memory, without copies.
+/// What one program needs of a GPU. A figure that is not known is 0.
+typedef struct TilewrightResources {
+  uint32_t registersPerLane;
+  uint32_t scratchBytesPerLane;
+  uint32_t sharedBytes;
+} TilewrightResources;
+
+/// With `asksDriver`, loads the kernel on the thread's current GPU, whose
+/// driver may be the one that assigns the registers.
+TilewrightError *tilewrightGetResources(const TilewrightKernel *kernel,
+                                        bool asksDriver,
+                                        TilewrightResources *resources);
+
+/// Whether a launch can run natively on the caller's host memory, unchecked.
 bool tilewrightRunsInPlace(const TilewrightKernel *kernel);
 
 /// False if the kernel never writes through that argument. Only a kernel that
@@ -173,10 +186,16 @@ typedef struct TilewrightLaunch {
 TilewrightError *tilewrightLaunch(const TilewrightKernel *kernel,
                                   const TilewrightLaunch *launch);
 
+typedef struct TilewrightAllocation {
+  void *memory;
+  size_t bytes;
+  bool isReadOnly;
+} TilewrightAllocation;
+
 typedef struct TilewrightLaunchOptions {
   /// If set, has a flag for each argument. A launch that would write to a
-  /// read-only argument fails, and changes nothing. To find that out it runs on
-  /// copies, unless tilewrightMayWrite rules it out.
+  /// read-only argument fails, and changes nothing. To find that out it is
+  /// checked, unless tilewrightMayWrite rules the write out.
   const bool *isReadOnly;
   /// Whether every program may wait for every other. The launch then fails,
   /// and does not hang, if the target cannot run them all at once.
@@ -192,17 +211,47 @@ typedef struct TilewrightLaunchOptions {
   const char *const *options;
   /// Whether the pointers are into the memory of the thread's current GPU. The
   /// launch then copies nothing and checks no access, and it fails if the
-  /// target is only emulated. It returns once the kernel is queued, unless the
-  /// kernel can print or assert. Free the kernel only after its launches end.
+  /// target is only emulated. It returns once the kernel is queued, unless it
+  /// must read what the kernel prints or asserts. Free the kernel only after
+  /// its launches end.
   bool usesDeviceMemory;
   /// For a launch on device memory, the driver's handle of the stream to queue
   /// it on. Null is the default stream.
   void *stream;
+  /// For a launch on device memory, whether to return without waiting to learn
+  /// if an assertion fails. The caller's next wait for the stream then fails.
+  bool leavesAssertionsToDriver;
+  /// Whether the kernel sees host memory at the caller's own addresses, so that
+  /// addresses that are stored in memory work. It may then reach `allocations`
+  /// too, and a stray access is caught only if it misses them all. A real GPU
+  /// needs device memory for this instead.
+  bool keepsAddresses;
+  const TilewrightAllocation *allocations;
+  size_t allocationCount;
+  /// If set, code that breaks a rule of its hardware runs all the same, and
+  /// this is given the warnings, one to a line. That suits a binary from
+  /// another compiler.
+  void (*warn)(void *context, TilewrightBytes text);
+  void *warnContext;
 } TilewrightLaunchOptions;
 
 TilewrightError *tilewrightLaunchWith(const TilewrightKernel *kernel,
                                       const TilewrightLaunch *launch,
                                       const TilewrightLaunchOptions *options);
+
+/// What a target's model says of a whole launch.
+typedef struct TilewrightCost {
+  double microseconds;
+  /// As the emulator counts them, which tells how long the launch takes there.
+  double instructions;
+} TilewrightCost;
+
+/// Emulates a sample of the launch's programs, and leaves memory as it was. The
+/// target must have a model, which its property "clock_megahertz" tells.
+TilewrightError *tilewrightEstimate(const TilewrightKernel *kernel,
+                                    const TilewrightLaunch *launch,
+                                    const TilewrightLaunchOptions *options,
+                                    TilewrightCost *cost);
 
 /// What ran this thread's last successful launch, such as "the interpreter" or
 /// "this machine". It lives until the thread's next launch.

@@ -9,9 +9,11 @@ set_target_properties(TilewrightRuntime PROPERTIES
 # Apart, so that programs in C need no C++ library.
 add_library(TilewrightScalarType STATIC ScalarType.cpp)
 set(sources
+  AddressIndex.cpp
   KernelCall.cpp
   Launch.cpp
   Messages.cpp
+  WriteJournal.cpp
   bundle/BundleFile.cpp
   bundle/NpyWriter.cpp
   bundle/Results.cpp

@@ -26,6 +26,9 @@ struct KernelImage {
   /// the message log if there are sites, and the others are null.
   uint32_t parameterCount = 0;
   std::vector<MessageSite> sites;
+  /// Whether it may run where a failed assertion ends the process. A caller
+  /// whose data is on the GPU has nowhere else to run it.
+  bool mayEndProcess = false;
 };
 
 } // namespace tilewright

@@ -24,6 +24,12 @@ inline double countPrograms(Grid grid) {
   return static_cast<double>(grid[0]) * grid[1] * grid[2];
 }
 
+/// The linear ids of `size` programs, at most all, that stand for the grid in
+/// an estimate of its cost. They are in increasing order.
+std::vector<uint64_t> chooseSample(Grid grid, uint32_t size);
+
+class WriteJournal;
+
 /// Host memory that a kernel may read and write.
 struct BufferRef {
   /// Messages use the name, and count in elements.
@@ -35,6 +41,16 @@ struct BufferRef {
   uint64_t alignment = 1;
   /// The numbers of the slots that point into it.
   std::vector<unsigned> slots;
+  /// If set, the kernel must see it at this address, and `alignment` does not
+  /// count. Then addresses that are stored in memory lead to it. Either all of
+  /// a launch's buffers have one, in increasing order, or none has. A real GPU
+  /// chooses its own addresses, and ignores this.
+  std::optional<uint64_t> address;
+
+  // Only a kernel that runs in place and checks each access heeds these.
+  bool isReadOnly = false;
+  /// If set, it is told of each write.
+  WriteJournal *journal = nullptr;
 };
 
 /// Takes whole lines, each with its newline.
@@ -52,10 +68,21 @@ struct Launch {
   /// Whether every program may wait for every other. A device that cannot hold
   /// them all at once then refuses the launch, where it would otherwise hang.
   bool isCooperative = false;
+  /// If not 0, a device that models its cost runs only about this many of the
+  /// programs. They still see the whole grid.
+  uint32_t sampleSize = 0;
+  /// Whether a GPU need not wait to learn which assertion fails. The failure
+  /// then shows when the caller next waits for the stream.
+  bool leavesAssertionsToDriver = false;
   /// Receives what the kernel prints.
   Printer print = [](std::string_view) {};
   /// If set, is asked again and again while the launch runs. True ends it.
   bool (*isCancelled)() = nullptr;
+
+  double countProgramsToRun() const {
+    double all = countPrograms(grid);
+    return sampleSize != 0 && sampleSize < all ? sampleSize : all;
+  }
 
   /// Adds an argument that points `offset` bytes into one of `buffers`.
   void addPointer(size_t buffer, uint64_t offset = 0);

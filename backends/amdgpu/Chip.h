@@ -55,6 +55,11 @@ struct Chip {
   unsigned waveSize;
   /// As HIP counts them, on the largest card with this chip.
   unsigned computeUnits;
+  /// Of that card: its peak clock, the L2 cache that a unit shares, and the
+  /// memory that one device has.
+  unsigned clockMegahertz;
+  unsigned l2Mebibytes;
+  unsigned memoryGibibytes;
 
   /// The most LDS that one workgroup may have.
   unsigned ldsBytes;

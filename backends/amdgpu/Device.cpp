@@ -12,7 +12,7 @@ llvm::Expected<EmulatorStatistics> emulateImage(const KernelImage &image,
                                                 const Launch &launch,
                                                 const RunOptions &options) {
   EmulatorOptions emulation{.dynamicLdsBytes = options.values.get(kDynamicLds),
-                            .modelTiming = true,
+                            .modelTiming = options.wantsModel,
                             .warnOfBrokenRule = options.warnOfBrokenRule};
   if (image.sites.empty())
     return emulate(image.code, image.entry, launch, emulation);
@@ -68,6 +68,8 @@ public:
     return makeReport(device, std::move(*statistics));
   }
 
+  bool checksInPlace() const override { return true; }
+
 private:
   KernelImage image;
   std::string device;
@@ -122,6 +124,7 @@ AMDGPUDevice::buildImage(const Executable &executable) const {
   if (chip.name != kernel->hardware->name)
     return makeError("the code object is for {0}, not for {1}",
                      kernel->hardware->name, chip.name);
+  image.entry = kernel->name;
   image.workgroup = kernel->workgroupShape;
   if (llvm::Error error = matchParameters(*kernel, executable.parameters)
                               .moveInto(image.parameterCount))
@@ -129,11 +132,24 @@ AMDGPUDevice::buildImage(const Executable &executable) const {
   return image;
 }
 
+llvm::Expected<KernelResources>
+AMDGPUDevice::readResources(const Executable &executable) const {
+  llvm::Expected<emulator::Kernel> kernel =
+      emulator::loadKernel(executable.getBinary(), executable.name);
+  if (!kernel)
+    return kernel.takeError();
+  return KernelResources{
+      .registersPerLane = static_cast<uint32_t>(kernel->usedVectorRegisters),
+      .scratchBytesPerLane = kernel->descriptor.private_segment_fixed_size,
+      .sharedBytes = kernel->descriptor.group_segment_fixed_size};
+}
+
 llvm::Expected<std::unique_ptr<LoadedKernel>>
 AMDGPUDevice::load(const Executable &executable, MemoryKind memory) const {
   llvm::Expected<KernelImage> image = buildImage(executable);
   if (!image)
     return image.takeError();
+  image->mayEndProcess = memory == MemoryKind::Device;
   GpuDriver &driver = getHipDriver();
   std::string reason = driver.findReasonNotToRun(*image);
   if (reason.empty())

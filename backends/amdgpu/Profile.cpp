@@ -116,6 +116,10 @@ llvm::Expected<Profile> AMDGPUDevice::profile(const Executable &executable,
   addCountedFigures(profile, *statistics);
   if (statistics->timing)
     addModelledFigures(profile, *statistics->timing);
+  if (profile.cost)
+    profile.cost->instructionsPerProgram =
+        llvm::sum_of(llvm::make_second_range(statistics->classes)) /
+        launch.countProgramsToRun();
   return profile;
 }
 

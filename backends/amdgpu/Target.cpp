@@ -150,13 +150,19 @@ public:
   }
 
   TargetProperties getProperties() const override {
+    unsigned lanesInLockstep = ttg::kSimdsPerUnit * chip.waveSize;
     return {.backend = "hip",
             .arch = {chip.name.str()},
             .warpSize = chip.waveSize,
             .maxWarps = kMaxWorkgroupSize / chip.waveSize,
             .sharedMemoryBytes = chip.ldsBytes,
             .registersPerLane = chip.maxVgprsPerWave,
+            .registersPerUnit = chip.vgprFile * lanesInLockstep,
+            .lanesPerUnit = chip.maxWavesPerSimd * lanesInLockstep,
             .computeUnits = chip.computeUnits,
+            .l2Bytes = chip.l2Mebibytes << 20,
+            .memoryBytes = uint64_t{chip.memoryGibibytes} << 30,
+            .clockMegahertz = chip.clockMegahertz,
             .usesPointerRange = true};
   }
 

@@ -28,6 +28,14 @@ NVPTXDevice::buildImage(const Executable &executable) const {
   return std::move(image);
 }
 
+llvm::Expected<KernelResources>
+NVPTXDevice::readResources(const Executable &executable) const {
+  llvm::Expected<PtxKernel> kernel = describePtx(executable.getBinary());
+  if (!kernel)
+    return kernel.takeError();
+  return KernelResources{.sharedBytes = kernel->image.sharedBytes};
+}
+
 std::string NVPTXDevice::findReasonNotToRun() const {
   return getCudaDriver().findReasonNotToRun({.architecture = chip.name.str()});
 }

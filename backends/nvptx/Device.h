@@ -20,6 +20,9 @@ public:
                                   const Launch &launch,
                                   const RunOptions &options) const override;
 
+  llvm::Expected<KernelResources>
+  readResources(const Executable &executable) const override;
+
   llvm::Expected<KernelImage>
   buildImage(const Executable &executable) const override;
 

@@ -18,9 +18,10 @@ namespace tilewright::nvptx {
 using mlir::LogicalResult;
 
 static DeviceLibrary findLibdevice() {
-  return {.path = findLibraryFile(
-              "nvvm/libdevice/libdevice.10.bc", "CUDA_HOME",
-              {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"}),
+  return {.path =
+              findLibraryFile("nvvm/libdevice/libdevice.10.bc", "CUDA_HOME",
+                              {"/usr/local/cuda", "/opt/cuda", "/usr/lib/cuda"},
+                              "backends/nvidia/lib/libdevice.10.bc"),
           .prefix = "__nv_",
           .warningIfMissed =
               "CUDA's libdevice was not found, so math functions are expanded "
@@ -96,6 +97,7 @@ public:
             .maxWarps = kMaxWarps,
             .sharedMemoryBytes = chip.sharedBytes,
             .registersPerLane = kMaxRegisters,
+            .registersPerUnit = kRegisterFile,
             .computeUnits = chip.multiprocessors,
             .hasTextBinary = true};
   }

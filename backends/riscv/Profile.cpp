@@ -1,4 +1,5 @@
 #include "backends/common/cpu/Execution/ObjectFigures.h"
+#include "backends/common/cpu/Execution/RunnerSession.h"
 #include "backends/riscv/CostModel/QemuLog.h"
 #include "backends/riscv/Device.h"
 #include "backends/riscv/Options.h"
@@ -33,8 +34,12 @@ static void addCounts(ExecutionTotals totals, double programs, unsigned vlen,
   profile.figures.push_back({"instructions executed",
                              static_cast<double>(instructions),
                              Provenance::Counted});
-  profile.cost = {"beats", Provenance::Modelled,
-                  static_cast<double>(beats) / std::max(programs, 1.0)};
+  programs = std::max(programs, 1.0);
+  profile.cost = {.unit = "beats",
+                  .provenance = Provenance::Modelled,
+                  .perProgram = static_cast<double>(beats) / programs,
+                  .instructionsPerProgram =
+                      static_cast<double>(instructions) / programs};
 
   auto addRatio = [&](const char *name, Provenance provenance, double part,
                       double whole) {
@@ -71,15 +76,20 @@ Expected<Profile> RiscvDevice::profile(const Executable &executable,
   Expected<MemoryFile> log = MemoryFile::create();
   if (!log)
     return log.takeError();
-  if (Error error =
-          runWithQemuLog(executable, launch, vlen, kQemuLogItems, *log))
+  // A program that pauses may be waiting for one outside the sample.
+  Launch counted = launch;
+  if (executable.getBinary().contains("twPause"))
+    counted.sampleSize = 0;
+  if (Error error = retryWhileAddressIsTaken([&] {
+        return runWithQemuLog(executable, counted, vlen, kQemuLogItems, *log);
+      }))
     return error;
   std::vector<uint8_t> text(log->getSize());
   if (Error error = log->read(0, text))
     return error;
   addCounts(
       readQemuLog(toStringRef(text), executable.name + ".entry").addUp(vlen),
-      countPrograms(launch.grid), vlen, profile);
+      counted.countProgramsToRun(), vlen, profile);
   return profile;
 }
 

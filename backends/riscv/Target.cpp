@@ -40,6 +40,11 @@ public:
     options.append({kVlen});
     return options;
   }
+  TargetProperties getProperties() const override {
+    // The model is of no particular core, so a beat takes a round nanosecond.
+    return {.clockMegahertz = 1000};
+  }
+
   const Device &getDevice() const override { return device; }
 
 private:

@@ -105,6 +105,7 @@ void emit(KernelEmitter &e, tt::AssertOp op) {
   b.runIf(b.CreateNot(b.CreateAnd(conditions)), [&] {
     MessageSite site = describeSite(op, op.getMessage());
     site.isAssertion = true;
+    e.target.reportToDriver(b, site);
     writeRecords(e, site, b.getTrue(), {b.getInt32(0)}, {b.getInt64(0)});
     // The record must reach the host before the trap ends the launch.
     b.CreateFence(llvm::AtomicOrdering::Release);

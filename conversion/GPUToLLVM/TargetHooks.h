@@ -7,6 +7,7 @@
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/tt/IR/MathLibrary.h"
 #include "dialects/ttg/IR/LinearLayout.h"
+#include "runtime/gpu/MessageLog.h"
 
 #include <functional>
 #include <optional>
@@ -81,6 +82,8 @@ public:
                                        ArrayRef<llvm::Type *> parameters) = 0;
   /// The pointer to the launch's MessageLog, which may be null at run time.
   virtual Value *getMessageLog(llvm::Function &kernel) = 0;
+  /// Tells the vendor's driver of a failed assertion, in a launch with no log.
+  virtual void reportToDriver(Builder &b, const MessageSite &assertion) {}
 
   /// The lane's number in its program; its low bits are that in its warp.
   virtual Value *getThreadId(Builder &b) = 0;

@@ -40,6 +40,15 @@ struct RunOptions {
   /// If set, code that breaks a rule of its hardware gives these warnings in
   /// place of an error. That is for binaries that other tools made.
   void (*warnOfBrokenRule)(llvm::Error) = nullptr;
+  /// Whether the report's modelled figures are worth the time that they take.
+  bool wantsModel = true;
+};
+
+/// What one program needs of a GPU. A figure that is not known is 0.
+struct KernelResources {
+  uint32_t registersPerLane = 0;
+  uint32_t scratchBytesPerLane = 0;
+  uint32_t sharedBytes = 0;
 };
 
 struct RunReport {
@@ -58,6 +67,15 @@ public:
   /// There is one slot for each parameter. Several threads may launch at once.
   virtual llvm::Expected<RunReport> launch(const Launch &launch,
                                            const RunOptions &options) const = 0;
+
+  /// Whether a launch on host memory works on the buffers themselves, checks
+  /// each access, and keeps their journals.
+  virtual bool checksInPlace() const { return false; }
+
+  /// Adds what only a real GPU's driver knows.
+  virtual llvm::Error completeResources(KernelResources &resources) const {
+    return llvm::Error::success();
+  }
 };
 
 class Device {
@@ -80,6 +98,12 @@ public:
   virtual llvm::Expected<Profile> profile(const Executable &executable,
                                           const Launch &launch,
                                           const RunOptions &options) const;
+
+  /// What the binary itself states.
+  virtual llvm::Expected<KernelResources>
+  readResources(const Executable &executable) const {
+    return KernelResources();
+  }
 
   /// The kernel in a form that the runtime can load with no compiler. It
   /// names no loader if there is no such form.

@@ -20,6 +20,8 @@ public:
     return RunReport{device};
   }
 
+  bool checksInPlace() const override { return true; }
+
 private:
   tt::FuncOp function;
   std::string device;

@@ -47,6 +47,8 @@ struct LaunchCost {
   double perProgram = 0;
   /// What a launch that cannot fill the device still takes.
   double floor = 0;
+  /// On a device that counts them.
+  double instructionsPerProgram = 0;
 
   double estimate(double programs) const {
     return std::max(floor, perProgram * programs);

@@ -76,7 +76,7 @@ Executor::Executor(tt::FuncOp kernel, const Launch &launch, Observer &observer)
       memory(launch.buffers) {
   std::vector<uint64_t> addresses(launch.buffers.size());
   for (auto [buffer, address] : llvm::enumerate(addresses))
-    address = AddressSpace::getAddress(buffer);
+    address = memory.getStart(buffer);
   for (uint64_t slot : relocateSlots(launch, addresses))
     kernelArguments.push_back({slot});
 

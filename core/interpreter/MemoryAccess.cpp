@@ -27,19 +27,22 @@ accessElements(Operation *op, StringRef kind, TileRefs operands,
   for (auto [index, address] : llvm::enumerate(addresses)) {
     if (mask && (*mask)[index] == 0)
       continue;
-    uint8_t *bytes = memory.find(address, size);
-    if (!bytes)
+    std::optional<AddressSpace::Place> place = memory.find(address, size);
+    if (!place)
       return makeError("out-of-bounds {0} at {1}", kind,
                        memory.describe(address));
     uint64_t stored = 0;
-    std::memcpy(&stored, bytes, size);
+    std::memcpy(&stored, &place->buffer.bytes[place->offset], size);
     uint64_t old = isBoolean ? stored != 0 : stored;
     if (!results.empty())
       results.front()[index] = old;
-    if (uint64_t bits = update(index, old); bits != old) {
-      std::memcpy(bytes, &bits, size);
-      memory.noteChange();
-    }
+    uint64_t bits = update(index, old);
+    if (bits == old)
+      continue;
+    if (place->buffer.isReadOnly)
+      return makeError("the kernel writes to '{0}', which is read-only",
+                       place->buffer.name);
+    memory.write(*place, &bits, size);
   }
   return results;
 }

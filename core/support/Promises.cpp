@@ -9,6 +9,9 @@ using namespace llvm;
 namespace tilewright {
 
 static bool isMultiple(uint64_t slot, ArgumentType type, uint64_t divisor) {
+  // Each launch asks this of most arguments, and a division is slow.
+  if (isPowerOf2_64(divisor) && (slot & (divisor - 1)) == 0)
+    return true;
   if (type.isPointer)
     return slot % divisor == 0;
   if (isSignedInteger(type.element))

@@ -18,8 +18,16 @@ struct TargetProperties {
   unsigned maxWarps = 0;
   unsigned sharedMemoryBytes = 0;
   unsigned registersPerLane = 0;
+  /// Counting each lane's as one.
+  unsigned registersPerUnit = 0;
+  unsigned lanesPerUnit = 0;
   /// On the largest card with this chip.
   unsigned computeUnits = 0;
+  unsigned l2Bytes = 0;
+  uint64_t memoryBytes = 0;
+  /// The rate at which the target's model of a launch's cost counts, or 0 if
+  /// it has no model.
+  unsigned clockMegahertz = 0;
 
   /// Whether a promise that a buffer is under 2 GiB gives better code.
   bool usesPointerRange = false;
@@ -34,7 +42,12 @@ struct TargetProperties {
             {"max_warps", {int64_t{maxWarps}}},
             {"shared_memory_bytes", {int64_t{sharedMemoryBytes}}},
             {"registers_per_lane", {int64_t{registersPerLane}}},
+            {"registers_per_unit", {int64_t{registersPerUnit}}},
+            {"lanes_per_unit", {int64_t{lanesPerUnit}}},
             {"compute_units", {int64_t{computeUnits}}},
+            {"l2_bytes", {int64_t{l2Bytes}}},
+            {"memory_bytes", {static_cast<int64_t>(memoryBytes)}},
+            {"clock_megahertz", {int64_t{clockMegahertz}}},
             {"uses_pointer_range", {usesPointerRange}},
             {"has_text_binary", {hasTextBinary}}};
   }

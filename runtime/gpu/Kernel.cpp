@@ -114,14 +114,14 @@ MaybeFailure GpuKernel::checkGrid(const Launch &launch,
 MaybeFailure GpuKernel::enqueue(void *function, const Launch &launch,
                                 const GpuLaunchOptions &options,
                                 uint64_t logAddress) {
-  std::vector<uint64_t> slots = launch.slots;
-  slots.push_back(logAddress);
-  slots.resize(std::max<size_t>(slots.size(), image.parameterCount));
   // The driver reads as many bytes from each slot as its parameter has.
-  std::vector<void *> parameters;
-  parameters.reserve(slots.size());
-  for (uint64_t &slot : slots)
-    parameters.push_back(&slot);
+  uint64_t unused = 0;
+  size_t count = launch.slots.size();
+  std::vector<void *> parameters(
+      std::max<size_t>(count + 1, image.parameterCount), &unused);
+  for (size_t index = 0; index < count; ++index)
+    parameters[index] = const_cast<uint64_t *>(&launch.slots[index]);
+  parameters[count] = &logAddress;
 
   const DriverCalls &calls = driver.calls;
   auto record = [&](void *event) {
@@ -181,9 +181,12 @@ MaybeFailure GpuKernel::launch(const Launch &launch,
     return failure;
   if (MaybeFailure failure = checkGrid(launch, options))
     return failure;
-  return image.sites.empty()
-             ? enqueue(function, launch, options, /*logAddress=*/0)
-             : launchWithLog(function, launch, options);
+  auto needsLog = [&](const MessageSite &site) {
+    return !site.isAssertion || !launch.leavesAssertionsToDriver;
+  };
+  if (std::ranges::any_of(image.sites, needsLog))
+    return launchWithLog(function, launch, options);
+  return enqueue(function, launch, options, /*logAddress=*/0);
 }
 
 } // namespace tilewright

@@ -37,8 +37,8 @@ public:
   ~GpuKernel();
 
   /// Queues the kernel on the launch's stream. The slots hold the GPU's own
-  /// addresses. This returns at once, unless the kernel can print or assert:
-  /// then it waits, to read the message log.
+  /// addresses. This returns at once, unless it must wait to read what the
+  /// kernel prints or asserts.
   MaybeFailure launch(const Launch &launch, const GpuLaunchOptions &options);
 
   OrFailure<GpuKernelResources> getResources(const GpuLaunchOptions &options);

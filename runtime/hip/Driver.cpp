@@ -101,11 +101,13 @@ void *openHipLibrary() {
   // HIP is slow to load, and of no use without the kernel's driver.
   if (access("/dev/kfd", F_OK) != 0)
     return nullptr;
-  for (const char *name :
-       {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
-        "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"})
-    if (void *library = dlopen(name, RTLD_NOW))
-      return library;
+  // A program such as PyTorch brings its own, and its pointers belong to that.
+  for (int mode : {RTLD_NOW | RTLD_NOLOAD, RTLD_NOW})
+    for (const char *name :
+         {"libamdhip64.so", "libamdhip64.so.7", "libamdhip64.so.6",
+          "libamdhip64.so.5", "/opt/rocm/lib/libamdhip64.so"})
+      if (void *library = dlopen(name, mode))
+        return library;
   return nullptr;
 }
 
@@ -157,7 +159,7 @@ std::string HipDriver::findReasonNotToRun(const KernelImage &image) const {
     return "this machine has no AMD GPU";
   if (gpu->getChip() != image.architecture)
     return "this machine's GPU is a " + gpu->getChip();
-  if (version < kFirstVersionToSurviveTraps &&
+  if (version < kFirstVersionToSurviveTraps && !image.mayEndProcess &&
       std::ranges::any_of(image.sites, &MessageSite::isAssertion))
     return "HIP before version 7 ends the process when an assertion fails";
   return "";

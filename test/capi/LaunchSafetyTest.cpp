@@ -202,6 +202,51 @@ TEST_P(LaunchSafety, DropsNoStoreThroughATable) {
   EXPECT_EQ(other[0], runsInPlace() ? 9 : 0);
 }
 
+TEST_P(LaunchSafety, FollowsATableToTheAllocationsThatItIsGiven) {
+  OwnedKernel kernel = get("through_table");
+  TilewrightAllocation live = {other.data(), sizeof other};
+  auto storeAt = [&](size_t index) {
+    int32_t *address = other.data() + index;
+    std::memcpy(data.data(), static_cast<void *>(&address), sizeof address);
+    return run(
+        kernel, 1, pointInto(data), pointInto(data), 9,
+        {.keepsAddresses = true, .allocations = &live, .allocationCount = 1});
+  };
+  EXPECT_EQ(storeAt(1), "");
+  if (!runsInPlace()) {
+    live.bytes = 3 * sizeof(int32_t);
+    EXPECT_NE(storeAt(3), "");
+    live.isReadOnly = true;
+    EXPECT_THAT(storeAt(2), HasSubstr("read-only"));
+  }
+  EXPECT_THAT(other, ElementsAre(0, 9, 0, 0));
+}
+
+TEST_P(LaunchSafety, AnEstimateGrowsWithTheWorkAndWritesNothing) {
+  OwnedKernel churn = get("churn");
+  std::array<TilewrightArgument, 3> arguments = {
+      pointInto(data), pointInto(other), {.integer = 8}};
+  auto estimate = [&](uint32_t programs, TilewrightCost &cost) {
+    TilewrightLaunch launch = {.grid = {programs, 1, 1},
+                               .arguments = arguments.data(),
+                               .argumentCount = arguments.size()};
+    TilewrightLaunchOptions options = {};
+    return takeMessage(
+        tilewrightEstimate(churn.get(), &launch, &options, &cost));
+  };
+  TilewrightCost few = {};
+  TilewrightCost many = {};
+  if (isTarget("host") || isTarget("interpreter")) {
+    EXPECT_THAT(estimate(1, few), HasSubstr("has no model"));
+    return;
+  }
+  EXPECT_EQ(estimate(1 << 16, few), "");
+  EXPECT_EQ(estimate(1 << 20, many), "");
+  EXPECT_GT(many.microseconds, 8 * few.microseconds);
+  EXPECT_DOUBLE_EQ(many.instructions, 16 * few.instructions);
+  EXPECT_THAT(other, Each(0));
+}
+
 TEST_P(LaunchSafety, LetsProgramsWaitForLaterOnes) {
   std::string error = run(get("meet"), 5, pointInto(data), pointInto(data), 5);
   if (isTarget("interpreter")) {

@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 namespace tilewright {
 namespace {
 
@@ -34,6 +36,32 @@ TEST(LaunchTest, AlignedCopiesReachTheOriginalsOnlyOnRequest) {
   EXPECT_EQ(call.buffers[0].bytes[2], 3);
   copies.copyBack();
   EXPECT_THAT(call.buffers[0].bytes, testing::ElementsAre(1, 2, 9, 4));
+}
+
+TEST(LaunchTest, ASampleIsSpreadAlongBothAxes) {
+  constexpr uint64_t kRow = 8;
+  EXPECT_THAT(chooseSample({kRow, 12, 1}, 4),
+              testing::ElementsAre(kRow + 1, (4 * kRow) + 3, (7 * kRow) + 5,
+                                   (10 * kRow) + 7));
+}
+
+TEST(LaunchTest, ASampleDoesNotKeepStepWithRowsOnOneAxis) {
+  std::set<uint64_t> columns;
+  for (uint64_t id : chooseSample({4096, 1, 1}, 4))
+    columns.insert(id % 64);
+  EXPECT_EQ(columns.size(), 4U);
+}
+
+TEST(LaunchTest, ASampleHasDistinctProgramsOfTheGrid) {
+  for (uint32_t x = 0; x < 12; ++x) {
+    for (uint32_t y = 1; y < 12; ++y) {
+      std::vector<uint64_t> sample = chooseSample({x, y, 1}, 4);
+      EXPECT_EQ(sample.size(), std::min(x * y, 4U));
+      EXPECT_THAT(sample, testing::Each(testing::Lt(x * y)));
+      EXPECT_EQ(std::ranges::adjacent_find(sample, std::greater_equal()),
+                sample.end());
+    }
+  }
 }
 
 } // namespace

@@ -30,6 +30,8 @@ Grid programCoordinates(const Grid &grid, uint64_t program) {
 llvm::Error LaunchSetup::prepare(const Launch &launch,
                                  uint64_t dynamicLdsBytes) {
   grid = launch.grid;
+  if (launch.countProgramsToRun() < countPrograms(grid))
+    sampleSize = launch.sampleSize;
   const Hardware &hardware = *kernel.hardware;
   ldsBytes = llvm::SaturatingAdd<uint64_t>(
       kernel.descriptor.group_segment_fixed_size, dynamicLdsBytes);
@@ -39,7 +41,8 @@ llvm::Error LaunchSetup::prepare(const Launch &launch,
   if (llvm::Error error = checkGrid(kernel, grid))
     return error;
   constexpr unsigned kMostBuffers = GlobalMemory::kMostAllocations - 3;
-  if (launch.buffers.size() > kMostBuffers)
+  auto needsWindow = [](const BufferRef &buffer) { return !buffer.address; };
+  if (llvm::count_if(launch.buffers, needsWindow) > kMostBuffers)
     return makeError("the emulator takes at most {0} buffers", kMostBuffers);
 
   // Kernels read a little past their arguments, which the runtime pads.
@@ -49,13 +52,7 @@ llvm::Error LaunchSetup::prepare(const Launch &launch,
   memory.map("the kernel's arguments", arguments, /*writable=*/false);
   memory.map("the dispatch packet", dispatchPacket, /*writable=*/false);
 
-  std::vector<uint64_t> addresses;
-  addresses.reserve(launch.buffers.size());
-  for (const BufferRef &buffer : launch.buffers)
-    addresses.push_back(memory.map("'" + buffer.name + "'",
-                                   {buffer.bytes.data(), buffer.bytes.size()},
-                                   /*writable=*/true, buffer.alignment));
-  writeArguments(relocateSlots(launch, addresses));
+  writeArguments(relocateSlots(launch, memory.map(launch.buffers)));
   writeDispatchPacket();
   return llvm::Error::success();
 }

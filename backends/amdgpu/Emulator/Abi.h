@@ -21,6 +21,8 @@ public:
   Kernel &kernel;
   Device device{kernel};
   Grid grid = {};
+  /// Fewer than the grid has; 0 runs them all.
+  uint32_t sampleSize = 0;
   uint64_t ldsBytes = 0;
 
 private:

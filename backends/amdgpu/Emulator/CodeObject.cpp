@@ -251,9 +251,10 @@ Error readKernel(const ElfFile &elf, StringRef name, Kernel &kernel) {
   Expected<json::Value> metadata = readMetadataNote(elf);
   if (!metadata)
     return metadata.takeError();
-  for (const json::Object *entry :
-       objectsOf(metadata->getAsObject(), "amdhsa.kernels")) {
-    if (entry->getString(".name") != name)
+  auto entries = objectsOf(metadata->getAsObject(), "amdhsa.kernels");
+  for (const json::Object *entry : entries) {
+    kernel.name = entry->getString(".name").value_or("");
+    if (kernel.name != name && entries.size() > 1)
       continue;
     kernel.usedVectorRegisters = entry->getInteger(".vgpr_count").value_or(0);
     kernel.usedScalarRegisters = entry->getInteger(".sgpr_count").value_or(0);

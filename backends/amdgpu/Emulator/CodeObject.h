@@ -24,6 +24,7 @@ struct ArgumentSlot {
 };
 
 struct Kernel {
+  std::string name;
   const Hardware *hardware = nullptr;
   llvm::amdhsa::kernel_descriptor_t descriptor = {};
   /// The loadable segments at their addresses, with relocations applied.
@@ -49,7 +50,8 @@ struct Kernel {
   unsigned firstAccumulator() const;
 };
 
-/// Relocates the image for `kImageAddress`.
+/// Relocates the image for `kImageAddress`. The only kernel of a code object
+/// answers to any name, since Triton's `repr=` lets a program choose another.
 llvm::Expected<Kernel> loadKernel(llvm::StringRef codeObject,
                                   llvm::StringRef name);
 

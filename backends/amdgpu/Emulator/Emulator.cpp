@@ -23,7 +23,8 @@ std::optional<Suspect> findCulprit(LaunchSetup &setup,
   uint64_t limit = (2 * first.longestStretch) + kSpareInstructions;
   Device &device = setup.device;
   GlobalMemory::Contents results = device.memory.changes();
-  llvm::scope_exit restoreResults([&] { device.memory.restore(results); });
+  llvm::scope_exit restoreResults(
+      [&] { device.memory.restore(std::move(results)); });
   auto changesOutcome = [&](const Experiment &experiment) {
     device.memory.restore();
     device.hazards.begin(experiment);

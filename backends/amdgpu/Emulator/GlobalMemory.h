@@ -1,8 +1,10 @@
 // The address space of a launch. Every allocation lies in the middle of a
 // window of its own, so even a wild address tells which one it was meant for.
+// The exception is a buffer that must keep an address of the host's.
 #pragma once
 
-#include "llvm/ADT/ArrayRef.h"
+#include "runtime/AddressIndex.h"
+#include "runtime/WriteJournal.h"
 
 #include <cstdint>
 #include <string>
@@ -27,50 +29,71 @@ public:
   /// As many as fit below 2^47.
   static constexpr unsigned kMostAllocations = 448;
 
-  /// `name` is what messages call it. Returns the address.
-  uint64_t map(std::string name, llvm::MutableArrayRef<uint8_t> bytes,
-               bool writable, uint64_t alignment = 1);
+  /// Maps `bytes` in the next window. `name` is what messages call them.
+  void map(std::string name, std::span<uint8_t> bytes, bool writable);
+  /// Maps all of a launch's buffers, and returns their addresses.
+  std::vector<uint64_t> map(std::span<const BufferRef> buffers);
 
   /// Null unless one allocation holds all the bytes and allows the access.
   uint8_t *find(uint64_t address, unsigned size, bool forWriting) {
-    uint64_t index = (address >> kWindowBits) - kFirstWindow;
-    if (index >= allocations.size())
+    Allocation *allocation = findAllocation(address);
+    if (!allocation)
       return nullptr;
-    Allocation &allocation = allocations[index];
-    uint64_t offset = address - allocation.address;
-    if (offset >= allocation.bytes.size() ||
-        size > allocation.bytes.size() - offset)
+    uint64_t offset = address - allocation->address;
+    if (offset >= allocation->bytes.size() ||
+        size > allocation->bytes.size() - offset)
       return nullptr;
-    if (forWriting && !allocation.changed && !beginWriting(allocation))
-      return nullptr;
-    return allocation.bytes.data() + offset;
+    if (forWriting) {
+      if (allocation->isReadOnly)
+        return nullptr;
+      allocation->journal().note(offset, size);
+    }
+    return allocation->bytes.data() + offset;
   }
 
   /// Why `find` refused, worded to follow "a load of 4 bytes ".
   std::string explain(uint64_t address, unsigned size) const;
 
-  /// The content of every allocation written so far; empty for the others.
-  using Contents = std::vector<std::vector<uint8_t>>;
-  Contents changes() const;
+  /// What has changed in each allocation.
+  using Contents = std::vector<WriteJournal::Changes>;
+  Contents changes();
   /// Undoes all writes, then applies `changes`.
-  void restore(const Contents &changes = {});
+  void restore(Contents changes = {});
 
 private:
   static constexpr unsigned kWindowBits = 38;
   static constexpr uint64_t kFirstWindow = 64;
 
   struct Allocation {
+    Allocation(std::string name, uint64_t address, const BufferRef &buffer);
+
+    WriteJournal &journal() {
+      return callersJournal ? *callersJournal : ownJournal;
+    }
+
     std::string name;
-    uint64_t address = 0;
-    llvm::MutableArrayRef<uint8_t> bytes;
-    bool writable = false;
-    bool changed = false;
-    std::vector<uint8_t> original;
+    uint64_t address;
+    std::span<uint8_t> bytes;
+    bool isReadOnly;
+    WriteJournal *callersJournal;
+    WriteJournal ownJournal;
   };
 
-  static bool beginWriting(Allocation &allocation);
+  static uint64_t getWindow(uint64_t address) {
+    return (address >> kWindowBits) - kFirstWindow;
+  }
 
-  std::vector<Allocation> allocations;
+  Allocation *findAllocation(uint64_t address) {
+    if (getWindow(address) < windows.size())
+      return &windows[getWindow(address)];
+    std::optional<size_t> index = placedIndex.find(address);
+    return index ? &placed[*index] : nullptr;
+  }
+
+  std::vector<Allocation> windows;
+  /// Linux gives a process addresses far above the few windows beside these.
+  std::vector<Allocation> placed;
+  AddressIndex placedIndex;
 };
 
 /// The allocations that every launch maps before its buffers.

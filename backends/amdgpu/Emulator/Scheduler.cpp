@@ -23,8 +23,8 @@ static constexpr size_t kLongestTrace = 1 << 22;
 namespace {
 
 struct Program {
-  Program(LaunchSetup &setup, uint64_t id)
-      : lds(setup.ldsBytes, id, setup.device.hazards) {
+  Program(LaunchSetup &setup, uint64_t id, bool isWanted)
+      : lds(setup.ldsBytes, id, setup.device.hazards), isWanted(isWanted) {
     waves.reserve(setup.kernel.wavesPerWorkgroup());
     for (unsigned index = 0; index < setup.kernel.wavesPerWorkgroup(); ++index)
       setup.initialize(waves.emplace_back(setup.device, lds, id, index));
@@ -38,6 +38,8 @@ struct Program {
   Lds lds;
   std::vector<Wave> waves;
   ProgramTrace trace;
+  /// False for one outside the sample, which runs because others wait for it.
+  bool isWanted;
   /// Since the last program started.
   bool hasSpun = false;
 };
@@ -46,6 +48,7 @@ struct Scheduler {
   enum class Turn : uint8_t { Worked, Spun, Finished, Faulted };
 
   RunOutcome run();
+  uint64_t chooseProgram(uint64_t position) const;
   void startProgram();
   Turn runProgram(Program &program);
   void runWave(Wave &wave);
@@ -57,6 +60,12 @@ struct Scheduler {
   uint64_t instructionLimit;
   bool isTracing;
 
+  uint64_t programs = llvm::SaturatingMultiply<uint64_t>(
+      uint64_t(setup.grid[0]) * setup.grid[1], setup.grid[2]);
+  std::vector<uint64_t> sample = chooseSample(setup.grid, setup.sampleSize);
+  uint64_t wanted = sample.empty() ? programs : sample.size();
+  uint64_t finished = 0;
+  /// How many have started.
   uint64_t nextProgram = 0;
   std::list<Program> resident;
   uint64_t sinceLastFinish = 0;
@@ -69,9 +78,20 @@ struct Scheduler {
 
 } // namespace
 
+/// The sample starts first, and the other programs follow in order.
+uint64_t Scheduler::chooseProgram(uint64_t position) const {
+  if (position < sample.size())
+    return sample[position];
+  uint64_t id = position - sample.size();
+  for (uint64_t sampled : sample)
+    id += sampled <= id ? 1 : 0;
+  return id;
+}
+
 void Scheduler::startProgram() {
-  Program &program = resident.emplace_back(setup, nextProgram);
-  if (isTracing && nextProgram < kTracedPrograms) {
+  Program &program = resident.emplace_back(setup, chooseProgram(nextProgram),
+                                           nextProgram < wanted);
+  if (isTracing && program.isWanted && nextProgram < kTracedPrograms) {
     program.trace.resize(program.waves.size());
     for (auto [wave, trace] : llvm::zip(program.waves, program.trace))
       wave.trace = &trace;
@@ -141,6 +161,7 @@ Scheduler::Turn Scheduler::runProgram(Program &program) {
 
 void Scheduler::finishProgram(Program &program) {
   longest = std::max(longest, std::exchange(sinceLastFinish, 0));
+  finished += program.isWanted ? 1 : 0;
   if (!llvm::all_of(program.waves, [](const Wave &wave) { return wave.trace; }))
     return;
   traces.push_back(std::move(program.trace));
@@ -184,10 +205,7 @@ void Scheduler::failIfStuck() {
 }
 
 RunOutcome Scheduler::run() {
-  const Grid &grid = setup.grid;
-  uint64_t programs =
-      llvm::SaturatingMultiply<uint64_t>(uint64_t(grid[0]) * grid[1], grid[2]);
-  while (!fault && (nextProgram < programs || !resident.empty())) {
+  while (!fault && finished < wanted) {
     bool allSpin = true;
     for (auto program = resident.begin();
          program != resident.end() && !fault;) {
@@ -206,7 +224,7 @@ RunOutcome Scheduler::run() {
     if (nextProgram == programs || resident.size() == kMostResidentPrograms) {
       if (!fault && !resident.empty())
         failIfStuck();
-    } else if (allSpin) {
+    } else if (allSpin && finished < wanted) {
       for (Program &program : resident)
         program.hasSpun = false;
       startProgram();

@@ -1,4 +1,4 @@
-// Runs every program of a grid, deterministically.
+// Runs the programs of a grid, or a sample of them, deterministically.
 //
 // Programs start in order, and one at a time is enough until it waits for
 // another: when all resident programs spin, the next one joins them.

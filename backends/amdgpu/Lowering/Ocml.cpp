@@ -27,7 +27,8 @@ DeviceLibrary findOcml(const Chip &chip) {
   return {.path = findLibraryFile("amdgcn/bitcode/ocml.bc", "ROCM_PATH",
                                   {"/opt/rocm", "/usr/lib/x86_64-linux-gnu",
                                    "/usr/lib/aarch64-linux-gnu", "/usr/lib64",
-                                   "/usr/lib"}),
+                                   "/usr/lib"},
+                                  "backends/amd/lib/ocml.bc"),
           .prefix = "__oc",
           .warningIfMissed =
               "ROCm's device library was not found, so math functions are "

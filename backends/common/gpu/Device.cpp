@@ -22,12 +22,22 @@ public:
                                   ? launchOnCopies(*kernel, launch, how)
                                   : kernel->launch(launch, how)))
       return error;
-    return RunReport{describeRealGpu(kernel->driver)};
+    return RunReport{device};
+  }
+
+  Error completeResources(KernelResources &resources) const override {
+    Expected<GpuKernelResources> found = toExpected(kernel->getResources({}));
+    if (!found)
+      return found.takeError();
+    resources.registersPerLane = found->registers;
+    resources.scratchBytesPerLane = found->scratchBytes;
+    return Error::success();
   }
 
 private:
   std::unique_ptr<GpuKernel> kernel;
   MemoryKind memory;
+  std::string device = describeRealGpu(kernel->driver);
 };
 
 } // namespace

@@ -11,13 +11,18 @@
 namespace tilewright {
 
 std::string findLibraryFile(llvm::StringRef file, llvm::StringRef variable,
-                            llvm::ArrayRef<llvm::StringRef> roots) {
+                            llvm::ArrayRef<llvm::StringRef> roots,
+                            llvm::StringRef tritonsFile) {
   std::optional<std::string> chosen = llvm::sys::Process::GetEnv(variable);
   llvm::SmallVector<llvm::StringRef> folders(roots);
   if (chosen)
     folders = {*chosen};
   for (llvm::StringRef folder : folders)
     if (std::string path = (folder + "/" + file).str();
+        llvm::sys::fs::exists(path))
+      return path;
+  if (auto triton = llvm::sys::Process::GetEnv("TILEWRIGHT_TRITON_DIR"))
+    if (std::string path = (*triton + "/" + tritonsFile).str();
         llvm::sys::fs::exists(path))
       return path;
   return "";

@@ -13,9 +13,11 @@
 namespace tilewright {
 
 /// The path of `file` under the folder that the environment's `variable` names,
-/// or else under one of `roots`. Empty if it is not there.
+/// or else under one of `roots`. Failing that, it is the copy at `tritonsFile`
+/// in the package that TILEWRIGHT_TRITON_DIR names. Empty if there is none.
 std::string findLibraryFile(llvm::StringRef file, llvm::StringRef variable,
-                            llvm::ArrayRef<llvm::StringRef> roots);
+                            llvm::ArrayRef<llvm::StringRef> roots,
+                            llvm::StringRef tritonsFile);
 
 struct DeviceLibrary {
   /// Empty if it is not installed. Math functions are then expanded in line.

@@ -23,6 +23,7 @@ public:
   llvm::Function *createKernel(llvm::Module &module, llvm::StringRef name,
                                ArrayRef<llvm::Type *> parameters) override;
   Value *getMessageLog(llvm::Function &kernel) override;
+  void reportToDriver(Builder &b, const MessageSite &assertion) override;
   Value *getThreadId(Builder &b) override;
   Value *getProgramId(Builder &b, unsigned axis) override;
   Value *getNumPrograms(Builder &b, unsigned axis) override;

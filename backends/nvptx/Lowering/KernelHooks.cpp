@@ -43,6 +43,26 @@ Value *Hooks::getMessageLog(llvm::Function &kernel) {
   return kernel.getArg(kernel.arg_size() - 1);
 }
 
+/// `__assertfail` is a system call of the PTX Writer's Guide to
+/// Interoperability. It takes the size of a character last.
+void Hooks::reportToDriver(Builder &b, const MessageSite &assertion) {
+  llvm::Function &kernel = *b.GetInsertBlock()->getParent();
+  auto makeText = [&](llvm::StringRef text) {
+    return b.CreateAddrSpaceCast(
+        b.CreateGlobalString(text, "__tilewright_text",
+                             simt::kGlobalAddressSpace),
+        b.getPtrTy());
+  };
+  b.runIf(b.CreateIsNull(getMessageLog(kernel)), [&] {
+    llvm::FunctionCallee fail = kernel.getParent()->getOrInsertFunction(
+        "__assertfail", b.getVoidTy(), b.getPtrTy(), b.getPtrTy(),
+        b.getInt32Ty(), b.getPtrTy(), b.getInt64Ty());
+    b.CreateCall(fail, {makeText(assertion.text), makeText(assertion.file),
+                        b.getInt32(assertion.line), makeText(kernel.getName()),
+                        b.getInt64(1)});
+  });
+}
+
 Value *Hooks::getThreadId(Builder &b) {
   llvm::CallInst *id =
       b.CreateIntrinsic(intrinsic::nvvm_read_ptx_sreg_tid_x, {});

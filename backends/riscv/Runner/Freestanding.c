@@ -65,14 +65,14 @@ static long callSystem(long number, SystemArguments arguments) {
   callSystem(number, (SystemArguments){{__VA_ARGS__}})
 
 static void *mapPages(void *address, size_t bytes, int access, int flags,
-                      int file) {
-  long result =
-      SYSTEM_CALL(SysMmap, (long)address, (long)bytes, access, flags, file);
+                      int file, size_t offset) {
+  long result = SYSTEM_CALL(SysMmap, (long)address, (long)bytes, access, flags,
+                            file, (long)offset);
   return result < 0 ? NULL : (void *)result;
 }
 
 void *twAllocatePages(size_t bytes) {
-  return mapPages(NULL, bytes, ProtReadWrite, MapPrivateAnonymous, -1);
+  return mapPages(NULL, bytes, ProtReadWrite, MapPrivateAnonymous, -1, 0);
 }
 
 void twFreePages(void *pages, size_t bytes) {
@@ -165,12 +165,13 @@ size_t twGetFileSize(int file) {
   return (size_t)SYSTEM_CALL(SysLseek, file, 0, SeekEnd);
 }
 
-char *twReserveAddresses(size_t bytes) {
-  return mapPages(NULL, bytes, ProtNone, MapPrivateAnonymous, -1);
+char *twReserveAddresses(char *wanted, size_t bytes) {
+  return mapPages(wanted, bytes, ProtNone, MapPrivateAnonymous, -1, 0);
 }
 
-bool twMapFile(int file, char *address, size_t bytes) {
-  return mapPages(address, bytes, ProtReadWrite, MapSharedFixed, file) != NULL;
+bool twMapFile(int file, size_t offset, char *address, size_t bytes) {
+  return mapPages(address, bytes, ProtReadWrite, MapSharedFixed, file,
+                  offset) != NULL;
 }
 
 bool twForbidAccess(char *address, size_t bytes) {

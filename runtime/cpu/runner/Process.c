@@ -6,15 +6,15 @@
 
 size_t twGetFileSize(int file) { return (size_t)lseek(file, 0, SEEK_END); }
 
-char *twReserveAddresses(size_t bytes) {
+char *twReserveAddresses(char *wanted, size_t bytes) {
   void *pages =
-      mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      mmap(wanted, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   return pages == MAP_FAILED ? NULL : pages;
 }
 
-bool twMapFile(int file, char *address, size_t bytes) {
+bool twMapFile(int file, size_t offset, char *address, size_t bytes) {
   return mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-              file, 0) != MAP_FAILED;
+              file, (off_t)offset) != MAP_FAILED;
 }
 
 bool twForbidAccess(char *address, size_t bytes) {

@@ -8,11 +8,12 @@
 
 size_t twGetFileSize(int file);
 
-/// Claims addresses without any memory behind them. Returns null on failure.
-char *twReserveAddresses(size_t bytes);
+/// Claims addresses without any memory behind them: from `wanted` on, if that
+/// is not null and they are free. Returns null on failure.
+char *twReserveAddresses(char *wanted, size_t bytes);
 
 /// Maps `file`, shared and writable, over addresses reserved before.
-bool twMapFile(int file, char *address, size_t bytes);
+bool twMapFile(int file, size_t offset, char *address, size_t bytes);
 
 bool twForbidAccess(char *address, size_t bytes);
 

@@ -45,10 +45,11 @@ static _Noreturn void refuseLaunch(const char *reason) {
 
 static void logFault(int signal, const char *address) {
   uint64_t offset = (uintptr_t)address - (uintptr_t)image;
-  endLaunch((TwRecord){.kind = TwRecordFault,
-                       .valueCount = 2,
-                       .values = {(uint64_t)signal, offset}},
-            "");
+  endLaunch(
+      (TwRecord){.kind = TwRecordFault,
+                 .valueCount = 3,
+                 .values = {(uint64_t)signal, offset, (uintptr_t)address}},
+      "");
 }
 
 static void logPrint(void *context, const TwProgram *program,
@@ -85,17 +86,41 @@ static void logAssertion(void *context, const TwProgram *program,
 
 static TwImage *mapImage(int file, char *reserved, size_t bytes) {
   char *aligned = reserved + (-(uintptr_t)reserved % TwImageAlignment);
-  return reserved && twMapFile(file, aligned, bytes) ? (TwImage *)aligned
-                                                     : NULL;
+  return reserved && twMapFile(file, 0, aligned, bytes) ? (TwImage *)aligned
+                                                        : NULL;
 }
 
 static const TwImageArgument *getImageArguments(void) {
   return (const TwImageArgument *)(image + 1);
 }
 
+static const TwImageGuard *getImageGuards(void) {
+  return (const TwImageGuard *)(getImageArguments() + image->argumentCount);
+}
+
+static const TwImageMapping *getImageMappings(void) {
+  return (const TwImageMapping *)(getImageGuards() + image->guardCount);
+}
+
+static void addMappings(int file) {
+  for (uint64_t index = 0; index < image->mappingCount; ++index) {
+    TwImageMapping mapping = getImageMappings()[index];
+    char *address = (char *)mapping.address;
+    if (twReserveAddresses(address, mapping.bytes) != address)
+      endLaunch((TwRecord){.kind = TwRecordAddressTaken}, "");
+    if (!twMapFile(file, mapping.offset, address, mapping.bytes))
+      refuseLaunch("cannot map the buffers at their addresses");
+  }
+}
+
+static void removeMappings(void) {
+  for (uint64_t index = 0; index < image->mappingCount; ++index)
+    twFreePages((char *)getImageMappings()[index].address,
+                getImageMappings()[index].bytes);
+}
+
 static void raiseGuards(void) {
-  const TwImageGuard *guards =
-      (const TwImageGuard *)(getImageArguments() + image->argumentCount);
+  const TwImageGuard *guards = getImageGuards();
   for (uint64_t index = 0; index < image->guardCount; ++index)
     if (!twForbidAccess((char *)image + guards[index].offset,
                         guards[index].bytes))
@@ -109,7 +134,23 @@ static void resolveArguments(uint64_t *slots) {
   }
 }
 
-static void launchImage(const TwKernel *kernel) {
+static TwEntry *sampledEntry;
+
+static void runIfSampled(const uint64_t *arguments, void *scratch,
+                         const TwProgram *program) {
+  uint64_t linearId = 0;
+  for (int axis = 2; axis >= 0; --axis)
+    linearId = (linearId * (uint64_t)program->count[axis]) +
+               (uint64_t)program->id[axis];
+  if (linearId < image->sampleSize)
+    sampledEntry(arguments, scratch, program);
+}
+
+static void launchImage(TwKernel kernel) {
+  if (image->sampleSize != 0) {
+    sampledEntry = kernel.entry;
+    kernel.entry = runIfSampled;
+  }
   size_t slotBytes = (image->argumentCount + (size_t)1) * sizeof(uint64_t);
   uint64_t *slots = twAllocatePages(slotBytes);
   TwPool *pool = twCreatePool(image->threadCount);
@@ -118,7 +159,7 @@ static void launchImage(const TwKernel *kernel) {
   resolveArguments(slots);
 
   TwHooks hooks = {.print = logPrint, .assertionFailed = logAssertion};
-  TwStatus status = twLaunch(pool, kernel, slots, image->grid, &hooks);
+  TwStatus status = twLaunch(pool, &kernel, slots, image->grid, &hooks);
   if (status != TwSuccess)
     refuseLaunch(twDescribeStatus(status));
   twDestroyPool(pool);
@@ -128,15 +169,17 @@ static void launchImage(const TwKernel *kernel) {
 /// Unless the launch succeeds, the process ends.
 static void runImage(int imageFile, const TwKernel *kernel) {
   size_t bytes = twGetFileSize(imageFile);
-  char *reserved = twReserveAddresses(bytes + TwImageAlignment);
+  char *reserved = twReserveAddresses(NULL, bytes + TwImageAlignment);
   image = mapImage(imageFile, reserved, bytes);
   if (!image)
     twExitProcess(1);
   if (kernel->argumentCount != image->argumentCount)
     refuseLaunch("the kernel takes a different number of arguments");
   raiseGuards();
+  addMappings(imageFile);
   twCatchFaults(logFault);
-  launchImage(kernel);
+  launchImage(*kernel);
+  removeMappings();
   appendRecord(&(TwRecord){.kind = TwRecordSuccess}, "");
   twFreePages(reserved, bytes + TwImageAlignment);
 }

@@ -1,8 +1,8 @@
 // A runner is a process that runs launches for its parent, so that a kernel
 // that faults cannot take its caller with it. The two share two files:
 //
-//   the image   a TwImage, its arguments, its guards, and then the buffers,
-//               which the kernel changes in place
+//   the image   a TwImage, its arguments, its guards, its mappings, and then
+//               the buffers, which the kernel changes in place
 //   the log     TwRecords, which the runner appends; the last tells how the
 //               launch ended
 
@@ -20,6 +20,9 @@ typedef struct TwImage {
   int32_t logFile;
   uint32_t argumentCount;
   uint64_t guardCount;
+  uint64_t mappingCount;
+  /// If not 0, only the first so many programs do their work.
+  uint64_t sampleSize;
 } TwImage;
 
 typedef struct TwImageArgument {
@@ -34,6 +37,13 @@ typedef struct TwImageGuard {
   uint64_t bytes;
 } TwImageGuard;
 
+/// Whole pages of the image that the kernel must also see at a given address.
+typedef struct TwImageMapping {
+  uint64_t address;
+  uint64_t offset;
+  uint64_t bytes;
+} TwImageMapping;
+
 /// The runner maps the image at a multiple of this.
 enum { TwImageAlignment = 1 << 24 };
 
@@ -42,10 +52,13 @@ typedef enum TwRecordKind {
   TwRecordPrint,
   /// The text is the message, a NUL, and the file. Values: line and column.
   TwRecordAssertion,
-  /// Values: the signal, and the address as an offset from the image.
+  /// Values: the signal, the address as an offset from the image, and the
+  /// address itself.
   TwRecordFault,
   /// The launch could not start; the text says why.
   TwRecordRefusal,
+  /// The runner already uses the address of a mapping.
+  TwRecordAddressTaken,
   TwRecordSuccess,
 } TwRecordKind;
 

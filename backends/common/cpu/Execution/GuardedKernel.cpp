@@ -69,18 +69,23 @@ GuardedKernel::~GuardedKernel() { IdleSessions::get().remove(this); }
 Expected<RunReport> GuardedKernel::launch(const Launch &launch,
                                           const RunOptions &options) const {
   IdleSessions::Key key = {this, describeMachine(options)};
-  std::unique_ptr<RunnerSession> session = IdleSessions::get().take(key);
-  if (!session) {
-    Expected<RunnerCommand> command = getCommand(options);
-    if (!command)
-      return command.takeError();
-    if (Error error =
-            RunnerSession::start(std::move(*command)).moveInto(session))
+  auto run = [&]() -> Error {
+    std::unique_ptr<RunnerSession> session = IdleSessions::get().take(key);
+    if (!session) {
+      Expected<RunnerCommand> command = getCommand(options);
+      if (!command)
+        return command.takeError();
+      if (Error error =
+              RunnerSession::start(std::move(*command)).moveInto(session))
+        return error;
+    }
+    if (Error error = session->run(launch, options.values.get(kThreads)))
       return error;
-  }
-  if (Error error = session->run(launch, options.values.get(kThreads)))
+    IdleSessions::get().put(key, std::move(session));
+    return Error::success();
+  };
+  if (Error error = retryWhileAddressIsTaken(run))
     return error;
-  IdleSessions::get().put(key, std::move(session));
   return RunReport{key.machine};
 }
 

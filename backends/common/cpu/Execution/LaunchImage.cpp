@@ -1,9 +1,9 @@
 #include "backends/common/cpu/Execution/LaunchImage.h"
 
 #include "core/support/Error.h"
-#include "runtime/cpu/runner/Runner.h"
+#include "runtime/AddressIndex.h"
 
-#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Process.h"
 
@@ -32,24 +32,57 @@ static void appendRecordBytes(std::vector<uint8_t> &bytes,
 LaunchImage::LaunchImage(const Launch &launch, const MemoryFile &file)
     : launch(launch), file(file) {
   uint64_t pageBytes = sys::Process::getPageSizeEstimate();
+  uint64_t recordBytes =
+      std::max(2 * sizeof(TwImageGuard), sizeof(TwImageMapping));
   size = alignTo(sizeof(TwImage) +
                      (launch.slots.size() * sizeof(TwImageArgument)) +
-                     (2 * launch.buffers.size() * sizeof(TwImageGuard)),
+                     (launch.buffers.size() * recordBytes),
                  pageBytes);
   for (const BufferRef &buffer : launch.buffers) {
-    uint64_t padded = alignTo(buffer.bytes.size(), buffer.alignment);
-    uint64_t granule = std::max(pageBytes, buffer.alignment);
-    uint64_t begin = alignTo(size + kGuardBytes + padded, granule) - padded;
-    uint64_t end = begin + buffer.bytes.size();
-    uint64_t upperGuard = alignTo(end, pageBytes);
-    placements.push_back({.lowerGuard = size,
-                          .firstPage = alignDown(begin, pageBytes),
-                          .begin = begin,
-                          .end = end,
-                          .upperGuard = upperGuard,
-                          .limit = upperGuard + kGuardBytes});
+    if (buffer.address)
+      placeAt(*buffer.address, buffer.bytes.size(), pageBytes);
+    else
+      placeBetweenGuards(buffer, pageBytes);
     size = placements.back().limit;
   }
+}
+
+void LaunchImage::placeBetweenGuards(const BufferRef &buffer,
+                                     uint64_t pageBytes) {
+  uint64_t padded = alignTo(buffer.bytes.size(), buffer.alignment);
+  uint64_t granule = std::max(pageBytes, buffer.alignment);
+  uint64_t begin = alignTo(size + kGuardBytes + padded, granule) - padded;
+  uint64_t end = begin + buffer.bytes.size();
+  uint64_t firstPage = alignDown(begin, pageBytes);
+  uint64_t upperGuard = alignTo(end, pageBytes);
+  placements.push_back(
+      {size, firstPage, begin, end, upperGuard, upperGuard + kGuardBytes});
+  append_values(guards, TwImageGuard{size, firstPage - size},
+                TwImageGuard{upperGuard, kGuardBytes});
+}
+
+void LaunchImage::placeAt(uint64_t address, uint64_t bytes,
+                          uint64_t pageBytes) {
+  if (bytes == 0)
+    return placements.push_back({size, size, size, size, size, size});
+  uint64_t page = alignDown(address, pageBytes);
+  if (mappings.empty() ||
+      page > mappings.back().address + mappings.back().bytes)
+    mappings.push_back({.address = page, .offset = size});
+  TwImageMapping &mapping = mappings.back();
+  uint64_t begin = mapping.offset + (address - mapping.address);
+  uint64_t limit = alignTo(begin + bytes, pageBytes);
+  mapping.bytes = limit - mapping.offset;
+
+  // The canaries of earlier buffers in this page end where this one begins.
+  uint64_t first = std::min(size, begin);
+  for (Placement &earlier : reverse(placements)) {
+    if (earlier.limit <= first)
+      break;
+    for (uint64_t *offset : {&earlier.upperGuard, &earlier.limit})
+      *offset = std::max(first, earlier.end);
+  }
+  placements.push_back({first, first, begin, begin + bytes, limit, limit});
 }
 
 std::vector<uint8_t> LaunchImage::buildHeader(unsigned threads,
@@ -57,26 +90,29 @@ std::vector<uint8_t> LaunchImage::buildHeader(unsigned threads,
   TwImage image = {.threadCount = static_cast<int32_t>(threads),
                    .logFile = logFile,
                    .argumentCount = static_cast<uint32_t>(launch.slots.size()),
-                   .guardCount = 2 * placements.size()};
+                   .guardCount = guards.size(),
+                   .mappingCount = mappings.size(),
+                   .sampleSize = launch.sampleSize};
   copy(launch.grid, std::begin(image.grid));
   std::vector<uint8_t> bytes;
   appendRecordBytes(bytes, image);
 
-  // The runner chooses the image's address, and adds it to these offsets.
-  auto offsets = map_to_vector(placements, std::mem_fn(&Placement::begin));
+  // The runner chooses the image's address, and adds it to the offsets.
+  std::vector<uint64_t> starts;
+  for (auto [buffer, place] : zip_equal(launch.buffers, placements))
+    starts.push_back(buffer.address.value_or(place.begin));
   std::vector<TwImageArgument> arguments;
-  for (uint64_t slot : relocateSlots(launch, offsets))
+  for (uint64_t slot : relocateSlots(launch, starts))
     arguments.push_back({.value = slot});
   for (const BufferRef &buffer : launch.buffers)
     for (unsigned slot : buffer.slots)
-      arguments[slot].isOffset = 1;
+      arguments[slot].isOffset = buffer.address ? 0 : 1;
   for (const TwImageArgument &argument : arguments)
     appendRecordBytes(bytes, argument);
-  for (const Placement &place : placements) {
-    appendRecordBytes(bytes, TwImageGuard{place.lowerGuard,
-                                          place.firstPage - place.lowerGuard});
-    appendRecordBytes(bytes, TwImageGuard{place.upperGuard, kGuardBytes});
-  }
+  for (const TwImageGuard &guard : guards)
+    appendRecordBytes(bytes, guard);
+  for (const TwImageMapping &mapping : mappings)
+    appendRecordBytes(bytes, mapping);
   return bytes;
 }
 
@@ -123,24 +159,41 @@ Error LaunchImage::readBack() const {
   return Error::success();
 }
 
+static Error makeOverrunError(const BufferRef &buffer, int64_t offset,
+                              StringRef verb) {
+  int64_t elementBytes = getByteWidth(buffer.element);
+  return makeError("out-of-bounds access: the kernel {0} element {1} of "
+                   "'{2}', which has {3} elements",
+                   verb, divideFloorSigned(offset, elementBytes), buffer.name,
+                   buffer.bytes.size() / elementBytes);
+}
+
 Error LaunchImage::explainAccess(int64_t offset, StringRef verb) const {
-  for (auto [buffer, place] : zip_equal(launch.buffers, placements)) {
-    if (std::cmp_less(offset, place.lowerGuard) ||
-        std::cmp_greater_equal(offset, place.limit))
-      continue;
-    int64_t elementBytes = getByteWidth(buffer.element);
-    int64_t element = divideFloorSigned(
-        offset - static_cast<int64_t>(place.begin), elementBytes);
-    return makeError("out-of-bounds access: the kernel {0} element {1} of "
-                     "'{2}', which has {3} elements",
-                     verb, element, buffer.name,
-                     buffer.bytes.size() / elementBytes);
-  }
+  for (auto [buffer, place] : zip_equal(launch.buffers, placements))
+    if (std::cmp_greater_equal(offset, place.lowerGuard) &&
+        std::cmp_less(offset, place.limit))
+      return makeOverrunError(buffer,
+                              offset - static_cast<int64_t>(place.begin), verb);
   return makeError(
       "out-of-bounds access: the kernel {0} an address far from every buffer, "
       "such as one that it read from memory; "
       "--target=interpreter names the line and the argument",
       verb);
+}
+
+Error LaunchImage::explainFault(int64_t offset, uint64_t address) const {
+  if (mappings.empty())
+    return explainAccess(offset, "touched");
+  std::optional<size_t> nearest =
+      AddressIndex(launch.buffers).findNearest(address);
+  if (!nearest)
+    return makeError("out-of-bounds access: the kernel touched address {0:x}, "
+                     "which belongs to no live allocation",
+                     address);
+  const BufferRef &buffer = launch.buffers[*nearest];
+  return makeOverrunError(
+      buffer, static_cast<int64_t>(address - buffer.address.value_or(0)),
+      "touched");
 }
 
 } // namespace tilewright

@@ -20,6 +20,29 @@
 using namespace llvm;
 
 namespace tilewright {
+namespace {
+
+struct AddressTakenError : ErrorInfo<AddressTakenError, StringError> {
+  AddressTakenError()
+      : ErrorInfo("the runner cannot keep the buffers' addresses, as it uses "
+                  "some itself; turn on Linux's randomization of addresses",
+                  inconvertibleErrorCode()) {}
+
+  // NOLINTNEXTLINE(readability-identifier-naming): LLVM's name.
+  static inline char ID;
+};
+
+} // namespace
+
+Error retryWhileAddressIsTaken(function_ref<Error()> run) {
+  constexpr int kMostTries = 5;
+  for (int tries = 1;; ++tries) {
+    Error error = run();
+    if (!error.isA<AddressTakenError>() || tries == kMostTries)
+      return error;
+    consumeError(std::move(error));
+  }
+}
 
 Error RunnerCommand::addFile(StringRef content) {
   Expected<MemoryFile> file = MemoryFile::create();
@@ -100,8 +123,8 @@ static Error explainAssertion(const TwRecord &record, StringRef text) {
 static Error explainFault(const TwRecord &record, const LaunchImage &image) {
   auto signal = static_cast<int>(record.values[0]);
   if (signal == SIGSEGV)
-    return image.explainAccess(static_cast<int64_t>(record.values[1]),
-                               "touched");
+    return image.explainFault(static_cast<int64_t>(record.values[1]),
+                              record.values[2]);
   if (signal == SIGILL)
     return makeError(
         "the kernel uses an instruction that this machine or emulator lacks; "
@@ -130,6 +153,8 @@ static Error replayRunnerLog(const MemoryFile &log, const LaunchImage &image,
       return explainAssertion(record, text);
     case TwRecordFault:
       return explainFault(record, image);
+    case TwRecordAddressTaken:
+      return make_error<AddressTakenError>();
     case TwRecordSuccess:
       return Error::success();
     default:

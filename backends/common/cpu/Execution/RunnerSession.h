@@ -20,7 +20,8 @@ struct RunnerCommand {
 };
 
 /// A runner for one kernel, which stays up between launches. It is a new
-/// program and not a fork, so an address of the caller's leads nowhere in it.
+/// program and not a fork, so an address of the caller's leads nowhere in it
+/// unless a buffer asks to keep it.
 class RunnerSession {
 public:
   static llvm::Expected<std::unique_ptr<RunnerSession>>
@@ -47,5 +48,9 @@ private:
   std::optional<ChildProcess> process;
   pid_t owner = 0;
 };
+
+/// Calls `run` again while it fails because its runner uses an address that a
+/// buffer must keep. Each new runner lies elsewhere, so that is a rare chance.
+llvm::Error retryWhileAddressIsTaken(llvm::function_ref<llvm::Error()> run);
 
 } // namespace tilewright

@@ -23,6 +23,8 @@ def damaged_copies(good: bytes) -> dict[str, bytes]:
         "unknown chip": patched(48, b"\x2c"),
         "huge segment": patched(file_size, struct.pack("<Q", 1 << 62)),
         "renamed kernel": good.replace(b"\xa4test", b"\xa4best"),
+        # The shorter name makes room for an empty entry.
+        "two other kernels": good.replace(b"kernels\x91", b"kernels\x92\x80").replace(b"\xa4test", b"\xa3bet"),
         "endless list": good.replace(b".args\x91", b".args\xdd"),
         "argument too far": good.replace(b".offset\x00", b".offset\x7f"),
         "narrow argument": good.replace(b".size\x08", b".size\x04"),
