@@ -1,14 +1,8 @@
-# What `cmake --install`, the .deb and the wheel hold.
+# What `cmake --install` and the .deb hold. python/CMakeLists.txt lists the wheel's files.
 
 # The tools and the library find LLVM where it was when they were built.
 set_target_properties(tilewright tilewright-opt Tilewright PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
-
-if(SKBUILD)
-  install(TARGETS tilewright tilewright-opt tilewright-run DESTINATION "${SKBUILD_SCRIPTS_DIR}")
-  install(TARGETS Tilewright _native DESTINATION tilewright)
-  return()
-endif()
 
 include(CMakePackageConfigHelpers)
 

@@ -1,13 +1,10 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(
-  COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
-  OUTPUT_VARIABLE nanobind_ROOT
-  OUTPUT_STRIP_TRAILING_WHITESPACE
-  COMMAND_ERROR_IS_FATAL ANY)
-find_package(nanobind CONFIG REQUIRED)
+# The native files of the Python package, which make up the component `python`.
+add_subdirectory(native)
 
-# nanobind reports errors by exceptions. It sees only the C API, never LLVM.
-add_compile_options(-fexceptions)
-nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS Native.cpp)
-target_link_libraries(_native PRIVATE Tilewright)
-set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN")
+install(TARGETS TilewrightStandalone _native
+        DESTINATION tilewright COMPONENT python EXCLUDE_FROM_ALL)
+install(TARGETS standalone-tilewright standalone-tilewright-opt standalone-tilewright-run
+        DESTINATION tilewright/bin COMPONENT python EXCLUDE_FROM_ALL)
+install(FILES tilewright.pth DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
+add_custom_target(tilewright-python
+  DEPENDS _native standalone-tilewright standalone-tilewright-opt standalone-tilewright-run)

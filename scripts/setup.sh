@@ -2,7 +2,7 @@
 # Shared by the other scripts: installs what is missing, and builds.
 # Source it from the project's root.
 
-BUILD_PACKAGES=(clang-22 lld-22 llvm-22-dev libmlir-22-dev mlir-22-tools liblld-22-dev
+BUILD_PACKAGES=(clang-22 lld-22 llvm-22-dev libmlir-22-dev mlir-22-tools liblld-22-dev libzstd-dev zlib1g-dev
   libgtest-dev cmake ninja-build ccache qemu-user rocm-device-libs python3)
 TEST_PACKAGES=(llvm-22-tools chromium python3-venv libc6-dev-riscv64-cross libgcc-12-dev-riscv64-cross)
 LINT_PACKAGES=(clang-format-22 clang-tidy-22 shellcheck git python3-dev)
@@ -68,4 +68,18 @@ build() {
   cmake --preset default --log-level=WARNING >/dev/null
   # Ninja's default of two extra jobs only costs memory.
   cmake --build --preset default --parallel "$(nproc)" --target "$@"
+}
+
+# label_wheel WHEEL FOLDER
+# Writes the wheel to the folder, under the name that tells pip where it runs. Fails if it needs a glibc after 2.35, or
+# comes to more than 45 MiB.
+label_wheel() {
+  local written
+  auditwheel repair --plat "manylinux_2_35_$(uname -m)" --only-plat --wheel-dir "$2" "$1" 2>&1 | tail -n 1
+  for written in "$2"/*.whl; do
+    if (($(stat --format=%s "$written") > 45 << 20)); then
+      echo "$written is larger than 45 MiB" >&2
+      return 1
+    fi
+  done
 }

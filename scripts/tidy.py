@@ -15,8 +15,6 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import nanobind
-
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 
@@ -60,7 +58,7 @@ def write_batch(sources: list[Path], number: int) -> Path:
 def get_standalone_flags(source: Path) -> Flags:
     """For a source that another project or a cross compiler builds. The nearest compile_flags.txt adds to them."""
     flags = ["-std=gnu11" if source.suffix == ".c" else "-std=c++20", f"-I{ROOT}", f"-I{BUILD}"]
-    flags += [f"-isystem{folder}" for folder in (sysconfig.get_path("include"), nanobind.include_dir())]
+    flags.append(f"-isystem{sysconfig.get_path('include')}")
     candidates = (folder / "compile_flags.txt" for folder in source.parents if folder.is_relative_to(ROOT))
     extra = next((path for path in candidates if path.exists()), None)
     return (*flags, *(extra.read_text().split() if extra else ()))

@@ -1,24 +1,28 @@
-tilewright_executable(tilewright-opt
-  SOURCES tilewright-opt/Main.cpp)
+get_property(archives GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)
+list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
+list(JOIN archives "," archives)
 
-tilewright_executable(tilewright
+tilewright_library(TilewrightOptTool
+  SOURCES tilewright-opt/Tool.cpp
+  LINK TilewrightBuiltinTargets)
+tilewright_library(TilewrightTool
   SOURCES
     tilewright/CompareCommand.cpp
     tilewright/CompileCommand.cpp
     tilewright/Flags.cpp
     tilewright/Inputs.cpp
-    tilewright/Main.cpp
     tilewright/Messages.cpp
     tilewright/OptionFlags.cpp
     tilewright/RunCommand.cpp
-    tilewright/TuneCommand.cpp)
+    tilewright/Tool.cpp
+    tilewright/TuneCommand.cpp
+    tilewright/Upstream.cpp
+  LINK TilewrightBuiltinTargets TilewrightTune)
 
 # A backend that --load-backend opens takes the compiler's symbols from the tool.
 # So the tools keep and export them all, even those that nothing built in uses.
-get_property(archives GLOBAL PROPERTY TILEWRIGHT_LIBRARIES)
-list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
-list(JOIN archives "," archives)
 foreach(tool tilewright tilewright-opt)
+  tilewright_executable(${tool} SOURCES ${tool}/Main.cpp)
   set_target_properties(${tool} PROPERTIES ENABLE_EXPORTS ON)
   target_link_options(${tool} PRIVATE "LINKER:--whole-archive,${archives},--no-whole-archive")
 endforeach()

@@ -3,6 +3,7 @@
 #include "core/support/Files.h"
 #include "core/support/InputFiles.h"
 #include "tools/tilewright/Commands.h"
+#include "tools/tilewright/Upstream.h"
 
 #include "llvm/Support/Path.h"
 
@@ -21,8 +22,23 @@ static RunOptions getOwnRunOptions(const Flags &flags, const Target &target) {
   return options;
 }
 
+/// One beside each of `columns` whose target upstream has.
+static void addUpstreamColumns(const LaunchFile &launch,
+                               std::vector<ColumnRequest> &columns) {
+  std::vector<ColumnRequest> all;
+  for (const ColumnRequest &column : columns) {
+    all.push_back(column);
+    if (hasUpstreamBackend(*column.target))
+      all.push_back(orExit(buildWithUpstream(launch, column)));
+  }
+  if (all.size() == columns.size())
+    failUsage("--upstream needs a GPU target");
+  columns = std::move(all);
+}
+
 static std::vector<ColumnRequest>
-planColumns(const Flags &flags, const CompileRequest &compilation) {
+planColumns(const Flags &flags, const LaunchFile &launch,
+            const CompileRequest &compilation) {
   std::vector<Constants> variants = flags.variants;
   variants.resize(std::max<size_t>(variants.size(), 1));
   std::vector<ColumnRequest> columns;
@@ -37,6 +53,8 @@ planColumns(const Flags &flags, const CompileRequest &compilation) {
       columns.back().wantsListings = flags.format == ReportFormat::Html;
     }
   }
+  if (flags.wantsUpstream)
+    addUpstreamColumns(launch, columns);
   if (!flags.binaryFile.empty())
     columns.push_back({sys::path::filename(flags.binaryFile).str(),
                        flags.targets.front(), compilation, flags.runOptions,
@@ -81,7 +99,7 @@ void compareCommand(const Flags &flags) {
                         input.source->getBuffer().str()};
   ReferenceStore references;
   // One at a time, so that no column disturbs another's times.
-  for (ColumnRequest &column : planColumns(flags, input.request)) {
+  for (ColumnRequest &column : planColumns(flags, launch, input.request)) {
     column.checksSampleOnly = flags.checksSampleOnly;
     if (errs().is_displayed())
       column.onWholeCheck = [&] { announceWholeCheck(column.title); };

@@ -129,6 +129,8 @@ Parser::Parser() {
       "Give a large launch's figures, but no verdict");
   add({&compare}, "variant=name=value,...", variants,
       "Add a column with these constants and options");
+  add({&compare}, "upstream", flags.wantsUpstream,
+      "Add a column for Triton's own build, on each GPU target");
   add({&compare}, "format", flags.format, "The report's form",
       cl::values(
           clEnumValN(ReportFormat::Text, "text", "A table"),

@@ -51,6 +51,7 @@ struct Flags {
 
   // What to compare.
   bool checksSampleOnly = false;
+  bool wantsUpstream = false;
   std::vector<Constants> variants;
   ReportFormat format = ReportFormat::Text;
   std::string baselineFile;
