@@ -29,10 +29,11 @@ def use(target: str, *, checked: bool = False, **options: int | str) -> None:
     `options` are those of the target's options that describe the machine, such as `threads`. With `checked`, the host
     target runs in a child process behind guard pages, as the others always do.
     """
-    from .driver import Driver
+    from .driver import create
 
     settings.change(target, options, checked)
-    triton.runtime.driver.set_active(Driver())
+    startup.separate_inductors_cache()
+    triton.runtime.driver.set_active(create())
 
 
 def last_device() -> str:
@@ -43,13 +44,16 @@ def last_device() -> str:
 
 
 @contextmanager
-def save_launches(folder: str | Path) -> Iterator[None]:
-    """Writes each launch to a folder of its own under `folder`, as a launch file with its data."""
-    before, settings.save_folder = settings.save_folder, Path(folder)
+def save_launches(folder: str | Path, *, source: str = "ir") -> Iterator[None]:
+    """Writes each launch to a folder of its own under `folder`, as a launch file with its data.
+
+    With `source="python"`, the file names the kernel's own source, and not a copy of its IR.
+    """
+    before, settings.saving = settings.saving, settings.Saving(Path(folder), source)
     try:
         yield
     finally:
-        settings.save_folder = before
+        settings.saving = before
 
 
 def __getattr__(name: str) -> type[Exception]:

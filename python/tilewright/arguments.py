@@ -1,7 +1,7 @@
 """From the objects that a program passes to the flat list of values that a kernel takes."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import triton.runtime.jit
 from triton.tools.tensor_descriptor import TensorDescriptor
 
 from . import _native, descriptors
+from .parameter import Parameter
 
 NEEDS_OUR_HELP = (np.ndarray, tuple, TensorDescriptor)
 
@@ -21,24 +22,37 @@ class Pointer(NamedTuple):
     is_read_only: bool = False
 
 
-class Argument(NamedTuple):
-    name: str
-    # As Triton spells it, which unlike the IR tells unsigned from signed.
-    kind: str
-    value: Any
-
-
-def flatten(name: str, kind: str | tuple[Any, ...], value: Any) -> Iterator[Argument]:
-    """Yields each run-time argument in one parameter."""
+def flatten_kinds(
+    name: str, kind: str | tuple[Any, ...], describe_descriptor: Callable[[str, str], Iterator[Parameter]]
+) -> Iterator[Parameter]:
+    """Yields each run-time parameter in one of the kernel's."""
     if isinstance(kind, tuple):
-        for index, (item_kind, item) in enumerate(zip(kind, value, strict=True)):
-            yield from flatten(f"{name}[{index}]", item_kind, item)
+        for index, item in enumerate(kind):
+            yield from flatten_kinds(f"{name}[{index}]", item, describe_descriptor)
     elif kind.startswith("tensordesc"):
-        yield Argument(name, "*", value.base)
-        yield from (Argument(f"{name}.shape[{axis}]", "i32", size) for axis, size in enumerate(value.shape))
-        yield from (Argument(f"{name}.strides[{axis}]", "i64", step) for axis, step in enumerate(value.strides))
+        yield from describe_descriptor(name, kind)
     elif kind != "constexpr":
-        yield Argument(name, kind, value)
+        yield Parameter(name, kind)
+
+
+def flatten_values(
+    kind: str | tuple[Any, ...], value: Any, flatten_descriptor: Callable[[Any], Sequence[Any]]
+) -> Iterator[Any]:
+    """Yields the value of each of those."""
+    if isinstance(kind, tuple):
+        for item_kind, item in zip(kind, value, strict=True):
+            yield from flatten_values(item_kind, item, flatten_descriptor)
+    elif kind.startswith("tensordesc"):
+        yield from flatten_descriptor(value)
+    elif kind != "constexpr":
+        yield value
+
+
+def unwrap(value: Any) -> Any:
+    """The tensor inside what `triton.reinterpret` gives."""
+    while isinstance(value, triton.runtime.jit.TensorWrapper):
+        value = value.base
+    return value
 
 
 def address_of(value: Any) -> int:
@@ -46,8 +60,6 @@ def address_of(value: Any) -> int:
         return value.ctypes.data
     if value is None or isinstance(value, int):
         return value or 0
-    if not getattr(value, "is_cpu", True):
-        raise ValueError(f"Tilewright takes tensors in CPU memory, but this one is on {value.device}")
     address: int = value.data_ptr()
     return address
 
@@ -61,17 +73,26 @@ def locate_array(array: np.ndarray[Any, Any]) -> tuple[int, int]:
     return array.ctypes.data + sum(min(reach, 0) for reach in reaches), sum(map(abs, reaches)) + array.itemsize
 
 
+def find_storage(value: Any) -> Any:
+    """None for an object that only imitates a tensor, and cannot tell the size of its memory."""
+    storage = value.untyped_storage() if hasattr(value, "untyped_storage") else None
+    return storage if hasattr(storage, "nbytes") else None
+
+
 def locate(value: Any) -> Pointer:
     """A kernel may reach all of a view's storage. A bare address comes with none."""
     address = address_of(value)
-    while isinstance(value, triton.runtime.jit.TensorWrapper):
-        value = value.base
+    value = unwrap(value)
     if isinstance(value, np.ndarray):
         return Pointer(address, *locate_array(value))
-    if address and hasattr(value, "untyped_storage"):
-        storage = value.untyped_storage()
+    if address and (storage := find_storage(value)) is not None:
         return Pointer(address, storage.data_ptr(), storage.nbytes())
     return Pointer(address, address, getattr(value, "nbytes", 0) if address else 0)
+
+
+def locate_storage(storage: Any) -> Pointer:
+    address = storage.data_ptr()
+    return Pointer(address, address, storage.nbytes(), _native.is_write_protected(address))
 
 
 def is_read_only(value: Any) -> bool:
@@ -83,8 +104,11 @@ def is_read_only(value: Any) -> bool:
 
 def is_under_2_gib(value: Any) -> bool:
     """`ptr_range` is how Triton's stand-ins for tensors give their size."""
-    size = value.ptr_range() if hasattr(value, "ptr_range") else locate(value).memory_bytes
-    return bool(size < 1 << 31)
+    if (storage := find_storage(value)) is not None:
+        return bool(storage.nbytes() < 1 << 31)
+    if hasattr(value, "ptr_range"):
+        return bool(value.ptr_range() < 1 << 31)
+    return 0 < locate(value).memory_bytes < 1 << 31
 
 
 @functools.cache
@@ -130,16 +154,13 @@ def disguise_arrays(value: Any) -> Any:
     return ArrayAsTensor(value) if isinstance(value, np.ndarray) else value
 
 
+@functools.cache
 def extend_specialization() -> None:
     """Triton refuses an array before any backend sees it, asks none about a descriptor, and has no hook for that."""
     specialize = triton.runtime.jit.native_specialize_impl
-    if specialize.__module__ == __name__:
-        return
 
     def specialize_more(backend: Any, value: Any, is_const: bool, by_value: bool, by_alignment: bool) -> Any:
-        if not isinstance(value, NEEDS_OUR_HELP):
-            return specialize(backend, value, is_const, by_value, by_alignment)
         kind, key = specialize(backend, disguise_arrays(value), is_const, by_value, by_alignment)
         return kind, descriptors.add_keys(value, key)
 
-    triton.runtime.jit.native_specialize_impl = specialize_more
+    triton.runtime.jit.native_specialize_impl = _native.make_specializer(specialize, NEEDS_OUR_HELP, specialize_more)

@@ -8,19 +8,22 @@ import platform
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeAlias
 
-from triton.backends.compiler import BaseBackend, GPUTarget
+from triton.backends.compiler import BaseBackend, GPUTarget, Language
 
 from . import current_target, declarations, settings
 from .current_target import BACKEND_NAME
 from .options import Options, list_foreign_options, parse
 
-Metadata = dict[str, Any]
-Stage = Callable[[Any, Metadata], Any]
+# As text, because Triton searches this module for classes, and Python 3.10 takes such aliases for classes.
+Metadata: TypeAlias = "dict[str, Any]"
+Stage: TypeAlias = "Callable[[Any, Metadata], Any]"
 
 # In a kernel's specialization, as in Triton's AMD backend: the pointer's storage is under 2 GiB.
 SMALL_STORAGE = "S"
+# Programs look for a stage under the name that it has in Triton's backend, so it has both.
+STAGE_ALIASES = {"hip": ("asm", "amdgcn")}
 
 
 @functools.cache
@@ -28,24 +31,13 @@ def fingerprint() -> str:
     """Identifies this build of the compiler, its device libraries, and the processor that `host` compiles for."""
     from . import _native
 
-    libraries = [
-        (path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in Path(__file__).parent.glob("*.so")
-    ]
+    # By content, so that a cache still serves after the same wheel is installed again.
+    libraries = [hashlib.sha256(path.read_bytes()).hexdigest() for path in Path(__file__).parent.glob("*.so")]
     description = Path("/proc/cpuinfo").read_text().partition("\n\n")[0].splitlines()
     features = [line for line in description if line.startswith(("flags", "Features", "isa"))]
     toolkits = [os.environ.get(variable) for variable in ("CUDA_HOME", "ROCM_PATH")]
     parts = (_native.version(), sorted(libraries), toolkits, platform.machine(), features)
     return hashlib.sha256(repr(parts).encode()).hexdigest()
-
-
-@functools.cache
-def libdevice() -> ModuleType:
-    """Tilewright knows both vendors' symbols, so their modules serve as they are."""
-    merged = ModuleType("tilewright.libdevice")
-    for vendor in ("hip", "cuda"):
-        module = importlib.import_module(f"triton.language.extra.{vendor}.libdevice")
-        vars(merged).update({name: value for name, value in vars(module).items() if not name.startswith("_")})
-    return merged
 
 
 def keep_ir(module: Any, metadata: Metadata) -> Any:
@@ -56,25 +48,28 @@ def keep_ir(module: Any, metadata: Metadata) -> Any:
 class Pipeline:
     """Tilewright runs all its stages in one call. This hands their outputs to Triton one by one."""
 
-    def __init__(self, options: Options, stages: list[str]) -> None:
-        self.options, self.stages = options, stages
+    def __init__(self, options: Options, stages: list[str], stored_target: GPUTarget) -> None:
+        self.options, self.stages, self.stored_target = options, stages, stored_target
         self.output: str | bytes = ""
 
     def compile(self, text: str, metadata: Metadata) -> None:
+        from _tilewright_start import offer_device_libraries
+
         from . import _native
         from .errors import OutOfResources
 
+        offer_device_libraries()
         warps, most = self.options.num_warps, declarations.options(self.options.arch)["num_warps"].maximum
         if warps > most:
             raise OutOfResources(warps, most, "warps", f"num_warps is {warps}, but the most is {most}")
         self.kernel = kernel = _native.compile(self.options.arch, text, self.options.list_for_compiler())
         written = [index for index in range(kernel.signature.count(",") + 1) if kernel.may_write(index)]
-        metadata.update(name=kernel.name, signature=kernel.signature, written=written, shared=0, ttir=text)
+        metadata.update(name=kernel.name, signature=kernel.signature, written=written, ttir=text)
+        metadata["shared"] = kernel.resources(False)[2]
         # Programs take these, where they exist, for facts about the code.
         for name in list_foreign_options(self.options.arch):
             metadata.pop(name, None)
-        # Triton finds a stored kernel's backend by this.
-        metadata["target"] = GPUTarget(BACKEND_NAME, self.options.arch, self.options.warp_size)
+        metadata["target"] = self.stored_target
 
     def run(self, stage: str, source: Any, metadata: Metadata) -> str | bytes:
         from .errors import CompileError
@@ -83,7 +78,10 @@ class Pipeline:
             self.compile(str(source), metadata)
         elif source != self.output:
             raise CompileError("of a kernel's stages, only ttir can be overridden")
-        self.output = self.kernel.binary if stage == self.stages[-1] else self.kernel.stage_output(stage).decode()
+        if stage == self.stages[-1]:
+            self.output = self.kernel.binary
+        elif stage not in [alias for _, alias in STAGE_ALIASES.values()]:
+            self.output = self.kernel.stage_output(stage).decode()
         return self.output
 
 
@@ -102,6 +100,12 @@ class Backend(BaseBackend):  # type: ignore[misc]
         stages, properties = _native.stages(self.arch), declarations.properties(self.arch)
         # Triton reads its last stage as bytes, but programs expect these to be text.
         self.stages = stages[1:] + (["binary"] if properties["has_text_binary"] else [])
+        if alias := STAGE_ALIASES.get(properties["backend"]):
+            self.stages.insert(self.stages.index(alias[0]) + 1, alias[1])
+        # Triton finds a stored kernel's backend by this, so it may tell the truth only if that leads here.
+        truth = current_target.describe(self.arch)
+        is_claimed = current_target.find_claimed(truth) == self.arch
+        self.stored_target = truth if is_claimed else GPUTarget(BACKEND_NAME, self.arch, truth.warp_size)
         self.binary_ext = self.stages[-1]
         # Where a pointer range gains nothing, Triton need not call Python for each tensor.
         self.uses_pointer_range = properties["uses_pointer_range"]
@@ -121,13 +125,17 @@ class Backend(BaseBackend):  # type: ignore[misc]
         return [*BaseBackend.parse_attr(key), *(ours[letter] for letter in key if letter in ours)]
 
     def hash(self) -> str:
-        return f"{fingerprint()}-{self.arch}"
+        return f"{fingerprint()}-{self.arch}-{self.stored_target.backend}"
 
     def parse_options(self, given: dict[str, Any]) -> Options:
         return parse(self.arch, given)
 
-    def add_stages(self, stages: dict[str, Stage], options: Options, language: object) -> None:
-        pipeline = Pipeline(options, self.stages)
+    def add_stages(self, stages: dict[str, Stage], options: Options, language: Language) -> None:
+        from .errors import CompileError
+
+        if language == Language.GLUON:
+            raise CompileError("Gluon kernels are not supported; `python -m tilewright --compiler=triton` runs them")
+        pipeline = Pipeline(options, self.stages, self.stored_target)
         stages["ttir"] = keep_ir
         stages.update({stage: functools.partial(pipeline.run, stage) for stage in self.stages})
 
@@ -135,7 +143,7 @@ class Backend(BaseBackend):  # type: ignore[misc]
         """Only text crosses over, so Triton's context needs nothing."""
 
     def get_module_map(self) -> dict[str, ModuleType]:
-        return {"triton.language.extra.libdevice": libdevice()}
+        return {"triton.language.extra.libdevice": importlib.import_module("triton.language.extra.cpu.libdevice")}
 
     def get_codegen_implementation(self, options: Options) -> dict[str, Callable[..., object]]:
         from . import same_code, semantics

@@ -3,15 +3,16 @@
 import functools
 from collections.abc import Callable
 
+import triton
 import triton.backends
 from triton.backends.compiler import GPUTarget
 
-from . import declarations
+from . import declarations, settings
 
 # PyTorch looks for this name, both as the entry point and in a target of its own making.
 BACKEND_NAME = "cpu"
 
-# By identity: an equal target that a program makes itself is meant for the vendor's backend.
+# By identity: an equal target that a program makes itself may be meant for the vendor's backend.
 _names: dict[int, str] = {}
 _targets: list[GPUTarget] = []
 
@@ -26,8 +27,16 @@ def describe(name: str) -> GPUTarget:
 
 
 def find_name(target: GPUTarget) -> str | None:
-    """The name for `tilewright.use`, if `describe` made this target."""
-    return _names.get(id(target))
+    """The name for `tilewright.use`, if `describe` made this target or the driver claims it."""
+    return _names.get(id(target)) or find_claimed(target)
+
+
+def find_claimed(target: GPUTarget) -> str | None:
+    """Where the program has a GPU, real or emulated, a target that it makes itself for that GPU is ours too."""
+    claimed: dict[GPUTarget, str] = (
+        getattr(triton.runtime.driver.active, "claimed_targets", {}) if settings.is_requested() else {}
+    )
+    return claimed.get(target)
 
 
 @functools.cache

@@ -1,12 +1,30 @@
-"""A host descriptor's type tells neither its padding nor its rounding, so a kernel is specialized for them."""
+"""A host descriptor is passed as its base, shape and strides.
+
+Its type tells neither its padding nor its rounding, so a kernel is specialized for them.
+"""
 
 from collections.abc import Iterator
 from typing import Any
 
 from triton.tools.tensor_descriptor import TensorDescriptor
 
+from .parameter import Parameter
+
 # By their letters in the specialization.
 ATTRIBUTES = {"N": "tt.pads_with_nan", "T": "tt.rounds_to_tf32"}
+
+
+def describe(name: str, kind: str) -> Iterator[Parameter]:
+    """`kind` starts like "tensordesc<fp16[16, 32]"."""
+    element, _, block = kind.partition("<")[2].partition("]")[0].partition("[")
+    axes = range(block.count(",") + 1)
+    yield Parameter(name, f"*{element}")
+    yield from (Parameter(f"{name}.shape[{axis}]", "i32") for axis in axes)
+    yield from (Parameter(f"{name}.strides[{axis}]", "i64") for axis in axes)
+
+
+def flatten(descriptor: Any) -> list[Any]:
+    return [descriptor.base, *descriptor.shape, *descriptor.strides]
 
 
 def get_key(descriptor: Any) -> str:

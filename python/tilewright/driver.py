@@ -7,13 +7,53 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+import triton.backends
 from triton.backends.compiler import GPUTarget
 from triton.backends.driver import DriverBase
 
 from . import current_target, declarations, settings
 
-# Triton keeps compiled kernels for each device, so each way of compiling counts as one.
-_devices: dict[tuple[str, tuple[str, ...]], int] = {}
+# Triton keeps compiled kernels for each device, so each way of compiling has a number, and devices of its own.
+_cache_numbers: dict[object, int] = {}
+
+
+class DeviceAlias(int):
+    """A device's number that is a key of its own in a dictionary."""
+
+    __hash__ = object.__hash__
+
+
+@functools.cache
+def make_alias(cache_number: int, device: int) -> int:
+    return DeviceAlias(device) if cache_number else device
+
+
+def choose_cache_number(driver: object) -> int:
+    # The plain numbers are taken if one of Triton's own drivers came first.
+    earlier = triton.runtime.driver._active
+    if earlier is not None and not isinstance(earlier, Driver):
+        _cache_numbers.setdefault(None, len(_cache_numbers))
+    chosen = settings.current()
+    options = settings.select_options(chosen, chosen.target, for_running=False)
+    return _cache_numbers.setdefault((type(driver), chosen.target, options), len(_cache_numbers))
+
+
+def pass_for_vendors_driver(driver: DriverBase) -> None:
+    """Inductor replaces the active driver unless that is of the vendor's class."""
+    vendor = {"hip": "amd", "cuda": "nvidia"}.get(declarations.properties(settings.current().target)["backend"])
+    if vendor in triton.backends.backends:
+        triton.backends.backends[vendor].driver.register(type(driver))
+
+
+def create() -> "Driver":
+    """The driver for the current settings."""
+    from . import gpu_driver
+
+    if settings.is_drop_in():
+        from .drop_in.driver import EmulatedGpuDriver
+
+        return EmulatedGpuDriver()
+    return gpu_driver.GpuDriver() if gpu_driver.has_gpu_for(settings.current().target) else Driver()
 
 
 @functools.cache
@@ -47,18 +87,32 @@ class DeviceInterface:
 
 
 class Utilities:
-    @staticmethod
-    def get_device_properties(device: int) -> dict[str, int]:
-        properties = declarations.properties(settings.current().target)
-        return {
-            "max_shared_mem": properties["shared_memory_bytes"] or sys.maxsize,
-            "multiprocessor_count": properties["compute_units"] or len(os.sched_getaffinity(0)),
-        }
+    # Whether a real GPU's driver is to tell a kernel's resources.
+    asks_driver = False
 
     @staticmethod
-    def load_binary(name: str, binary: bytes, shared: int, device: int) -> tuple[bytes, bytes, int, int, int]:
-        """The launcher does the loading, since only it is told the target and the signature."""
-        return binary, binary, 0, 0, sys.maxsize
+    def get_device_properties(device: int) -> dict[str, Any]:
+        properties = declarations.properties(settings.current().target)
+        return {
+            "arch": properties["arch"],
+            "max_shared_mem": properties["shared_memory_bytes"] or sys.maxsize,
+            "max_num_regs": properties["registers_per_unit"],
+            "max_threads_per_sm": properties["lanes_per_unit"],
+            "multiprocessor_count": properties["compute_units"] or len(os.sched_getaffinity(0)),
+            "sm_clock_rate": properties["clock_megahertz"] * 1000,
+            "warpSize": properties["warp_size"],
+        }
+
+    @classmethod
+    def load_binary(cls, name: str, binary: bytes, shared: int, device: int) -> tuple[bytes, bytes, int, int, int]:
+        """Returns a module, a function, the registers, the spilled words and the most threads."""
+        from .launcher import newest
+
+        launcher = vars(newest).pop("launcher", None)
+        if launcher is None or launcher.metadata.name != name:
+            raise NotImplementedError("Tilewright loads only the kernels that Triton itself launches")
+        registers, scratch_bytes, _ = launcher.load(binary).resources(cls.asks_driver)
+        return binary, binary, registers, scratch_bytes // 4, sys.maxsize
 
     @staticmethod
     def unload_module(module: bytes) -> None:
@@ -66,7 +120,7 @@ class Utilities:
 
 
 class Driver(DriverBase):  # type: ignore[misc]
-    utils = Utilities
+    utils: type[Utilities] = Utilities
 
     def __init__(self) -> None:
         from .arguments import extend_specialization
@@ -76,19 +130,23 @@ class Driver(DriverBase):  # type: ignore[misc]
         extend_specialization()
         accept_unicode_names()
         current_target.withhold_from_other_backends()
-        self.launcher_cls = Launcher
+        self.launcher_cls: type[Launcher] = Launcher
+        self.cache_number = choose_cache_number(self)
 
     @classmethod
     def is_active(cls) -> bool:
-        return settings.is_requested()
+        """Libraries, such as vLLM, want exactly one active driver. Beside a GPU, we pass for its vendor's."""
+        others = [each.driver for name, each in triton.backends.backends.items() if name != current_target.BACKEND_NAME]
+        return settings.is_requested() and not any(other.is_active() for other in others)
 
     def get_current_target(self) -> GPUTarget:
         return current_target.describe(settings.current().target)
 
+    def get_device_number(self) -> int:
+        return 0
+
     def get_current_device(self) -> int:
-        chosen = settings.current()
-        options = settings.select_options(chosen, chosen.target, for_running=False)
-        return _devices.setdefault((chosen.target, options), len(_devices))
+        return make_alias(self.cache_number, self.get_device_number())
 
     def get_current_stream(self, device: int | None = None) -> int:
         return 0
@@ -106,16 +164,15 @@ class Driver(DriverBase):  # type: ignore[misc]
         return f"{'u' if kind.startswith('u') else ''}int{max(8, int(kind[1:]))}_t"
 
     def get_benchmarker(self) -> Callable[..., Any]:
-        from triton.testing import do_bench
+        from .benchmark import try_launches
 
-        benchmarker: Callable[..., Any] = do_bench
-        return benchmarker
+        return try_launches
 
-    def get_device_interface(self) -> type[DeviceInterface]:
+    def get_device_interface(self) -> Any:
         return DeviceInterface
 
-    def get_empty_cache_for_benchmark(self) -> None:
+    def get_empty_cache_for_benchmark(self) -> Any:
         """Benchmarks run with warm caches, so there is no buffer to flush them with."""
 
-    def clear_cache(self, cache: None) -> None:
+    def clear_cache(self, cache: Any) -> None:
         """See get_empty_cache_for_benchmark."""

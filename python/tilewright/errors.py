@@ -1,4 +1,13 @@
+import functools
+import logging
+
 import triton.runtime.errors
+
+
+@functools.cache
+def notify(text: str) -> None:
+    """Says each thing once. It is no Python warning, which a test suite might turn into an error."""
+    logging.getLogger("tilewright").warning("tilewright: %s", text.rstrip())
 
 
 class CompileError(RuntimeError):

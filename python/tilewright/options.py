@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import hashlib
+import re
 import sys
 from types import SimpleNamespace
 from typing import Any
@@ -51,6 +52,9 @@ TRITON_OPTIONS = {
     "instrumentation_mode": "",
 }
 
+# How Triton's backends name their chips.
+ARCHITECTURES = {"cuda": r"sm_?\d+", "hip": r"gfx\w+"}
+
 
 class Options(SimpleNamespace):
     """Has an attribute for each option, which is how Triton reads them and copies them to a kernel's metadata."""
@@ -58,10 +62,10 @@ class Options(SimpleNamespace):
     def hash(self) -> str:
         return hashlib.sha256(repr(self).encode()).hexdigest()
 
-    def list_for_compiler(self) -> list[str]:
+    def list_for_compiler(self) -> tuple[str, ...]:
         own = declarations.options(self.arch)
         names = [name for name in declarations.kernel_options(self.arch) if name in own]
-        return [*(f"{name}={getattr(self, name)}" for name in names), *self.machine_options]
+        return (*(f"{name}={getattr(self, name)}" for name in names), *self.machine_options)
 
 
 @functools.cache
@@ -75,12 +79,40 @@ def list_foreign_options(arch: str) -> list[str]:
     return sorted(names - {"arch", "warp_size", *TRITON_OPTIONS, *declarations.kernel_options(arch)})
 
 
-def parse(arch: str, given: dict[str, Any]) -> Options:
+def choose_architecture(current: str, given: dict[str, Any]) -> str:
+    """A program may compile for another GPU of the same vendor, to look at the code."""
+    from . import _native
+
+    named = given.get("arch") or triton.knobs.runtime.override_arch
+    backend = declarations.properties(current)["backend"]
+    if backend not in ARCHITECTURES or not re.fullmatch(ARCHITECTURES[backend], str(named)):
+        return current
+    name = re.sub(r"^sm_?", "sm_", named)
+    if name not in _native.targets():
+        raise ValueError(f"cannot compile for {named}; the targets are {', '.join(_native.targets())}")
+    return name
+
+
+def check_clusters(arch: str, count: int) -> None:
+    """Programs expect these words from a chip that has no clusters."""
+    properties = declarations.properties(arch)
+    if count > 1 and properties["backend"] == "hip":
+        raise ValueError(f"num_ctas > 1 not supported on {arch}")
+    if count > 1 and properties["backend"] == "cuda" and properties["arch"] < 90:
+        raise ValueError(f"num_ctas > 1 requires NVIDIA SM90+ (Hopper), but the target is {arch}")
+
+
+def parse(current: str, given: dict[str, Any]) -> Options:
     """`given` holds the kernel's own keyword arguments too, so options of the machine are never taken from it."""
+    arch = choose_architecture(current, given)
     declared, properties = declarations.kernel_options(arch), declarations.properties(arch)
     values: dict[str, Any] = TRITON_OPTIONS | {name: option.default for name, option in declared.items()}
+    values["backend_name"] = properties["backend"]
     values["enable_fp_fusion"] = triton.knobs.language.default_fp_fusion
     values |= {name: given[name] for name in values if given.get(name) is not None}
+
+    if arch != current or settings.is_drop_in():
+        check_clusters(arch, values["num_ctas"])
 
     warps = values["num_warps"]
     # Triton's own backends raise this exception, and its tests expect it.

@@ -4,10 +4,15 @@ import difflib
 import functools
 import os
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import declarations
+
+COMPILERS = ("tilewright", "triton")
+SOURCES = ("ir", "python")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +31,22 @@ def select_options(chosen: Settings, target: str, *, for_running: bool) -> tuple
     return tuple(f"{name}={chosen.options[name]}" for name in names)
 
 
-save_folder = Path(folder) if (folder := os.environ.get("TILEWRIGHT_SAVE_LAUNCHES")) else None
+@dataclass(frozen=True)
+class Saving:
+    folder: Path
+    source: str
+
+    def __post_init__(self) -> None:
+        if self.source not in SOURCES:
+            raise ValueError(f"the source of a saved launch is {' or '.join(SOURCES)}, not '{self.source}'")
+
+
+def _read_saving() -> Saving | None:
+    folder = os.environ.get("TILEWRIGHT_SAVE_LAUNCHES")
+    return Saving(Path(folder), os.environ.get("TILEWRIGHT_SAVE_SOURCE") or "ir") if folder else None
+
+
+saving = _read_saving()
 _current: Settings | None = None
 
 
@@ -66,6 +86,15 @@ def is_requested() -> bool:
     return bool(os.environ.get(_variable("target")))
 
 
+def is_drop_in() -> bool:
+    """Whether `python -m tilewright` started this process, or one of its ancestors."""
+    return bool(os.environ.get(_variable("drop_in")))
+
+
+def get_compiler() -> str:
+    return os.environ.get(_variable("compiler")) or "tilewright"
+
+
 def current() -> Settings:
     """Inductor activates the backend by itself, without naming a target; that means the host."""
     global _current
@@ -74,6 +103,17 @@ def current() -> Settings:
         options = {name: _read_option(option) for name, option in declarations.machine_options(target).items()}
         _current = _make_settings(target, options, bool(_read_number("checked")))
     return _current
+
+
+@contextmanager
+def without_checks() -> Iterator[None]:
+    global _current
+    before = current()
+    _current = replace(before, checked=False)
+    try:
+        yield
+    finally:
+        _current = before
 
 
 def change(target: str, options: dict[str, int | str], checked: bool) -> None:

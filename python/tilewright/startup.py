@@ -1,9 +1,12 @@
-"""Two changes to Triton that must be in place before a program's first launch.
+"""Changes to Triton that must be in place before a program's first launch.
 
 Triton imports this package from the middle of its own import, when what they change does not exist yet.
 """
 
+import importlib
+import os
 import sys
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -11,13 +14,13 @@ from . import settings
 
 
 def prefer_our_driver(module: Any) -> None:
-    """Triton fails if two drivers are active, as ours and a GPU's are once TILEWRIGHT_TARGET is set."""
+    """Triton would choose a GPU's own driver, and knows only one of ours."""
     choose = module._create_driver
 
     def create_driver() -> Any:
-        from .driver import Driver
+        from .driver import create
 
-        return Driver() if settings.is_requested() else choose()
+        return create() if settings.is_requested() else choose()
 
     module._create_driver = create_driver
 
@@ -38,10 +41,33 @@ def restore_arrays_too(autotuner: Any) -> None:
     autotuner.run = run_with_arrays
 
 
+def add_extras(extra: Any) -> None:
+    """Triton's backends each have a package in triton.language.extra. Ours is imported when it is first named."""
+    extra.__path__.append(str(Path(__file__).parent / "extra"))
+
+    def get_attribute(name: str) -> ModuleType:
+        if name != "cpu":
+            raise AttributeError(f"module '{extra.__name__}' has no attribute '{name}'")
+        return importlib.import_module(f"{extra.__name__}.cpu")
+
+    extra.__getattr__ = get_attribute
+
+
+def separate_inductors_cache() -> None:
+    """Inductor keeps compiled graphs with their kernels, under a key that does not tell who compiled those."""
+    variable, tag = "TORCH_COMPILE_CACHE_KEY_TAG", f"+tilewright-{os.environ['TILEWRIGHT_TARGET']}"
+    os.environ[variable] = os.environ.get(variable, "").partition("+tilewright-")[0] + tag
+    config = sys.modules.get("torch.compiler.config")
+    if hasattr(config, "cache_key_tag"):
+        config.cache_key_tag = config.cache_key_tag.partition("+tilewright-")[0] + tag  # type: ignore[union-attr]
+
+
 def try_to_patch() -> bool:
     autotuner = getattr(sys.modules.get("triton.runtime.autotuner"), "Autotuner", None)
-    if autotuner is None:
+    extra = sys.modules.get("triton.language.extra")
+    if autotuner is None or not hasattr(extra, "__all__"):
         return False
+    add_extras(extra)
     restore_arrays_too(autotuner)
     prefer_our_driver(sys.modules["triton.runtime.driver"])
     return True
@@ -57,5 +83,7 @@ class PatchWhenReady:
 
 
 def patch_triton() -> None:
+    if settings.is_requested():
+        separate_inductors_cache()
     if not try_to_patch():
         sys.meta_path.insert(0, PatchWhenReady())

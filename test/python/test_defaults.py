@@ -58,14 +58,12 @@ def fill_by_table(table):
     tl.store(tl.load(table).to(tl.pointer_type(tl.float32)), 5)
 
 
-def test_a_table_of_pointers_works_in_place_and_fails_on_copies():
-    row = torch.zeros(1)
-    tilewright.use("host", checked=True)
-    with pytest.raises(tilewright.LaunchError, match="far from every buffer"):
-        fill_by_table[(1,)](torch.tensor([row.data_ptr()]))
-    tilewright.use("host")
-    fill_by_table[(1,)](torch.tensor([row.data_ptr()]))
-    assert row == 5
+@pytest.mark.parametrize("checked", [False, True])
+def test_a_table_of_pointers_reaches_live_tensors(target, checked):
+    tilewright.use(target, checked=checked)
+    row = torch.zeros(2)
+    fill_by_table[(1,)](torch.tensor([row[1:].data_ptr()]))
+    assert row.tolist() == [0, 5]
 
 
 @triton.jit

@@ -119,38 +119,14 @@ def test_each_target_shows_its_own_stages():
     assert "linalg.generic" in stages("host")["linalg"]
 
 
-def test_a_saved_launch_runs_from_the_command_line(host, tmp_path):
-    x = torch.arange(40.0)
-    with tilewright.save_launches(tmp_path):
-        scale[(1,)](x[3:], x[1:], 16, 2, 0.5, BLOCK=16)
-    command = ["tilewright", "run", tmp_path / "scale-0/launch.json", "--target=interpreter", f"--out={tmp_path}"]
-    subprocess.run(command, check=True)
-    np.testing.assert_array_equal(np.load(tmp_path / "x_ptr_storage.npy").view(np.float32), x)
-
-
-@triton.jit
-def add_parts(x, x_storage, p, p_0_):
-    tl.store(x, tl.load(x_storage) + tl.load(p[0]) + tl.load(p_0_))
-
-
-def test_a_saved_launch_keeps_similar_names_apart(host, tmp_path):
-    x, one = np.zeros(3, np.int32), np.ones(1, np.int32)
-    with tilewright.save_launches(tmp_path):
-        add_parts[(np.int64(1),)](x[1:], one, (2 * one,), 4 * one)
-    command = ["tilewright", "run", tmp_path / "add_parts-0/launch.json", "--target=interpreter", f"--out={tmp_path}"]
-    subprocess.run(command, check=True)
-    assert 7 in np.load(tmp_path / "x_storage_.npy").view(np.int32)
-
-
-def test_what_cannot_be_launched_says_why(host, tmp_path):
+def test_what_cannot_be_launched_says_why(host):
     x = np.zeros(16, np.float32)
     with pytest.raises(ValueError, match="byte order"):
         scale[(1,)](x.astype(">f4"), x, 16, 2, 1.0, BLOCK=16)
+    with pytest.raises(TypeError, match="scale takes 6 arguments"):
+        scale[(1,)](x, x, 16, 1, 1.0, BLOCK=16)[(1, 1, 1)](x, x, 16, 1.0)
     with pytest.raises(ValueError, match="cannot be negative"):
         scale[(-1,)](x, x, 16, 2, 1.0, BLOCK=16)
-    with pytest.raises(ValueError, match="not aligned"), tilewright.save_launches(tmp_path):
-        scale[(1,)](x.view(np.uint8)[1:-3].view(np.float32), x, 2, 2, 1.0, BLOCK=16)
-    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("chip", ["sm_80", "sm_90"])

@@ -162,6 +162,6 @@ def test_a_child_process_follows_the_last_choice():
 def test_device_properties_are_the_targets():
     tilewright.use("gfx942")
     properties = triton.runtime.driver.active.utils.get_device_properties
-    assert properties(0) == {"max_shared_mem": 65536, "multiprocessor_count": 304}
+    assert properties(0).items() >= {"max_shared_mem": 65536, "multiprocessor_count": 304, "warpSize": 64}.items()
     tilewright.use("host")
     assert properties(0)["multiprocessor_count"] == len(os.sched_getaffinity(0))
