@@ -1,5 +1,5 @@
-# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
-"""Follows docs/guides/tutorial.md: saves its files, runs its commands, and compares their output with the page's."""
+# RUN: rm -rf %t && mkdir %t && cd %t && %python %s tutorial.md
+"""Follows a page of docs/guides: saves its files, runs its commands, and compares their output with the page's."""
 
 import doctest
 import os
@@ -43,7 +43,7 @@ def run(command, shown):
 
 
 def main():
-    page = (ROOT / "docs/guides/tutorial.md").read_text()
+    page = (ROOT / "docs/guides" / sys.argv[1]).read_text()
     commands_run = 0
     for block in BLOCK.finditer(page):
         if block["file"]:
