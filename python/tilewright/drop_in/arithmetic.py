@@ -18,6 +18,8 @@ ACCUMULATING = {
     aten.native_group_norm_backward,
     aten.native_layer_norm_backward,
 }
+# Only a GPU has these for booleans.
+MEDIANS = {aten.median, aten.nanmedian}
 SIXTEEN_BITS = (torch.float16, torch.bfloat16)
 
 
@@ -58,6 +60,8 @@ def compute_missing(operator: Any, args: Any, keywords: dict[str, Any]) -> Any:
     if operator is aten.histc.default and not dtypes[0].is_floating_point:
         return operator(args[0].double(), *args[1:], **keywords).to(dtypes[0])
     written = [index for index, each in enumerate(operator._schema.arguments) if each.alias_info]
+    if dtypes and dtypes[0] == torch.bool and operator.overloadpacket in MEDIANS and not written:
+        return widen(operator(*widen(args, torch.bool, torch.uint8), **keywords), torch.uint8, torch.bool)
     narrow = next(filter(is_narrow_float, dtypes), None)
     return compute_in_fp32(operator, args, keywords, narrow) if narrow and written in ([], [0]) else NotImplemented
 

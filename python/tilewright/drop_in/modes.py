@@ -14,6 +14,7 @@ import torch
 from torch.overrides import _get_current_function_mode_stack
 from torch.utils._python_dispatch import _get_current_dispatch_mode_stack
 
+from . import python_kernels
 from .functions import FunctionMode
 from .operators import OperatorMode, list_tensors
 from .storages import on_device
@@ -62,7 +63,7 @@ def stop_decomposition(register: Callable[..., None], library: Any, operator: An
         is_on_device = any(map(on_device.has, list_tensors(args)))
         return (kernel if is_on_device else operator.decompose)(*args, **keywords)
 
-    if operator is not None and operator.has_kernel_for_dispatch_key("CompositeImplicitAutograd"):
+    if operator.has_kernel_for_dispatch_key("CompositeImplicitAutograd"):
         register(library, operator, choose, key.replace("CUDA", "CPU"))
 
 
@@ -76,8 +77,10 @@ def follow_into_operators() -> None:
         if key in KEYS and not is_pytorchs and fn is not torch.library.fallthrough_kernel:
             fn = emulating()(fn)
         register(library, op_name, fn, dispatch_key, **keywords)
-        if key.endswith("CUDA") and library.ns == "aten":
-            stop_decomposition(register, library, find_operator(library, op_name), fn, key)
+        if key.endswith("CUDA") and library.ns == "aten" and (operator := find_operator(library, op_name)):
+            stop_decomposition(register, library, operator, fn, key)
+            if key == "CUDA":
+                python_kernels.add(operator, None if keywords.get("with_keyset") else fn)
 
     torch.library.Library.impl = impl
 

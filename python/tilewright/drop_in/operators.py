@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from . import arithmetic, capture, generators, missing_results
+from . import arithmetic, capture, generators, missing_results, python_kernels
 from .storages import get_storage, on_device
 
 CPU = torch.device("cpu")
@@ -63,21 +63,17 @@ def is_custom(function: Any) -> bool:
     return is_operator and not str(function).startswith(("aten.", "prims."))
 
 
-def has_python_kernel_for_gpu(operator: Any) -> bool:
-    """A kernel in C++ would want a real GPU."""
-    return f"{operator.name().replace('::', '/')}/CUDA" in torch.library._impls
-
-
 def run_on_host(operator: Any, args: Any, keywords: dict[str, Any]) -> Any:
     with generators.lock if torch.Tag.nondeterministic_seeded in operator.tags else nullcontext():
         return operator(*args, **keywords)
 
 
 def run_on_device(operator: Any, args: Any, keywords: dict[str, Any]) -> Any:
-    if has_python_kernel_for_gpu(operator):
-        if keywords.get("device") == CPU:
-            keywords = keywords | {"device": DEVICE}
-        return operator._op_dk(torch._C.DispatchKey.CUDA, *args, **keywords)
+    if kernel := python_kernels.find(operator):
+        return kernel(*args, **keywords | ({"device": DEVICE} if keywords.get("device") == CPU else {}))
+    if python_kernels.is_passed_on_to_one(operator):
+        with OperatorMode():
+            return operator._op_dk(torch._C.DispatchKey.CompositeExplicitAutograd, *args, **keywords)
     is_random = torch.Tag.nondeterministic_seeded in operator.tags
     with (_call.generator or generators.default).drawing() if is_random else nullcontext():
         return arithmetic.compute(operator, args, keywords)
@@ -133,7 +129,7 @@ def run(operator: Any, args: Any, keywords: dict[str, Any]) -> Any:
         result = compute(operator, args, keywords)
 
     # A library's own kernel has placed its results.
-    if is_on_device and not (is_custom(operator) and has_python_kernel_for_gpu(operator)):
+    if is_on_device and not (is_custom(operator) and python_kernels.find(operator)):
         place_results(operator, inputs, result)
     if missing_results.incomplete:
         missing_results.note_operator(operator, inputs, list(list_tensors(result)))

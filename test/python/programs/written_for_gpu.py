@@ -108,12 +108,22 @@ def test_a_custom_operator_for_the_gpu_alone():
     assert halve(torch.full((3,), 4.0, device="cuda")).tolist() == [2, 2, 2]
 
 
+@pytest.mark.filterwarnings("ignore:Warning only once")
+def test_a_kernel_replaces_one_of_pytorchs_on_the_gpu_alone():
+    x = torch.ones(2, device="cuda")
+    with torch.library._scoped_library("aten", "IMPL") as library:
+        library.impl("special_zeta", lambda x, other: scaled(x, 9.0), "CUDA")
+        assert torch.special.zeta(x, x).tolist() == torch.special.zeta(x, 2).tolist() == [9, 9]
+        assert torch.special.zeta(x.cpu(), 2).isinf().all()
+
+
 def test_operators_have_the_types_and_precision_of_a_gpu():
     x = torch.randn(4096, 8, device="cuda").half()
     weight, bias = (torch.ones(8, device="cuda").half().requires_grad_() for _ in range(2))
     torch.nn.functional.layer_norm(x, (8,), weight, bias).sum().backward()
     assert bias.grad.tolist() == [4096] * 8
     assert torch.histc(torch.tensor([0, 1, 1], device="cuda"), 2, 0, 1).tolist() == [1, 2]
+    assert torch.tensor([True, False, True], device="cuda").median().item() is True
     small = torch.tensor([1.0, 2.0], device="cuda").to(torch.float8_e5m2)
     assert small.masked_fill(torch.tensor([True, False], device="cuda"), 4).float().tolist() == [4, 2]
     ones, scales = torch.ones(16, 16, device="cuda").to(torch.float8_e4m3fnuz), torch.arange(16.0, device="cuda")
