@@ -40,9 +40,12 @@ public:
     options.append({kVlen});
     return options;
   }
+
   TargetProperties getProperties() const override {
+    TargetProperties properties = CpuTarget::getProperties();
     // The model is of no particular core, so a beat takes a round nanosecond.
-    return {.clockMegahertz = 1000};
+    properties.clockMegahertz = 1000;
+    return properties;
   }
 
   const Device &getDevice() const override { return device; }
