@@ -2,6 +2,7 @@
 
 #include "conversion/CPU/LinalgToLoops/Collectives.h"
 #include "conversion/CPU/LinalgToLoops/Nests.h"
+#include "conversion/CPU/LinalgToLoops/Products.h"
 #include "conversion/CPU/LinalgToLoops/WrappedViews.h"
 #include "dialects/tt/IR/Dialect.h"
 

@@ -10,10 +10,8 @@ namespace tilewright::cpu {
 /// Whether the nest before `store` computes its value straight into memory.
 bool isWrittenByNest(StoreViewOp store);
 
-/// Each defines the operation's results in `tiles`.
+/// Defines the operation's results in `tiles`.
 void lowerGeneric(mlir::linalg::GenericOp op, TileTable &tiles,
                   const DemandAnalysis &demands);
-void lowerMatmul(mlir::linalg::LinalgOp op, TileTable &tiles,
-                 const DemandAnalysis &demands);
 
 } // namespace tilewright::cpu
