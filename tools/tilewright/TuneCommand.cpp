@@ -1,4 +1,4 @@
-#include "core/compile/driver/DiagnosticRecorder.h"
+#include "core/compile/driver/RecordedKernel.h"
 #include "core/evaluate/compare/Report.h"
 #include "core/evaluate/tune/Tuner.h"
 #include "core/execute/launchfile/LaunchWriter.h"
@@ -46,13 +46,10 @@ chooseAxes(const Flags &flags, const Target &target, bool hasConfigs) {
 
 static std::vector<Constants> findConfigs(const Flags &flags,
                                           const TuningRequest &request) {
-  std::unique_ptr<mlir::MLIRContext> context = createContext(request.target);
-  DiagnosticRecorder diagnostics(*context);
-  FailureOr<SourceKernel> source =
-      readKernel(*context, request.target, request.compilation);
-  if (failed(source))
-    fail(diagnostics.takeError());
-  for (TuningConfig &config : source->configs) {
+  std::vector<TuningConfig> configs =
+      orExit(RecordedKernel::read(request.target, request.compilation))
+          .source.configs;
+  for (TuningConfig &config : configs) {
     // What a flag states stays as it is.
     for (const auto &constant : flags.request.specialization.constants)
       config.constants.erase(constant.first);
@@ -60,9 +57,8 @@ static std::vector<Constants> findConfigs(const Flags &flags,
       config.options.erase(option.first);
   }
   std::vector<TuningAxis> axes =
-      chooseAxes(flags, request.target, !source->configs.empty());
-  return orExit(
-      listConfigs(source->configs, axes, flags.request.kernelOptions));
+      chooseAxes(flags, request.target, !configs.empty());
+  return orExit(listConfigs(configs, axes, flags.request.kernelOptions));
 }
 
 static void showProgress(size_t finished, size_t total) {

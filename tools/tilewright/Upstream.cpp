@@ -1,6 +1,6 @@
 #include "tools/tilewright/Upstream.h"
 
-#include "core/compile/driver/DiagnosticRecorder.h"
+#include "core/compile/driver/RecordedKernel.h"
 #include "core/execute/launchfile/LaunchWriter.h"
 #include "core/support/Files.h"
 #include "tools/tilewright/Inputs.h"
@@ -22,17 +22,15 @@ bool hasUpstreamBackend(const Target &target) {
 /// States what the flags and the kernel's file add to the launch.
 static Expected<LaunchFile> completeLaunch(LaunchFile launch,
                                            const ColumnRequest &column) {
-  std::unique_ptr<mlir::MLIRContext> context = createContext(*column.target);
-  DiagnosticRecorder diagnostics(*context);
-  FailureOr<SourceKernel> source =
-      readKernel(*context, *column.target, column.compilation);
-  if (failed(source))
-    return diagnostics.takeError();
-  launch.constants = source->constants;
+  Expected<RecordedKernel> kernel =
+      RecordedKernel::read(*column.target, column.compilation);
+  if (!kernel)
+    return kernel.takeError();
+  launch.constants = kernel->source.constants;
   launch.options.clear();
   for (const OptionInfo &option :
        column.target->getOptions().selectKernelOptions())
-    launch.options[option.name.str()] = source->options.lookup(option);
+    launch.options[option.name.str()] = kernel->source.options.lookup(option);
   return launch;
 }
 

@@ -1,7 +1,7 @@
 #include "core/evaluate/compare/Comparison.h"
 
-#include "core/compile/driver/DiagnosticRecorder.h"
 #include "core/compile/driver/IRInput.h"
+#include "core/compile/driver/RecordedKernel.h"
 #include "core/evaluate/compare/Listing.h"
 #include "core/execute/launchfile/LaunchData.h"
 
@@ -49,24 +49,24 @@ static FailureOr<CompiledKernel> compileColumn(const LaunchFile &launch,
 
 static Error fillColumn(const LaunchFile &launch, const ColumnRequest &request,
                         ReferenceStore &references, Column &column) {
-  std::unique_ptr<mlir::MLIRContext> context = createContext(*request.target);
-  DiagnosticRecorder diagnostics(*context);
-  FailureOr<SourceKernel> source =
-      readKernel(*context, *request.target, request.compilation);
-  if (failed(source))
-    return diagnostics.takeError();
-  FailureOr<MLIRModule> ttir = buildTritonIR(*request.target, *source);
+  Expected<RecordedKernel> read =
+      RecordedKernel::read(*request.target, request.compilation);
+  if (!read)
+    return read.takeError();
+  SourceKernel &source = read->source;
+  const DiagnosticRecorder &diagnostics = *read->diagnostics;
+  FailureOr<MLIRModule> ttir = buildTritonIR(*request.target, source);
   if (failed(ttir))
     return diagnostics.takeError();
   Expected<KernelCall> call = loadCall(launch, getKernel(**ttir).getName(),
-                                       source->parameters, source->constants);
+                                       source.parameters, source.constants);
   if (!call)
     return call.takeError();
   column.programs = countPrograms(call->grid);
 
   // Someone else's binary cannot be told a grid other than the one it runs on.
   bool asksForGrid = pinGridSize(**ttir, call->grid);
-  Allowance allowance = getTargetAllowance(source->options);
+  Allowance allowance = getTargetAllowance(source.options);
   // Its options are unknown, and upstream's `exp` always flushes.
   if (request.binary)
     allowance.flushesDenormals = true;
@@ -76,7 +76,7 @@ static Error fillColumn(const LaunchFile &launch, const ColumnRequest &request,
                                     : std::optional(kProgramsInSample));
   if (!reference)
     return reference.takeError();
-  SourceKernel measured = source->clone();
+  SourceKernel measured = source.clone();
   if (reference->isSampled())
     pinGridSize(*measured.module, call->grid);
 
@@ -113,7 +113,7 @@ static Error fillColumn(const LaunchFile &launch, const ColumnRequest &request,
 
   // The verdict is on the code that `compile` gives, with no grid built in.
   if (asksForGrid)
-    kernel = compile(*request.target, request.compilation, std::move(*source));
+    kernel = compile(*request.target, request.compilation, std::move(source));
   if (failed(kernel))
     return diagnostics.takeError();
   return checkExecutable(setup, kernel->artifact, *whole)
