@@ -1,5 +1,6 @@
 #include "backends/common/cpu/Execution/CpuDevice.h"
 #include "backends/common/cpu/Execution/LauncherHeader.h"
+#include "core/compile/driver/IRInput.h"
 #include "core/execute/launchfile/LaunchData.h"
 #include "core/support/Files.h"
 #include "core/support/InputFiles.h"
@@ -97,6 +98,19 @@ static void printTimes(ArrayRef<StageTime> times) {
   printRow("total", total);
 }
 
+/// Every symbol of the binary, and the header's names, follow from the
+/// kernel's.
+static LogicalResult renameKernel(mlir::ModuleOp module, StringRef name) {
+  tt::FuncOp kernel = getKernel(module);
+  mlir::SymbolTable symbols(module);
+  mlir::Operation *helper = symbols.lookup(name);
+  if (helper == kernel)
+    return success();
+  if (helper && failed(symbols.renameToUnique(helper, {})))
+    return failure();
+  return symbols.rename(kernel, name);
+}
+
 FailureOr<CompiledKernel> compileAndShow(mlir::MLIRContext &context,
                                          const Target &target,
                                          const Flags &flags,
@@ -115,7 +129,12 @@ FailureOr<CompiledKernel> compileAndShow(mlir::MLIRContext &context,
   if (flags.printsEveryPass || !flags.printedPasses.empty())
     request.printing = {isPrinted, flags.showLocations};
 
-  FailureOr<CompiledKernel> kernel = compile(context, target, request);
+  FailureOr<SourceKernel> source = readKernel(context, target, request);
+  if (failed(source) || (!flags.symbol.empty() &&
+                         failed(renameKernel(*source->module, flags.symbol))))
+    return failure();
+  FailureOr<CompiledKernel> kernel =
+      compile(target, request, std::move(*source));
   if (failed(kernel))
     return failure();
   warnOfUnseenPasses(flags, seenPasses);

@@ -7,6 +7,7 @@
 #include "tools/tilewright/Messages.h"
 #include "tools/tilewright/OptionFlags.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/StringSaver.h"
@@ -36,6 +37,7 @@ struct Parser {
   std::vector<std::string> targetNames;
   std::vector<std::string> backends;
   std::vector<std::string> signatures;
+  std::vector<std::string> symbols;
   std::vector<std::string> defines;
   std::vector<std::string> variants;
   std::vector<std::string> axes;
@@ -79,6 +81,8 @@ Parser::Parser() {
       "The kernel, if the file has several");
   add({&compile}, "signature=types", signatures,
       "The run-time parameters, as in '*fp32:16:r32,i32'");
+  add({&compile}, "symbol=name", symbols,
+      "The kernel's name in the binary and the header");
   add(compilers, "D=name=value", defines, "Fix a parameter at compile time",
       cl::Prefix);
   add(compilers, "I=dir", request.includeDirs,
@@ -163,6 +167,16 @@ static void readRequest(const Parser &parser, CompileRequest &request) {
         orExit(parseSignature(parser.signatures.back()), BadUsage);
 }
 
+/// Only names that C, every assembler and every file system take as they are.
+static std::string readSymbol(StringRef name) {
+  auto isPlain = [](char letter) { return isAlnum(letter) || letter == '_'; };
+  if (name.empty() || !isAlpha(name.front()) || !all_of(name, isPlain))
+    failUsage("--symbol needs a letter and then only letters, digits and "
+              "underscores, but has '{0}'",
+              name);
+  return name.str();
+}
+
 static void readSearch(const Parser &parser, Flags &flags) {
   if (!(flags.thresholdPercent >= 0))
     failUsage("--threshold cannot be negative");
@@ -236,6 +250,8 @@ Flags parseFlags(int argc, char **argv, TargetRegistry &registry) {
   checkOperands(parser, flags);
   readRequest(parser, flags.request);
   readSearch(parser, flags);
+  if (!parser.symbols.empty())
+    flags.symbol = readSymbol(parser.symbols.back());
   if (!parser.cacheDir.empty())
     flags.cache = openCache(parser);
   if (!flags.binaryFile.empty())

@@ -28,6 +28,8 @@ struct Flags {
   /// What to compile, but for the source. Its `kernelOptions` are those that a
   /// launch file, --variant and --vary may name.
   CompileRequest request;
+  /// The kernel's name in what is written, if not its own.
+  std::string symbol;
   std::optional<Cache> cache;
 
   // What to show of a compilation.
