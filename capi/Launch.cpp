@@ -194,7 +194,9 @@ static Expected<RunReport> estimateCost(const LaunchRequest &request,
     return makeError("the kernel's programs are too long for the model");
 
   LaunchCost cost = profile.cost.value_or(LaunchCost());
-  estimate = {.microseconds = cost.estimate(programs) / megahertz,
+  // A timed cost is in microseconds already.
+  double perMicrosecond = cost.provenance == Provenance::Timed ? 1 : megahertz;
+  estimate = {.microseconds = cost.estimate(programs) / perMicrosecond,
               .instructions = cost.instructionsPerProgram * programs};
   return RunReport{profile.device};
 }

@@ -4,7 +4,8 @@
 
 BUILD_PACKAGES=(clang-22 lld-22 llvm-22-dev libmlir-22-dev mlir-22-tools liblld-22-dev libzstd-dev zlib1g-dev
   libgtest-dev cmake ninja-build ccache qemu-user rocm-device-libs python3)
-TEST_PACKAGES=(llvm-22-tools chromium python3-venv libc6-dev-riscv64-cross libgcc-12-dev-riscv64-cross)
+TEST_PACKAGES=(llvm-22-tools chromium python3-venv libc6-dev-riscv64-cross libgcc-12-dev-riscv64-cross
+  openssh-client libnss-wrapper libwrap0 gdb-multiarch)
 LINT_PACKAGES=(clang-format-22 clang-tidy-22 shellcheck git python3-dev)
 export BUILD_PACKAGES TEST_PACKAGES LINT_PACKAGES
 
@@ -68,6 +69,23 @@ build() {
   cmake --preset default --log-level=WARNING >/dev/null
   # Ninja's default of two extra jobs only costs memory.
   cmake --build --preset default --parallel "$(nproc)" --target "$@"
+}
+
+# Installing openssh-server would start a service that the whole network can reach, so this takes only its program.
+# The libraries that it needs come with openssh-client and libwrap0.
+unpack_sshd() {
+  local folder=$PWD/build/openssh-server
+  [[ -x /usr/sbin/sshd || -x $folder/usr/sbin/sshd ]] && return
+  if ! is_debian_12; then
+    echo "The tests of --remote need OpenSSH's ssh and sshd, and nss_wrapper." >&2
+    return
+  fi
+  echo "Unpacking openssh-server into $folder"
+  mkdir -p "$folder"
+  local download=(apt-get -qq -o "APT::Sandbox::User=$(id -un)" download openssh-server)
+  # The mirror may no longer have the version that old lists name.
+  (cd "$folder" && { "${download[@]}" || { as_root apt-get update -qq && "${download[@]}"; }; })
+  dpkg-deb --extract "$folder"/openssh-server_*.deb "$folder"
 }
 
 # label_wheel WHEEL FOLDER

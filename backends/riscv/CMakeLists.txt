@@ -6,6 +6,9 @@ tilewright_library(TilewrightRiscv
     CostModel/QemuLog.cpp
     Device.cpp
     Profile.cpp
+    Remote/Board.cpp
+    Remote/Launch.cpp
+    Remote/SshConnection.cpp
     Target.cpp
   LINK TilewrightCpuTarget)
 

@@ -1,7 +1,9 @@
 #include "backends/riscv/Device.h"
 
 #include "backends/common/cpu/Execution/GuardedKernel.h"
+#include "backends/common/cpu/Execution/ObjectFigures.h"
 #include "backends/riscv/Options.h"
+#include "backends/riscv/Remote/Launch.h"
 #include "core/compile/codegen/Linker.h"
 #include "core/support/Error.h"
 
@@ -80,6 +82,20 @@ public:
   explicit GuardedRiscvKernel(std::string program)
       : program(std::move(program)) {}
 
+  Expected<RunReport> launch(const Launch &launch,
+                             const RunOptions &options) const override {
+    if (options.values.get(kRemote).empty())
+      return GuardedKernel::launch(launch, options);
+    Expected<RemoteRun> run =
+        launchRemotely(program, launch, options.values, Timing::OneLaunch);
+    if (!run)
+      return run.takeError();
+    return RunReport{.device = run->machine,
+                     .statistics = {{"one cold launch, timed microseconds on "
+                                     "the board",
+                                     run->microseconds}}};
+  }
+
 private:
   std::string describeMachine(const RunOptions &options) const override {
     return isNative ? "this machine" : describeQemu(options.values.get(kVlen));
@@ -114,6 +130,28 @@ RiscvDevice::load(const Executable &executable, MemoryKind memory) const {
   if (!program)
     return program.takeError();
   return std::make_unique<GuardedRiscvKernel>(std::move(*program));
+}
+
+Expected<Profile> timeOnBoard(const Executable &executable, Launch launch,
+                              const RunOptions &options) {
+  Expected<std::string> program = linkRunner(executable);
+  if (!program)
+    return program.takeError();
+  // A sample could leave cores idle.
+  launch.sampleSize = 0;
+  Expected<RemoteRun> run =
+      launchRemotely(*program, launch, options.values, Timing::BestOfSeveral);
+  if (!run)
+    return run.takeError();
+  Profile profile{run->machine};
+  profile.cost = {"microseconds on the board", Provenance::Timed,
+                  run->microseconds /
+                      std::max(countPrograms(launch.grid), 1.0)};
+  if (Error error =
+          describeNativeObject(executable.getBinary(), executable.name)
+              .moveInto(profile.figures))
+    return error;
+  return profile;
 }
 
 Error runWithQemuLog(const Executable &executable, const Launch &launch,

@@ -6,7 +6,7 @@
 namespace tilewright::riscv {
 
 /// Runs an object in a child process: directly on a RISC-V machine with
-/// vectors, and elsewhere under QEMU.
+/// vectors, and elsewhere under QEMU. The option `remote` sends it to a board.
 class RiscvDevice final : public CpuDevice {
 public:
   RiscvDevice() : CpuDevice("riscv64") {}
@@ -21,6 +21,10 @@ public:
 };
 
 std::string describeQemu(unsigned vlen);
+
+/// What `profile` gives if the option `remote` is set.
+llvm::Expected<Profile> timeOnBoard(const Executable &executable, Launch launch,
+                                    const RunOptions &options);
 
 /// Runs under QEMU on one thread. QEMU writes to `log` what `items` select, as
 /// for its -d option.

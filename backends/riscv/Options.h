@@ -10,4 +10,13 @@ inline const Option<unsigned> kVlen("vlen", 256,
                                      .phase = OptionPhase::Run,
                                      .subject = OptionSubject::Machine});
 
+inline const Option<std::string>
+    kRemote("remote", "", "Run on the board at this ssh destination",
+            {.phase = OptionPhase::Run, .subject = OptionSubject::Machine});
+
+inline const Option<std::string> kRemotePrefix(
+    "remote_prefix", "",
+    "The command that starts the runner on the board, as in 'taskset -c 0-3'",
+    {.phase = OptionPhase::Run, .subject = OptionSubject::Machine});
+
 } // namespace tilewright

@@ -66,6 +66,8 @@ static void addCounts(ExecutionTotals totals, double programs, unsigned vlen,
 Expected<Profile> RiscvDevice::profile(const Executable &executable,
                                        const Launch &launch,
                                        const RunOptions &options) const {
+  if (!options.values.get(kRemote).empty())
+    return timeOnBoard(executable, launch, options);
   unsigned vlen = options.values.get(kVlen);
   Profile profile{describeQemu(vlen)};
   if (Error error =

@@ -37,7 +37,7 @@ public:
   }
   OptionTable getOwnOptions() const override {
     OptionTable options = getCpuOptions();
-    options.append({kVlen});
+    options.append({kVlen, kRemote, kRemotePrefix});
     return options;
   }
 

@@ -3,11 +3,13 @@
 find_program(TILEWRIGHT_CLANG clang HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 
 set(sources
+    "${CMAKE_CURRENT_SOURCE_DIR}/Cores.c"
     "${CMAKE_CURRENT_SOURCE_DIR}/Freestanding.c"
     "${CMAKE_CURRENT_SOURCE_DIR}/Memory.c"
+    "${CMAKE_CURRENT_SOURCE_DIR}/Relay.c"
     "${PROJECT_SOURCE_DIR}/runtime/Pool.c"
     "${PROJECT_SOURCE_DIR}/runtime/cpu/runner/Runner.c")
-file(GLOB_RECURSE headers "${PROJECT_SOURCE_DIR}/runtime/*.h")
+file(GLOB_RECURSE headers *.h "${PROJECT_SOURCE_DIR}/runtime/*.h")
 set(object "${CMAKE_CURRENT_BINARY_DIR}/Runner.o")
 add_custom_command(
   OUTPUT "${object}"

@@ -1,27 +1,14 @@
 // The RISC-V runner's start-up code and system layer, on bare Linux system
 // calls. With no C library, neither building nor linking it needs a sysroot.
 
+#include "backends/riscv/Runner/Cores.h"
+#include "backends/riscv/Runner/Relay.h"
+#include "backends/riscv/Runner/SystemCall.h"
 #include "runtime/System.h"
 #include "runtime/cpu/runner/Process.h"
 #include "runtime/cpu/runner/Runner.h"
 
-// Linux's numbers for riscv64, from its uapi/asm-generic headers.
-enum {
-  SysLseek = 62,
-  SysRead = 63,
-  SysWrite = 64,
-  SysExit = 93,
-  SysExitGroup = 94,
-  SysFutex = 98,
-  SysClockGetTime = 113,
-  SysSchedGetAffinity = 123,
-  SysSchedYield = 124,
-  SysRtSigaction = 134,
-  SysMunmap = 215,
-  SysClone = 220,
-  SysMmap = 222,
-  SysMprotect = 226,
-};
+// Linux's constants for riscv64, from its uapi/asm-generic headers.
 enum { SeekEnd = 2 };
 enum { ClockMonotonic = 1 };
 enum { ProtNone = 0, ProtReadWrite = 3 };
@@ -34,35 +21,6 @@ enum {
   CloneAsThread = 0x50f00,
   CloneChildClearTid = 0x200000,
 };
-
-/// Linux does not keep the vector state across a system call.
-#define SYSTEM_CALL_CLOBBERS                                                   \
-  "memory", "vl", "vtype", "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7",     \
-      "v8", "v9", "v10", "v11", "v12", "v13", "v14", "v15", "v16", "v17",      \
-      "v18", "v19", "v20", "v21", "v22", "v23", "v24", "v25", "v26", "v27",    \
-      "v28", "v29", "v30", "v31"
-
-typedef struct SystemArguments {
-  long words[6];
-} SystemArguments;
-
-static long callSystem(long number, SystemArguments arguments) {
-  register long a0 __asm__("a0") = arguments.words[0];
-  register long a1 __asm__("a1") = arguments.words[1];
-  register long a2 __asm__("a2") = arguments.words[2];
-  register long a3 __asm__("a3") = arguments.words[3];
-  register long a4 __asm__("a4") = arguments.words[4];
-  register long a5 __asm__("a5") = arguments.words[5];
-  register long a7 __asm__("a7") = number;
-  __asm__ volatile("ecall"
-                   : "+r"(a0)
-                   : "r"(a1), "r"(a2), "r"(a3), "r"(a4), "r"(a5), "r"(a7)
-                   : SYSTEM_CALL_CLOBBERS);
-  return a0;
-}
-
-#define SYSTEM_CALL(number, ...)                                               \
-  callSystem(number, (SystemArguments){{__VA_ARGS__}})
 
 static void *mapPages(void *address, size_t bytes, int access, int flags,
                       int file, size_t offset) {
@@ -77,15 +35,6 @@ void *twAllocatePages(size_t bytes) {
 
 void twFreePages(void *pages, size_t bytes) {
   SYSTEM_CALL(SysMunmap, (long)pages, (long)bytes);
-}
-
-int32_t twCountCores(void) {
-  uint64_t mask[16] = {0};
-  SYSTEM_CALL(SysSchedGetAffinity, 0, sizeof mask, (long)mask);
-  int32_t count = 0;
-  for (size_t word = 0; word < sizeof mask / sizeof *mask; ++word)
-    count += __builtin_popcountll(mask[word]);
-  return count > 0 ? count : 1;
 }
 
 /// Lies at the top of the thread's stack.
@@ -118,8 +67,10 @@ TwThread *twStartThread(void (*body)(void *), void *argument) {
       : "r"(a1), "r"(a4),
         "r"(a7), [body] "r"(body), [argument] "r"(argument), [exit] "i"(SysExit)
       : SYSTEM_CALL_CLOBBERS);
-  if (a0 > 0)
+  if (a0 > 0) {
+    twPlaceThread(a0);
     return thread;
+  }
   twFreePages(stack, TwThreadStackBytes);
   return NULL;
 }
@@ -132,14 +83,16 @@ void twJoinThread(TwThread *thread) {
 
 void twYieldCore(void) { SYSTEM_CALL(SysSchedYield, 0); }
 
-uint64_t twGetMilliseconds(void) {
+uint64_t twGetNanoseconds(void) {
   struct {
     uint64_t seconds;
     uint64_t nanoseconds;
   } now = {0, 0};
   SYSTEM_CALL(SysClockGetTime, ClockMonotonic, (long)&now);
-  return (now.seconds * 1000) + (now.nanoseconds / 1000000);
+  return (now.seconds * 1000000000) + now.nanoseconds;
 }
+
+uint64_t twGetMilliseconds(void) { return twGetNanoseconds() / 1000000; }
 
 void twSleepOn(atomic_uint *word, unsigned value) {
   SYSTEM_CALL(SysFutex, (long)word, FutexWait, value);
@@ -223,6 +176,8 @@ void twExitProcess(int status) {
 extern const TwKernel twRunnerKernel;
 
 __attribute__((used)) static void serveLaunches(const char *const *argv) {
+  if (!argv[1])
+    twRelayLaunch(&twRunnerKernel);
   twServeLaunches(argv[1], argv[2], &twRunnerKernel);
 }
 

@@ -7,9 +7,10 @@
 #include "core/evaluate/tune/Tuner.h"
 
 #include "core/compile/Cache.h"
-#include "core/compile/driver/DiagnosticRecorder.h"
 #include "core/compile/driver/IRInput.h"
+#include "core/compile/driver/RecordedKernel.h"
 #include "core/evaluate/compare/Trial.h"
+#include "core/evaluate/tune/MachineWatch.h"
 #include "core/evaluate/tune/Space.h"
 #include "core/execute/launchfile/LaunchData.h"
 #include "core/support/Files.h"
@@ -26,11 +27,8 @@ namespace tilewright {
 namespace {
 
 /// A config whose source has been read.
-struct Candidate {
-  std::unique_ptr<mlir::MLIRContext> context;
-  std::unique_ptr<DiagnosticRecorder> diagnostics;
+struct Candidate : RecordedKernel {
   CompileRequest request;
-  SourceKernel source;
   /// These two are made only when the cache lacks the outcome.
   MLIRModule ttir;
   KernelCall call;
@@ -91,6 +89,8 @@ private:
   /// A timed run has the machine to itself; everything else shares it.
   std::shared_mutex machine;
   std::atomic<bool> mayBeTimed = true;
+  /// Ends the search, as a winner among the earlier configs would mislead.
+  MachineWatch machineWatch;
 };
 
 } // namespace
@@ -143,17 +143,13 @@ Error Tuner::prepare() {
 }
 
 Expected<Candidate> Tuner::read(const Constants &settings) const {
-  Candidate candidate{createContext(request.target)};
-  candidate.diagnostics =
-      std::make_unique<DiagnosticRecorder>(*candidate.context);
-  candidate.request = request.compilation;
-  candidate.request.apply(settings);
-  FailureOr<SourceKernel> source =
-      readKernel(*candidate.context, request.target, candidate.request);
-  if (failed(source))
-    return candidate.diagnostics->takeError();
-  candidate.source = std::move(*source);
-  return candidate;
+  CompileRequest compilation = request.compilation;
+  compilation.apply(settings);
+  Expected<RecordedKernel> kernel =
+      RecordedKernel::read(request.target, compilation);
+  if (!kernel)
+    return kernel.takeError();
+  return Candidate{std::move(*kernel), std::move(compilation)};
 }
 
 Expected<const KernelCall &> Tuner::getData() {
@@ -185,9 +181,11 @@ Expected<Trial> Tuner::compileAndRun(Candidate &candidate,
     sharing.unlock();
     alone.lock();
   }
-  Expected<Trial> trial = runTrial({request.target.getDevice(), request.launch,
-                                    candidate.call, request.runOptions},
-                                   *code, reference);
+  Expected<Trial> trial = machineWatch.run([&] {
+    return runTrial({request.target.getDevice(), request.launch, candidate.call,
+                     request.runOptions},
+                    *code, reference);
+  });
   if (!trial)
     return trial;
   if (!trial->profile.cost)
@@ -246,6 +244,8 @@ Expected<Outcome> Tuner::measure(Candidate &candidate,
 }
 
 Expected<Outcome> Tuner::attempt(Candidate &candidate, Work work) {
+  if (Error error = machineWatch.check())
+    return error;
   std::shared_lock sharing(machine);
   if (Error error = candidate.buildIR(request.target))
     return error;
@@ -321,9 +321,11 @@ Outcome Tuner::confirmCode(const Constants &settings) {
     Expected<Artifact> code = compileCandidate(candidate);
     if (!code)
       return code.takeError();
-    Expected<Judgement> judgement = checkExecutable(
-        {request.target.getDevice(), request.launch, call, request.runOptions},
-        *code, *reference);
+    Expected<Judgement> judgement = machineWatch.run([&] {
+      return checkExecutable({request.target.getDevice(), request.launch, call,
+                              request.runOptions},
+                             *code, *reference);
+    });
     if (!judgement)
       return judgement.takeError();
     return makeOutcome(*judgement);
@@ -365,7 +367,7 @@ Error Tuner::getLaunchError() const {
        {data.failure, originalResult.failure})
     if (failure)
       return makeError("the launch must work as it stands: {0}", *failure);
-  return Error::success();
+  return machineWatch.check();
 }
 
 Expected<std::vector<Outcome>> tune(const TuningRequest &request,

@@ -1,6 +1,5 @@
 #include "runtime/cpu/runner/Runner.h"
 
-#include "runtime/Runtime.h"
 #include "runtime/Signal.h"
 #include "runtime/cpu/runner/Process.h"
 
@@ -146,7 +145,7 @@ static void runIfSampled(const uint64_t *arguments, void *scratch,
     sampledEntry(arguments, scratch, program);
 }
 
-static void launchImage(TwKernel kernel) {
+static void launchImage(TwKernel kernel, TwLauncher *launch) {
   if (image->sampleSize != 0) {
     sampledEntry = kernel.entry;
     kernel.entry = runIfSampled;
@@ -159,15 +158,14 @@ static void launchImage(TwKernel kernel) {
   resolveArguments(slots);
 
   TwHooks hooks = {.print = logPrint, .assertionFailed = logAssertion};
-  TwStatus status = twLaunch(pool, &kernel, slots, image->grid, &hooks);
+  TwStatus status = launch(pool, &kernel, slots, image->grid, &hooks);
   if (status != TwSuccess)
     refuseLaunch(twDescribeStatus(status));
   twDestroyPool(pool);
   twFreePages(slots, slotBytes);
 }
 
-/// Unless the launch succeeds, the process ends.
-static void runImage(int imageFile, const TwKernel *kernel) {
+void twRunImage(int imageFile, const TwKernel *kernel, TwLauncher *launch) {
   size_t bytes = twGetFileSize(imageFile);
   char *reserved = twReserveAddresses(NULL, bytes + TwImageAlignment);
   image = mapImage(imageFile, reserved, bytes);
@@ -178,7 +176,7 @@ static void runImage(int imageFile, const TwKernel *kernel) {
   raiseGuards();
   addMappings(imageFile);
   twCatchFaults(logFault);
-  launchImage(*kernel);
+  launchImage(*kernel, launch);
   removeMappings();
   appendRecord(&(TwRecord){.kind = TwRecordSuccess}, "");
   twFreePages(reserved, bytes + TwImageAlignment);
@@ -196,7 +194,7 @@ void twServeLaunches(const char *imageFile, const char *socketFile,
   int socket = parseDescriptor(socketFile);
   char token = 0;
   while (twRead(socket, &token, 1) == 1) {
-    runImage(parseDescriptor(imageFile), kernel);
+    twRunImage(parseDescriptor(imageFile), kernel, twLaunch);
     twWrite(socket, &token, 1);
   }
   twExitProcess(0);

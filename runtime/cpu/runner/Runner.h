@@ -8,7 +8,7 @@
 
 #pragma once
 
-#include "runtime/KernelAbi.h"
+#include "runtime/Runtime.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -70,6 +70,14 @@ typedef struct TwRecord {
   TwProgram program;
   uint64_t values[TwMaxPrintValues];
 } TwRecord;
+
+/// twLaunch, or a function that wraps it.
+typedef TwStatus TwLauncher(TwPool *pool, const TwKernel *kernel,
+                            const uint64_t *arguments, const int32_t grid[3],
+                            const TwHooks *hooks);
+
+/// Runs the launch that the image holds. Unless it succeeds, the process ends.
+void twRunImage(int imageFile, const TwKernel *kernel, TwLauncher *launch);
 
 /// Takes the descriptors of the image and of a socket, in decimal. Each byte
 /// that arrives on the socket asks for a launch, and goes back when that has

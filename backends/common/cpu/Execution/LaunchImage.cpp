@@ -135,6 +135,18 @@ Error LaunchImage::write(unsigned threads, int logFile) const {
   return file.write(0, buildHeader(threads, logFile));
 }
 
+std::vector<AddressRange> LaunchImage::listContent() const {
+  std::vector<AddressRange> ranges;
+  uint64_t begin = 0;
+  for (const TwImageGuard &guard : guards) {
+    ranges.emplace_back(begin, guard.offset);
+    begin = guard.offset + guard.bytes;
+  }
+  ranges.emplace_back(begin, size);
+  erase_if(ranges, std::mem_fn(&AddressRange::empty));
+  return ranges;
+}
+
 Error LaunchImage::checkCanary(uint64_t begin, uint64_t end) const {
   std::vector<uint8_t> found(end - begin);
   if (Error error = file.read(begin, found))

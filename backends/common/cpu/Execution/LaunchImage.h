@@ -4,6 +4,8 @@
 #include "runtime/Launch.h"
 #include "runtime/cpu/runner/Runner.h"
 
+#include "llvm/ADT/AddressRanges.h"
+
 namespace tilewright {
 
 /// Places a launch in the image that runtime/cpu/runner/Runner.h describes.
@@ -20,6 +22,9 @@ public:
 
   /// Replaces all that the file holds.
   llvm::Error write(unsigned threads, int logFile) const;
+
+  /// The parts of the file that are not guards, starting with the header.
+  std::vector<llvm::AddressRange> listContent() const;
 
   /// Checks the canaries, and copies the buffers back into the launch.
   llvm::Error readBack() const;

@@ -133,13 +133,9 @@ static Error explainFault(const TwRecord &record, const LaunchImage &image) {
                    strsignal(signal));
 }
 
-/// Prints what the kernel printed, and returns how the launch ended.
-static Error replayRunnerLog(const MemoryFile &log, const LaunchImage &image,
-                             const Printer &print) {
-  std::vector<uint8_t> bytes(log.getSize());
-  if (Error error = log.read(0, bytes))
-    return error;
-  for (StringRef rest = toStringRef(bytes); rest.size() >= sizeof(TwRecord);) {
+Error replayRunnerLog(ArrayRef<uint8_t> log, const LaunchImage &image,
+                      const Printer &print) {
+  for (StringRef rest = toStringRef(log); rest.size() >= sizeof(TwRecord);) {
     TwRecord record;
     std::memcpy(&record, rest.data(), sizeof record);
     StringRef text = rest.substr(sizeof record, record.textBytes);
@@ -174,7 +170,10 @@ Error RunnerSession::run(const Launch &launch, unsigned threads) {
     return error;
   if (Error error = runImage())
     return error;
-  if (Error error = replayRunnerLog(logFile, image, launch.print))
+  std::vector<uint8_t> log(logFile.getSize());
+  if (Error error = logFile.read(0, log))
+    return error;
+  if (Error error = replayRunnerLog(log, image, launch.print))
     return error;
   if (Error error = image.readBack())
     return error;

@@ -8,6 +8,8 @@
 
 namespace tilewright {
 
+class LaunchImage;
+
 /// How to start a runner. Its last two arguments are added to `words`.
 struct RunnerCommand {
   /// Adds the path of a file with that content.
@@ -48,6 +50,10 @@ private:
   std::optional<ChildProcess> process;
   pid_t owner = 0;
 };
+
+/// Prints what the kernel printed, and returns how the launch ended.
+llvm::Error replayRunnerLog(llvm::ArrayRef<uint8_t> log,
+                            const LaunchImage &image, const Printer &print);
 
 /// Calls `run` again while it fails because its runner uses an address that a
 /// buffer must keep. Each new runner lies elsewhere, so that is a rare chance.
