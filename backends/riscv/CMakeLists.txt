@@ -2,7 +2,11 @@ add_subdirectory(Runner)
 
 tilewright_library(TilewrightRiscv
   SOURCES
-    CostModel/Beats.cpp
+    CostModel/Cores.cpp
+    CostModel/Decoder.cpp
+    CostModel/Demand.cpp
+    CostModel/Estimate.cpp
+    CostModel/Pipeline.cpp
     CostModel/QemuLog.cpp
     Device.cpp
     Profile.cpp

@@ -1,6 +1,6 @@
 #include "backends/common/cpu/Execution/ObjectFigures.h"
 #include "backends/common/cpu/Execution/RunnerSession.h"
-#include "backends/riscv/CostModel/QemuLog.h"
+#include "backends/riscv/CostModel/Estimate.h"
 #include "backends/riscv/Device.h"
 #include "backends/riscv/Options.h"
 
@@ -21,23 +21,21 @@ constexpr const char *kKindNames[] = {
     "vector strided or indexed access",
 };
 
-static void addCounts(ExecutionTotals totals, double programs, unsigned vlen,
-                      Profile &profile) {
+static void addCounts(Estimate cost, double programs, Profile &profile) {
+  auto &totals = cost.totals;
   uint64_t instructions = 0;
-  uint64_t beats = 0;
   for (const auto &[kind, total] : totals) {
     profile.instructionMix[kKindNames[static_cast<int>(kind)]] =
         total.instructions;
     instructions += total.instructions;
-    beats += total.beats;
   }
   profile.figures.push_back({"instructions executed",
                              static_cast<double>(instructions),
                              Provenance::Counted});
   programs = std::max(programs, 1.0);
-  profile.cost = {.unit = "beats",
+  profile.cost = {.unit = "cycles",
                   .provenance = Provenance::Modelled,
-                  .perProgram = static_cast<double>(beats) / programs,
+                  .perProgram = cost.cycles / programs,
                   .instructionsPerProgram =
                       static_cast<double>(instructions) / programs};
 
@@ -46,8 +44,8 @@ static void addCounts(ExecutionTotals totals, double programs, unsigned vlen,
     if (whole > 0)
       profile.figures.push_back({name, part / whole, provenance, Goal::Higher});
   };
-  const ExecutionTotal &floats = totals[InstructionKind::VectorFloat];
-  const ExecutionTotal &wide = totals[InstructionKind::VectorUnitStride];
+  const InstructionTotal &floats = totals[InstructionKind::VectorFloat];
+  const InstructionTotal &wide = totals[InstructionKind::VectorUnitStride];
   addRatio("float arithmetic in vector instructions, %", Provenance::Counted,
            100.0 * floats.elements,
            floats.elements + totals[InstructionKind::ScalarFloat].elements);
@@ -55,12 +53,10 @@ static void addCounts(ExecutionTotals totals, double programs, unsigned vlen,
            100.0 * wide.instructions,
            wide.instructions +
                totals[InstructionKind::VectorStrided].instructions);
-  addRatio("mean unit-stride access, bits", Provenance::Counted,
-           wide.beats * vlen, wide.instructions);
-  // The limit is a machine that does nothing but the vector arithmetic.
-  uint64_t useful = floats.beats + totals[InstructionKind::VectorOther].beats;
-  addRatio("busiest unit, % of its limit", Provenance::Modelled, 100.0 * useful,
-           beats);
+  addRatio("mean unit-stride access, bits", Provenance::Counted, wide.bits,
+           wide.instructions);
+  addRatio("busiest unit, % of its limit", Provenance::Modelled,
+           100 * cost.busiestUnitCycles, cost.cycles);
 }
 
 Expected<Profile> RiscvDevice::profile(const Executable &executable,
@@ -89,9 +85,11 @@ Expected<Profile> RiscvDevice::profile(const Executable &executable,
   std::vector<uint8_t> text(log->getSize());
   if (Error error = log->read(0, text))
     return error;
-  addCounts(
-      readQemuLog(toStringRef(text), executable.name + ".entry").addUp(vlen),
-      counted.countProgramsToRun(), vlen, profile);
+  Execution execution =
+      readQemuLog(toStringRef(text), executable.name + ".entry");
+  const Core &core = getCore(readTunedProcessor(executable.getBinary()));
+  addCounts(estimate(execution, {core, vlen}), counted.countProgramsToRun(),
+            profile);
   return profile;
 }
 

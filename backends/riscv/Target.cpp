@@ -1,6 +1,7 @@
 #include "backends/riscv/Target.h"
 
 #include "backends/common/cpu/CpuTarget.h"
+#include "backends/riscv/CostModel/Cores.h"
 #include "backends/riscv/Device.h"
 #include "backends/riscv/Options.h"
 #include "core/support/Error.h"
@@ -43,8 +44,7 @@ public:
 
   TargetProperties getProperties() const override {
     TargetProperties properties = CpuTarget::getProperties();
-    // The model is of no particular core, so a beat takes a round nanosecond.
-    properties.clockMegahertz = 1000;
+    properties.clockMegahertz = getCores().front().clockMegahertz;
     return properties;
   }
 

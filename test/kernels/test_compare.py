@@ -60,7 +60,7 @@ def test_each_backend_supplies_its_figures(compare):
     amd, riscv, host = report["columns"]
 
     assert get_figures(amd)["whole launch, cycles"]["provenance"] == "modelled"
-    assert get_figures(riscv)["whole launch, beats"]["provenance"] == "modelled"
+    assert get_figures(riscv)["whole launch, cycles"]["provenance"] == "modelled"
     assert get_figures(host)["whole launch, microseconds"]["provenance"] == "timed"
     assert get_figures(riscv)["float arithmetic in vector instructions, %"]["value"] > 99
     assert amd["instruction_mix"]["matrix"] > 0

@@ -1,5 +1,6 @@
 #include "backends/common/cpu/CpuTarget.h"
 
+#include "backends/common/cpu/Execution/ObjectFigures.h"
 #include "conversion/CPU/Passes.h"
 #include "core/support/Error.h"
 #include "dialects/cpu/IR/Dialect.h"
@@ -90,6 +91,14 @@ static void addLLVMDialectPasses(OpPassManager &passes,
   passes.addPass(LLVM::createDIScopeForLLVMFuncOpPass());
 }
 
+/// A device sees only the object, and needs this to choose its cost model.
+static void recordTuning(llvm::Module &module, StringRef processor) {
+  llvm::LLVMContext &context = module.getContext();
+  auto *text = llvm::MDString::get(context, (kTuningComment + processor).str());
+  module.getOrInsertNamedMetadata("llvm.ident")
+      ->addOperand(llvm::MDNode::get(context, text));
+}
+
 static LogicalResult lowerToLLVM(Compilation &compilation,
                                  const Processor &processor,
                                  llvm::TargetMachine &machine) {
@@ -99,6 +108,8 @@ static LogicalResult lowerToLLVM(Compilation &compilation,
     if (!function.isDeclaration())
       for (const auto &[name, value] : processor.functionAttributes)
         function.addFnAttr(name, value);
+  if (std::string name = compilation.options.get(kCpu); !name.empty())
+    recordTuning(compilation.getLLVM(), name);
   return optimizeLLVM(compilation, machine, kLlvmPipeline);
 }
 

@@ -4,74 +4,104 @@
 //   0x0000000000011158:  0d2572d7          vsetvli t0,a0,e32,m4,ta,ma
 //   Trace 0: 0x7f3c8c000100 [0000000000000000/0000000000011158/...] symbol
 //
-// A vset* instruction always ends its block, so a block runs in one state.
+// A vset* instruction always ends its block, so a block runs in one state. So
+// does an instruction that QEMU lacks, and the code after it is a new block.
 
 #include "backends/riscv/CostModel/QemuLog.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <map>
+
 using namespace llvm;
 
 namespace tilewright::riscv {
+namespace {
 
-ExecutionTotals Execution::addUp(unsigned vlen) const {
-  ExecutionTotals totals;
-  for (const TranslatedBlock &block : blocks) {
-    for (auto [entryState, runs] : block.runs) {
-      for (auto [word, mnemonic] : block.instructions) {
-        InstructionCost cost =
-            getInstructionCost(word, mnemonic, entryState, vlen);
-        ExecutionTotal &total = totals[cost.kind];
-        total.instructions += runs;
-        total.beats += runs * cost.beats;
-        total.elements += runs * cost.elements;
-      }
-    }
-  }
-  return totals;
+/// Whether `block` runs only because QEMU lacks an instruction.
+bool isEmulation(const Block &block) {
+  // li a7, 139; ecall
+  constexpr uint32_t kReturnFromSignal[] = {0x08b00893, 0x00000073};
+  return block.symbol.starts_with("twEmulate") ||
+         equal(block.words, kReturnFromSignal);
 }
 
-static void readInstruction(StringRef line, TranslatedBlock &block) {
-  auto [encoding, rest] = getToken(line.split(':').second);
-  if (uint32_t word = 0; !encoding.getAsInteger(16, word))
-    block.instructions.emplace_back(word, getToken(rest).first);
-}
+class LogReader {
+public:
+  explicit LogReader(StringRef prefix) : prefix(prefix) {}
 
-Execution readQemuLog(StringRef log, StringRef prefix) {
-  Execution execution;
-  std::vector<TranslatedBlock> &blocks = execution.blocks;
-  size_t blocksSeen = 0;
-  DenseMap<StringRef, uint32_t> blockAt;
-  VectorState state;
-  auto readTrace = [&](StringRef line) {
-    // A block first runs right after its translation, which its place in
-    // QEMU's own memory identifies from then on.
-    StringRef place = getToken(line.split(": ").second).first;
-    if (blocksSeen < blocks.size())
-      blockAt[place] = blocks.size() - 1;
-    blocksSeen = blocks.size();
-
-    auto found = blockAt.find(place);
-    if (found == blockAt.end() || blocks[found->second].instructions.empty())
-      return;
-    TranslatedBlock &block = blocks[found->second];
-    if (block.symbol.starts_with(prefix)) {
-      ++block.runs[state];
-      execution.order.push_back(found->second);
-    }
-    state = state.after(block.instructions.back().first);
-  };
-
-  for (StringRef line : split(log, '\n')) {
+  void readLine(StringRef line) {
     if (line.starts_with("Trace "))
       readTrace(line);
     else if (line.consume_front("IN:"))
-      blocks.push_back({.symbol = line.trim()});
-    else if (line.consume_front("0x") && !blocks.empty())
-      readInstruction(line, blocks.back());
+      translations.push_back({.block = {.symbol = line.trim()}});
+    else if (line.consume_front("0x") && !translations.empty())
+      readInstruction(line);
   }
-  return execution;
+
+  Execution finish() {
+    execution.order.resize(lengthAtLastExit);
+    return std::move(execution);
+  }
+
+private:
+  struct Translation {
+    Block block;
+    /// Its index in the execution, for each state that it has run in.
+    std::map<VectorState, uint32_t> indices;
+  };
+
+  void readInstruction(StringRef line) {
+    StringRef encoding = getToken(line.split(':').second).first;
+    if (uint32_t word = 0; !encoding.getAsInteger(16, word))
+      translations.back().block.words.push_back(word);
+  }
+
+  void readTrace(StringRef line) {
+    // A block first runs right after its translation, which its place in
+    // QEMU's own memory identifies from then on.
+    StringRef place = line.split(':').second.split('[').first;
+    if (translationsSeen < translations.size())
+      translationAt[place] = translations.size() - 1;
+    translationsSeen = translations.size();
+    if (auto found = translationAt.find(place); found != translationAt.end())
+      run(translations[found->second]);
+  }
+
+  void run(Translation &translation) {
+    const Block &block = translation.block;
+    if (block.words.empty() || isEmulation(block))
+      return;
+    bool isWanted = block.symbol.starts_with(prefix);
+    if (isWanted || !execution.order.empty()) {
+      auto [found, isNew] =
+          translation.indices.try_emplace(state, execution.blocks.size());
+      if (isNew)
+        execution.blocks.push_back({block.symbol, block.words, state});
+      execution.order.push_back(found->second);
+    }
+    if (isWanted)
+      lengthAtLastExit = execution.order.size();
+    state = state.after(block.words.back());
+  }
+
+  StringRef prefix;
+  std::vector<Translation> translations;
+  size_t translationsSeen = 0;
+  DenseMap<StringRef, uint32_t> translationAt;
+  VectorState state;
+  Execution execution;
+  size_t lengthAtLastExit = 0;
+};
+
+} // namespace
+
+Execution readQemuLog(StringRef log, StringRef prefix) {
+  LogReader reader(prefix);
+  for (StringRef line : split(log, '\n'))
+    reader.readLine(line);
+  return reader.finish();
 }
 
 } // namespace tilewright::riscv

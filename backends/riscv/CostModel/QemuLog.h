@@ -1,9 +1,8 @@
-// Counts instructions from QEMU's log, as Debian's QEMU cannot load plug-ins.
+// Reads what ran from QEMU's log, as Debian's QEMU cannot load plug-ins.
 #pragma once
 
-#include "backends/riscv/CostModel/Beats.h"
+#include "backends/riscv/CostModel/Demand.h"
 
-#include <map>
 #include <vector>
 
 namespace tilewright::riscv {
@@ -11,33 +10,24 @@ namespace tilewright::riscv {
 /// What QEMU must log: each block when it is translated, and each time it runs.
 constexpr llvm::StringLiteral kQemuLogItems = "in_asm,exec,nochain";
 
-struct ExecutionTotal {
-  uint64_t instructions = 0;
-  uint64_t beats = 0;
-  uint64_t elements = 0;
-};
-
-using ExecutionTotals = std::map<InstructionKind, ExecutionTotal>;
-
-/// Straight-line code, as QEMU translated it. Its text points into the log.
-struct TranslatedBlock {
+/// Straight-line code, and the state in which it is entered.
+struct Block {
+  /// It points into the log.
   llvm::StringRef symbol;
-  /// The encoding and the mnemonic of each instruction.
-  std::vector<std::pair<uint32_t, llvm::StringRef>> instructions;
-  /// How often it ran in each state.
-  std::map<VectorState, uint64_t> runs;
+  std::vector<uint32_t> words;
+  VectorState state;
 };
 
 /// What one thread ran.
 struct Execution {
-  std::vector<TranslatedBlock> blocks;
+  std::vector<Block> blocks;
   /// Indices into `blocks`, in the order in which they ran.
   std::vector<uint32_t> order;
-
-  ExecutionTotals addUp(unsigned vlen) const;
 };
 
-/// Reads what ran inside the functions whose names start with `prefix`.
+/// Reads what ran from the first entry into a function whose name starts with
+/// `prefix` to the last exit from one. That includes their callees, but not the
+/// runner's emulation of instructions that QEMU lacks.
 Execution readQemuLog(llvm::StringRef log, llvm::StringRef prefix);
 
 } // namespace tilewright::riscv

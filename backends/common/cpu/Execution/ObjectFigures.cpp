@@ -51,4 +51,18 @@ Expected<std::vector<Figure>> describeNativeObject(StringRef object,
       {"scratch, bytes", static_cast<double>(record->scratchBytes)}};
 }
 
+StringRef readTunedProcessor(StringRef object) {
+  auto file = expectedToOptional(
+      object::ObjectFile::createObjectFile(MemoryBufferRef(object, "")));
+  if (!file)
+    return "";
+  for (const object::SectionRef &section : (*file)->sections()) {
+    if (expectedToOptional(section.getName()) != ".comment")
+      continue;
+    StringRef comments = expectedToOptional(section.getContents()).value_or("");
+    return comments.split(kTuningComment).second.split('\0').first;
+  }
+  return "";
+}
+
 } // namespace tilewright

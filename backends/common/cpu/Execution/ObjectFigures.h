@@ -11,4 +11,10 @@ namespace tilewright {
 llvm::Expected<std::vector<Figure>>
 describeNativeObject(llvm::StringRef object, llvm::StringRef kernel);
 
+/// Precedes the processor's name in the object's .comment section.
+constexpr llvm::StringLiteral kTuningComment = "Tilewright: tuned for ";
+
+/// The processor that an object was tuned for, or else an empty name.
+llvm::StringRef readTunedProcessor(llvm::StringRef object);
+
 } // namespace tilewright
