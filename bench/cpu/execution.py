@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from workloads import Workbench
 
+VLENS = {"spacemit-x60": 256, "spacemit-x100": 256, "spacemit-a100": 1024}
+
 
 class Instruction(NamedTuple):
     word: int
@@ -23,27 +25,33 @@ class Instruction(NamedTuple):
 
 @dataclass
 class Execution:
-    instructions: list[Instruction]  # In the order in which they ran.
+    blocks: list[list[Instruction]]
+    order: list[int]  # Indices into the blocks, as they ran.
     symbols: set[str]
-    beats: int
+    cycles: float
     scalar_float_instructions: int
 
+    @property
+    def instructions(self) -> list[Instruction]:
+        return [instruction for index in self.order for instruction in self.blocks[index]]
 
-def record(bench: Workbench, command: Sequence[str | Path], vlen: int, only: str = "") -> Execution:
+
+def record(bench: Workbench, command: Sequence[str | Path], core: str, only: str) -> Execution:
     """Runs `command`, which must succeed and start QEMU with the environment that it is given.
 
-    Only the functions whose names start with `only` count. The cost model is the compiler's own.
+    What counts is from the first to the last function whose name starts with `only`.
+    The cost model is the compiler's own.
     """
     log = bench.folder / "qemu.log"
     logging = {"QEMU_LOG": "in_asm,exec,nochain", "QEMU_LOG_FILENAME": str(log)}
-    subprocess.run(command, env=os.environ | logging, capture_output=True, check=True)
-    cost = [str(bench.tool.with_name("tilewright-riscv-cost")), str(log), f"--vlen={vlen}", f"--only={only}"]
-    report = json.loads(subprocess.run(cost, capture_output=True, check=True).stdout)
+    subprocess.run(command, env=os.environ | logging, capture_output=True, text=True, check=True)
+    cost = [str(bench.tool.with_name("tilewright-riscv-cost")), str(log), f"--cpu={core}", f"--only={only}"]
+    report = json.loads(subprocess.run(cost, capture_output=True, text=True, check=True).stdout)
     log.unlink()
-    blocks = [[Instruction(*each) for each in block["instructions"]] for block in report["blocks"]]
     return Execution(
-        instructions=[instruction for index in report["order"] for instruction in blocks[index]],
+        blocks=[[Instruction(*each) for each in block["instructions"]] for block in report["blocks"]],
+        order=report["order"],
         symbols={report["blocks"][index]["symbol"] for index in set(report["order"])},
-        beats=report["beats"],
+        cycles=report["cycles"],
         scalar_float_instructions=report["scalar_float"],
     )

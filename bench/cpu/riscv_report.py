@@ -1,83 +1,88 @@
-"""Compiled kernels against RVV intrinsics, in beats and in modelled cycles."""
+"""Compiled kernels against RVV intrinsics, in modelled cycles."""
 
+import math
+import struct
 import subprocess
 from pathlib import Path
 from statistics import geometric_mean
 
-from cycles import X60_VLEN, estimate_cycles
-from execution import Execution, record
-from workloads import CLANG, KERNELS, Launch, Workbench, read_launch
+from execution import VLENS, Execution, record
+from workloads import BENCH, CLANG, Launch, Workbench, get_folder, read_launch
 
 BASELINE_FLAGS = [
     "--target=riscv64-linux-gnu",
-    "-march=rv64gcv",
+    "-march=rv64gcv_zfh_zvfh_zba_zbb",
     "-O3",
     "-fno-math-errno",
     "-fno-builtin-memset",
     "-static",
     "-fuse-ld=lld",
 ]
+TOLERANCES = {"*fp64": 1e-4, "*fp32": 1e-4, "*fp16": 2e-3, "*bf16": 2e-2}
 
 
-def record_launch(bench: Workbench, launch: Launch, vlen: int) -> Execution:
-    flags = ["--target=riscv64-rvv", f"--vlen={vlen}", "--threads=1"]
-    return record(bench, bench.command("run", launch, *flags), vlen)
+def run(command: list[str]) -> None:
+    subprocess.run(command, check=True, capture_output=True, text=True)
 
 
-def measure_kernel(bench: Workbench, name: str, vlen: int) -> tuple[Execution, int]:
-    """The execution, and its beats beyond those of the runner with an empty grid."""
-    launch = read_launch(name)
-    execution = record_launch(bench, launch, vlen)
-    idle = record_launch(bench, launch | {"grid": [0]}, vlen)
-    return execution, execution.beats - idle.beats
+def get_largest_float(path: Path, count: int) -> float:
+    values = struct.unpack(f"<{count}f", path.read_bytes()[-4 * count :])
+    return float(max((abs(value) for value in values if math.isfinite(value)), default=0))
+
+
+def run_interpreter(bench: Workbench, name: str) -> Launch:
+    """The kernel's launch, expecting the interpreter's results: a cost counts only if the values are right."""
+    launch, results = read_launch(name), bench.folder / "expected"
+    run(bench.command("run", launch, "--target=interpreter", f"--out={results}"))
+    for argument in launch["args"]:
+        if "shape" not in argument:
+            continue
+        path = results / f"{argument['name']}.npy"
+        argument["expect"] = str(path)
+        if tolerance := TOLERANCES.get(argument["type"]):
+            argument |= {"rtol": tolerance, "atol": tolerance}
+        if argument["type"] == "*fp32":
+            # The error of a sum that is taken in another order follows its terms, not its own size.
+            argument["atol"] = max(argument["atol"], 5e-6 * get_largest_float(path, math.prod(argument["shape"])))
+    return launch
+
+
+def measure_kernel(bench: Workbench, launch: Launch, core: str) -> Execution:
+    flags = ["--target=riscv64-rvv", "--cpu=spacemit-x60", f"--vlen={VLENS[core]}", "--threads=1"]
+    return record(bench, bench.command("run", launch, *flags), core, only=f"{launch['kernel']}.entry")
 
 
 def build_baseline(bench: Workbench, name: str) -> Path:
-    program, source = bench.folder / name, KERNELS / name / "baseline.c"
-    command = [CLANG, *BASELINE_FLAGS, f"-I{KERNELS}", str(source), "-lm", f"-o{program}"]
-    subprocess.run(command, check=True)
+    folder, program = get_folder(name), bench.folder / "baseline"
+    includes = [f"-I{each}" for each in (folder.parent, BENCH, BENCH / "inference")]
+    run([CLANG, *BASELINE_FLAGS, *includes, str(folder / "baseline.c"), "-lm", f"-o{program}"])
     return program
 
 
-def record_baseline(bench: Workbench, program: Path, vlen: int) -> Execution:
-    cpu = f"rv64,v=true,vext_spec=v1.0,vlen={vlen}"
-    return record(bench, ["qemu-riscv64", "-cpu", cpu, program, "rvv"], vlen, only="rvv_")
+def measure_baseline(bench: Workbench, program: Path, core: str) -> Execution:
+    command = ["qemu-riscv64", "-cpu", f"rv64,v=true,vext_spec=v1.0,Zfh=true,vlen={VLENS[core]}", str(program)]
+    run(command)  # With no argument, it checks its intrinsics against its plain loops.
+    return record(bench, [*command, "rvv"], core, only="rvv_")
 
 
-def check_against_interpreter(bench: Workbench, name: str) -> None:
-    """A kernel's cost counts only if its results are right."""
-    launch, expected = read_launch(name), bench.folder / "expected"
-    run = bench.command("run", launch, "--target=interpreter", f"--out={expected}")
-    subprocess.run(run, check=True, capture_output=True)
-    for argument in launch["args"]:
-        if "shape" in argument:
-            argument |= {"expect": str(expected / f"{argument['name']}.npy")}
-            if "fp" in argument["type"]:
-                argument |= {"rtol": 1e-4, "atol": 1e-4}
-    run = bench.command("run", launch, "--target=riscv64-rvv")
-    subprocess.run(run, check=True, capture_output=True)
-
-
-def measure_row(bench: Workbench, name: str) -> list[tuple[int, int]]:
-    """Ours and the baseline's: beats at VLEN 128, beats at VLEN 256, and cycles."""
-    program, row = build_baseline(bench, name), []
-    for vlen in (128, X60_VLEN):
-        execution, beats = measure_kernel(bench, name, vlen)
-        baseline = record_baseline(bench, program, vlen)
-        row.append((beats, baseline.beats))
-    return [*row, (estimate_cycles(execution), estimate_cycles(baseline))]
+def report_set(bench: Workbench, title: str, names: list[str]) -> None:
+    print(f"\n| {title} | {' | '.join(f'{core}, VLEN {VLENS[core]}' for core in bench.cores)} |")
+    print("| --- |" + " ---: |" * len(bench.cores))
+    ratios: dict[str, list[float]] = {core: [] for core in bench.cores}
+    for name in names:
+        launch, program, cells = run_interpreter(bench, name), build_baseline(bench, name), []
+        for core in bench.cores:
+            cycles = measure_kernel(bench, launch, core).cycles
+            ratios[core].append(cycles / measure_baseline(bench, program, core).cycles)
+            cells.append(f"{cycles / 1000:,.1f} ({ratios[core][-1]:.2f}x)")
+        print(f"| {get_folder(name).name} | {' | '.join(cells)} |", flush=True)
+    print(f"| geometric mean | {' | '.join(f'{geometric_mean(each):.2f}x' for each in ratios.values())} |")
 
 
 def report(bench: Workbench, names: list[str]) -> None:
-    print("Thousands, and the ratio to intrinsics. Emulated and modelled, not timed.\n")
-    print("| kernel | beats, VLEN 128 | beats, VLEN 256 | X60 cycles |")
-    print("| --- | ---: | ---: | ---: |")
-    rows = []
+    print("Thousands of cycles, and the ratio to intrinsics. Emulated and modelled, not timed.")
+    sets: dict[Path, list[str]] = {}
     for name in names:
-        check_against_interpreter(bench, name)
-        rows.append(measure_row(bench, name))
-        cells = (f"{ours / 1000:,.0f} ({ours / theirs:.2f}x)" for ours, theirs in rows[-1])
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
-    columns = zip(*rows, strict=True)
-    means = (geometric_mean(ours / theirs for ours, theirs in column) for column in columns)
-    print(f"| geometric mean | {' | '.join(f'{mean:.2f}x' for mean in means)} |")
+        sets.setdefault(get_folder(name).parent, []).append(name)
+    for folder, members in sets.items():
+        report_set(bench, folder.name, members)

@@ -5,18 +5,17 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from riscv_report import check_against_interpreter, measure_kernel
+from riscv_report import measure_kernel, run_interpreter
 from workloads import Workbench
 
 NAME = "fused-matmul-softmax"
 ROWS, COLUMNS = 256, 128
-# What bench/cpu/run.py measures for this kernel's baseline.c at VLEN 256.
-INTRINSICS_BEATS = 906_000
+# What bench/cpu/run.py measures for this kernel's baseline.c on the X60.
+INTRINSICS_CYCLES = 906_000
 
 with tempfile.TemporaryDirectory() as folder:
     bench = Workbench(Path(shutil.which("tilewright")), Path(folder))
-    check_against_interpreter(bench, NAME)
-    execution, beats = measure_kernel(bench, NAME, 256)
+    execution = measure_kernel(bench, run_interpreter(bench, NAME), "spacemit-x60")
 
 mnemonics = {instruction.mnemonic for instruction in execution.instructions}
 assert {"vfmacc.vf", "vfredmax.vs"} <= mnemonics, mnemonics
@@ -25,4 +24,4 @@ scalar = execution.scalar_float_instructions
 assert scalar < ROWS * COLUMNS / 16, f"{scalar} scalar float operations"
 
 assert not {"exp", "expf"} & execution.symbols
-assert beats <= 2 * INTRINSICS_BEATS, f"{beats} beats"
+assert execution.cycles <= 2 * INTRINSICS_CYCLES, f"{execution.cycles} cycles"

@@ -1,15 +1,16 @@
-"""Estimates cycles by replaying an execution in llvm-mca's model of the SpacemiT X60.
-
-The model has latencies, dual issue, a slow divider and slow strided accesses, but no caches.
-"""
+"""Checks the cost model on whole kernels, by replaying what they executed in llvm-mca's model of the SpacemiT X60."""
 
 import re
 import subprocess
+from statistics import geometric_mean
 
 from execution import Execution, Instruction
+from riscv_report import build_baseline, measure_baseline, measure_kernel, run_interpreter
+from workloads import Workbench, get_folder
 
-MACHINE = ["-mcpu=spacemit-x60"]
-X60_VLEN = 256
+CORE = "spacemit-x60"
+MACHINE = [f"-mcpu={CORE}"]
+# A longer execution is sampled, as llvm-mca keeps every instruction in memory.
 WINDOWS, WINDOW_LENGTH = 23, 2500
 
 
@@ -44,7 +45,7 @@ def estimate_cycles(execution: Execution) -> int:
     sample = sample_windows(stream)
     assembly = disassemble(list(set(sample)))
     options = ["-iterations=1", "-call-latency=1", "-all-views=false", "-summary-view"]
-    # The model lacks the fences in the runner's set-up.
+    # The model lacks fences.
     options.append("-skip-unsupported-instructions=lack-sched")
     report = run_filter(
         ["llvm-mca-22", "-mtriple=riscv64", *MACHINE, *options],
@@ -52,3 +53,19 @@ def estimate_cycles(execution: Execution) -> int:
     )
     (cycles,) = re.findall(r"Total Cycles:\s+(\d+)", report)
     return int(cycles) * len(stream) // len(sample)
+
+
+def report(bench: Workbench, names: list[str]) -> None:
+    print("The cost model's X60 cycles over llvm-mca's, for the same executed instructions.\n")
+    print("| kernel | Tilewright's code | intrinsics |")
+    print("| --- | ---: | ---: |")
+    ratios = []
+    for name in names:
+        ours = measure_kernel(bench, run_interpreter(bench, name), CORE)
+        theirs = measure_baseline(bench, build_baseline(bench, name), CORE)
+        row = [execution.cycles / estimate_cycles(execution) for execution in (ours, theirs)]
+        print(f"| {get_folder(name).name} | {row[0]:.2f} | {row[1]:.2f} |", flush=True)
+        ratios += row
+    close = sum(abs(ratio - 1) <= 0.1 for ratio in ratios)
+    print(f"\nGeometric mean {geometric_mean(ratios):.2f}, from {min(ratios):.2f} to {max(ratios):.2f}.", end=" ")
+    print(f"{close} of {len(ratios)} are within 10%.")
