@@ -11,9 +11,9 @@ def ConvertTritonToLinalg : CpuConversion<"convert-triton-to-linalg", "::mlir::M
   let summary = "Turn each operation on tiles into a Linalg operation on tensors";
   let description = [{
     Elementwise operations, memory accesses among them, become a `linalg.generic` around their
-    scalar form, and shape operations become indexing maps. A dot becomes `linalg.matmul`. Its
-    float operands are extended first, unless a microkernel of the `cpu.machine` takes them as they
-    are. A reduction by one standard operation becomes `linalg.reduce`. Other reductions, scans
+    scalar form, and shape operations become indexing maps. A dot becomes `linalg.matmul`, which
+    absorbs exact extensions of its operands, and a transposition of the right one.
+    A reduction by one standard operation becomes `linalg.reduce`. Other reductions, scans
     and histograms have no Linalg form, and stay until `convert-linalg-to-loops`.
   }];
 }
@@ -23,7 +23,9 @@ def ConvertLinalgToLoops : CpuConversion<"convert-linalg-to-loops", "::mlir::fun
   let description = [{
     No tensor remains after this pass. A `linalg.generic` becomes an
     `scf.parallel` of scalar loads and stores, which covers only the elements
-    that can reach a store. A matrix product becomes `cpu.matmul`.
+    that can reach a store. A matrix product becomes `cpu.matmul`. So does a whole
+    loop that only adds up products of views, if at run time each trip's views
+    turn out to continue those of the trip before.
 
     The pass avoids copies. A view is read in place, a tile that is only stored
     is computed straight into its destination, and a result reuses the buffer of
@@ -54,10 +56,13 @@ def VectorizeRows : CpuConversion<"vectorize-rows", "::mlir::func::FuncOp"> {
 def VectorizeMatmul : CpuConversion<"vectorize-matmul", "::mlir::func::FuncOp"> {
   let summary = "Replace each `cpu.matmul` by loops around a microkernel";
   let description = [{
-    Takes the first microkernel of the `cpu.machine` that accepts the product. The microkernel
-    says how large a block of the result it computes at a time, and how its operands must be
-    packed. This pass builds the loops over the blocks, and creates the scratch buffers for the
-    packed operands, so `cpu-plan-scratch` must run after it.
+    Takes the first microkernel of the `cpu.machine` that accepts the product, as it is or else with
+    its operands extended. The microkernel says how large a block of the result it computes at a
+    time, and how its operands must be packed. This pass builds the loops over the depth and the
+    blocks. A product of few rows with a transposed matrix runs along the depth instead.
+
+    The pass creates scratch buffers, loop nests and extensions of small floats, so it must run
+    before the passes that handle those.
   }];
 }
 

@@ -60,9 +60,11 @@ static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
 static void addVectorPasses(OpPassManager &passes, const Processor &processor,
                             const CompileOptions &options) {
   passes.addPass(cpu::createConvertLinalgToLoops());
-  passes.addPass(cpu::createPlanScratch());
   passes.addPass(cpu::createLegalizeArithmetic(
       {.contract = options.get(kEnableFpFusion)}));
+  passes.addPass(cpu::createOutline());
+  passes.addPass(cpu::createVectorizeMatmul());
+  passes.addPass(cpu::createPlanScratch());
   passes.addPass(cpu::createExpandAtomics());
   // Expanded on scalars, so that the vectorizer sees the true register needs.
   passes.addPass(tt::createExpandSmallFloats({.f16 = !processor.hasHalves}));
@@ -74,9 +76,6 @@ static void addVectorPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(cpu::createSplitWraps());
   passes.addPass(cpu::createWidenOffsets());
   passes.addPass(cpu::createVectorizeRows({.remarks = true}));
-  passes.addPass(cpu::createVectorizeMatmul());
-  // Again, for the buffers of the microkernels.
-  passes.addPass(cpu::createPlanScratch());
   addCleanup(passes);
 }
 

@@ -2,6 +2,7 @@
 
 #include "conversion/CPU/LinalgToLoops/Collectives.h"
 #include "conversion/CPU/LinalgToLoops/Nests.h"
+#include "conversion/CPU/LinalgToLoops/ProductLoops.h"
 #include "conversion/CPU/LinalgToLoops/Products.h"
 #include "conversion/CPU/LinalgToLoops/WrappedViews.h"
 #include "dialects/tt/IR/Dialect.h"
@@ -91,9 +92,10 @@ void FunctionLowering::passTiles(Operation *terminator, ValueRange sources,
 
 void FunctionLowering::lowerFor(scf::ForOp op) {
   Builder builder(op);
+  bool hasBuffers = mergeProducts(op, tiles, demands);
   for (auto [init, result] :
        llvm::zip(op.getInitArgsMutable(), op.getResults()))
-    if (isTensor(result))
+    if (isTensor(result) && !hasBuffers)
       tiles.define(result, tiles.takeOrCopy(builder, init));
   shareBuffers(op.getRegionIterArgs(), op.getResults());
   lowerRegion(op.getRegion());

@@ -1,8 +1,10 @@
-// The loops around a microkernel. dialects/cpu/IR/Microkernel.h has the terms.
+// Chooses how to compute each product, and cuts its depth to fit the cache.
 
 #include "conversion/CPU/Passes.h"
 
-#include "dialects/cpu/IR/Microkernel.h"
+#include "conversion/CPU/LinalgToLoops/Tile.h"
+#include "conversion/CPU/LoopsToVector/InnerProducts.h"
+#include "conversion/CPU/LoopsToVector/MatmulTiler.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -15,183 +17,141 @@ namespace tilewright::cpu {
 
 namespace {
 
-class MatmulTiler {
-public:
-  MatmulTiler(MatmulOp op, MachineAttr machine, MicrokernelAttr microkernel,
-              const BlockPlan &plan)
-      : op(op), microkernel(microkernel), plan(plan),
-        builder(op, machine, plan) {}
+/// How much of one row of the left matrix a microkernel takes at a time. The
+/// right panel of that depth is about as large as a first-level cache.
+constexpr int64_t kSliceBytes = 1024;
 
-  void run();
-
-private:
-  int64_t getPanelBytesPerLine(const Packing &packing);
-  void forEachPackedPanel(function_ref<void(Values rows, Value panel)> body);
-  void packLhs();
-  void packRhs(Panel &rhs);
-  void emitWithPackedLhs(ResultBlock block);
-  void emitWithLhsInPlace(const ResultBlock &columns);
-  void emitColumns(const ResultBlock &columns);
-
-  MatmulOp op;
+/// A microkernel, and the product for which it made its plan.
+struct Choice {
+  Product product;
   MicrokernelAttr microkernel;
-  const BlockPlan &plan;
-  ProductBuilder builder;
-  /// Scratch for all the panels of the left matrix, and for one of the right.
-  Value packedLhs;
-  Value packedRhs;
+  BlockPlan plan;
 };
 
-/// The room that one row of the left matrix, or one column of the right, takes.
-int64_t MatmulTiler::getPanelBytesPerLine(const Packing &packing) {
-  return llvm::alignTo(op.getShape()[2], plan.depthStep) *
-         getElementBytes(packing.element);
+/// For a tile of `rows`. The operands stay narrow if a microkernel takes them.
+std::optional<Choice> choose(MatmulOp op, MachineAttr machine, int64_t rows) {
+  SmallVector<Type> operands{op.getResultType()};
+  if (op.getLhsType() == op.getRhsType())
+    operands.insert(operands.begin(), op.getLhsType());
+  for (Type operand : operands) {
+    int64_t depth = kSliceBytes / getElementBytes(operand);
+    if (std::optional<int64_t> known = getConstantIntValue(op.getDepth()))
+      depth = std::clamp<int64_t>(*known, 1, depth);
+    Product product{rows, op.getShape()[1], depth, operand, op.getResultType()};
+    if (auto selected = selectMicrokernel(machine, product))
+      return Choice{product, selected->first, selected->second};
+  }
+  return std::nullopt;
 }
 
-/// The last panel repeats the last valid row. Its copies give equal results,
-/// which go to the same place, so no access needs a guard.
-void MatmulTiler::forEachPackedPanel(function_ref<void(Values, Value)> body) {
-  Value last = builder.sub(op.getRows(), builder.index(1));
-  auto visit = [&](Value first) {
-    Values rows;
-    for (int64_t number : llvm::seq(plan.rows))
-      rows.push_back(
-          builder.min(builder.add(first, builder.index(number)), last));
-    body(rows,
-         builder.advance(packedLhs, first, getPanelBytesPerLine(*plan.lhs)));
-  };
-  builder.loop(builder.index(0), op.getRows(), builder.index(plan.rows), visit);
-}
-
-void MatmulTiler::packLhs() {
-  int64_t rows = llvm::alignTo(op.getShape()[0], plan.rows);
-  packedLhs = builder.scratch(rows * getPanelBytesPerLine(*plan.lhs));
-  forEachPackedPanel([&](Values rows, Value panel) {
-    for (Value &row : rows)
-      row = builder.add(op.getLhs(), builder.mul(row, op.getLhsStride()));
-    microkernel.packLhs(builder, rows, panel);
-  });
-}
-
-/// Replaces `rhs` by its packed copy.
-void MatmulTiler::packRhs(Panel &rhs) {
-  microkernel.packRhs(builder, rhs, packedRhs);
-  auto [element, depthGroup] = *plan.rhs;
-  int64_t groupBytes =
-      plan.rowType.getNumElements() * depthGroup * getElementBytes(element);
-  rhs = {packedRhs, builder.index(groupBytes), element, /*length=*/Value()};
-}
-
-void MatmulTiler::emitWithPackedLhs(ResultBlock block) {
-  int64_t rowBytes = plan.lhs->depthGroup * getElementBytes(plan.lhs->element);
-  forEachPackedPanel([&](Values rows, Value panel) {
-    block.rows = std::move(rows);
-    for (int64_t number : llvm::seq(plan.rows))
-      block.lhsRows.push_back(
-          builder.add(panel, builder.index(number * rowBytes)));
-    microkernel.emit(builder, block);
-  });
-}
-
-/// Full blocks, then the block that is left of a whole tile, then single rows
-/// for what may be left of a partial one.
-void MatmulTiler::emitWithLhsInPlace(const ResultBlock &columns) {
-  Value done = builder.index(0);
-  auto emitBlocks = [&](int64_t height, bool isCold) {
-    Value step = builder.index(height);
-    Value rest = builder.createOrFold<arith::RemUIOp>(
-        builder.sub(op.getRows(), done), step);
-    Value end = builder.sub(op.getRows(), rest);
-    builder.loop(done, end, step, [&](Value first) {
-      ResultBlock block = columns;
-      block.isCold |= isCold;
-      Value stride = op.getLhsStride();
-      Value lhsRow = builder.add(op.getLhs(), builder.mul(first, stride));
-      for (int64_t number : llvm::seq(height)) {
-        block.rows.push_back(builder.add(first, builder.index(number)));
-        block.lhsRows.push_back(lhsRow);
-        lhsRow = builder.add(lhsRow, stride);
-      }
-      microkernel.emit(builder, block);
-    });
-    done = end;
-  };
-  emitBlocks(plan.rows, /*isCold=*/false);
-  int64_t lastHeight = op.getShape()[0] % plan.rows;
-  if (lastHeight > 0)
-    emitBlocks(lastHeight, /*isCold=*/false);
-  if (lastHeight != 1 && plan.rows != 1)
-    emitBlocks(1, /*isCold=*/true);
-}
-
-/// All the blocks that read one panel of the right matrix. `columns` holds what
-/// they have in common.
-void MatmulTiler::emitColumns(const ResultBlock &columns) {
-  auto emit = [&](bool packs) {
-    ResultBlock block = columns;
-    if (packs)
-      packRhs(block.rhs);
-    block.isCold = plan.rhs && !packs;
-    if (plan.lhs)
-      emitWithPackedLhs(block);
-    else
-      emitWithLhsInPlace(block);
-  };
-  // A tile that is masked down to one block, as in decoding a few tokens, would
-  // not repay the packing, nor the time to compile it unrolled.
-  Value packs = plan.rhs && plan.isRhsPackingOptional
-                    ? builder.less(builder.index(plan.rows), op.getRows())
-                    : builder.boolean(plan.rhs.has_value());
-  builder.when(packs, [&] { emit(true); }, [&] { emit(false); });
-}
-
-void MatmulTiler::run() {
-  if (plan.lhs)
-    packLhs();
-  if (plan.rhs)
-    packedRhs = builder.scratch(plan.rowType.getNumElements() *
-                                getPanelBytesPerLine(*plan.rhs));
-
-  Value lanes = builder.countLanes(plan.rowType);
-  std::optional<int64_t> width = getConstantIntValue(op.getColumns());
-  bool isWhole = !plan.rowType.isScalable() && width &&
-                 *width % plan.rowType.getNumElements() == 0;
-  builder.loop(builder.index(0), op.getColumns(), lanes, [&](Value first) {
-    Value left = builder.sub(op.getColumns(), first);
-    Value length = isWhole ? Value() : builder.min(left, lanes);
-    Type element = op.getOperandType();
-    Value rhs = builder.advance(op.getRhs(), first, getElementBytes(element));
-    emitColumns({.firstColumn = first,
-                 .length = length,
-                 .rhs = {rhs, op.getRhsStride(), element, length}});
-  });
-}
-
-LogicalResult checkPlan(MatmulOp op, MicrokernelAttr microkernel,
-                        const BlockPlan &plan) {
-  if (plan.rhs && plan.rowType.isScalable())
-    return op.emitError() << microkernel
-                          << " cannot pack a panel of scalable width";
+LogicalResult checkPlan(MatmulOp op, const Choice &choice) {
+  const BlockPlan &plan = choice.plan;
   for (const std::optional<Packing> &packing : {plan.lhs, plan.rhs})
     if (packing && plan.depthStep % packing->depthGroup != 0)
-      return op.emitError() << "the depth step of " << microkernel
+      return op.emitError() << "the depth step of " << choice.microkernel
                             << " is not a multiple of its depth groups";
   return success();
 }
 
+/// Has `emit` build the code for a copy of `op`, which it may change.
+void emitCopy(Builder &builder, MatmulOp op,
+              function_ref<void(MatmulOp)> emit) {
+  auto copy = cast<MatmulOp>(builder.clone(*op));
+  emit(copy);
+  copy.erase();
+}
+
+/// Makes `op` read a copy of its left matrix, with elements of `type`.
+void extendLhs(MatmulOp op, Type type) {
+  Builder builder(op);
+  Type narrow = op.getLhsType();
+  Tile copy = Tile::allocate(
+      builder,
+      RankedTensorType::get({op.getShape()[0], op.getShape()[2]}, type));
+  // The bounds tell the vectorizer how long a row can be.
+  Values extents{op.getRows(),
+                 builder.min(op.getDepth(), builder.index(op.getShape()[2]))};
+  buildNest(builder, extents, [&](ValueRange at) {
+    Value row = builder.add(op.getLhs(), builder.mul(at[0], op.getLhsStride()));
+    Value element = builder.load(
+        narrow, builder.advance(row, at[1], getElementBytes(narrow)));
+    copy.write(builder, at,
+               isa<FloatType>(type) && narrow.isInteger()
+                   ? arith::SIToFPOp::create(builder, type, element)
+                   : builder.extend(element, type));
+  });
+  op.getLhsMutable().set(copy.base);
+  op.getLhsStrideMutable().set(copy.strides[0]);
+  op.setLhsType(type);
+}
+
+/// Narrows `op` to at most `size` products, from `start` on. All but the first
+/// such slice add to the results so far.
+void takeSlice(MatmulOp op, Value start, int64_t size) {
+  Builder builder(op);
+  Value rhsStep = op.getTransposed()
+                      ? builder.index(getElementBytes(op.getRhsType()))
+                      : op.getRhsStride();
+  op.getLhsMutable().set(
+      builder.advance(op.getLhs(), start, getElementBytes(op.getLhsType())));
+  op.getRhsMutable().set(builder.add(op.getRhs(), builder.mul(start, rhsStep)));
+  op.getDepthMutable().set(
+      builder.min(builder.sub(op.getDepth(), start), builder.index(size)));
+  Value isFirst = builder.equal(start, builder.index(0));
+  op.getInitMutable().set(builder.select(isFirst, op.getInit(), op.getOut()));
+  op.getInitStrideMutable().set(
+      builder.select(isFirst, op.getInitStride(), op.getOutStride()));
+}
+
+void emitSlices(Builder &builder, MatmulOp op, MachineAttr machine,
+                const Choice &choice) {
+  const Product &product = choice.product;
+  auto emitSlice = [&](Value start) {
+    emitCopy(builder, op, [&](MatmulOp slice) {
+      takeSlice(slice, start, product.depth);
+      slice.setShape({product.rows, product.columns, product.depth});
+      if (product.rows == 1 && op.getShape()[0] > 1)
+        slice.getRowsMutable().set(Builder(slice).index(1));
+      if (op.getLhsType() != product.operandType)
+        extendLhs(slice, product.operandType);
+      tileMatmul(slice, machine, choice.microkernel, choice.plan);
+    });
+  };
+  Value zero = builder.index(0);
+  if (isConstantIntValue(op.getDepth(), product.depth))
+    return emitSlice(zero);
+  // With no depth at all, `init` must still reach `out`.
+  builder.loop(zero, builder.max(op.getDepth(), builder.index(1)),
+               builder.index(product.depth), emitSlice);
+}
+
 LogicalResult vectorizeMatmul(MatmulOp op, MachineAttr machine) {
-  ArrayRef<int64_t> shape = op.getShape();
-  auto selected =
-      selectMicrokernel(machine, {shape[0], shape[1], shape[2],
-                                  op.getOperandType(), op.getResultType()});
-  if (!selected)
+  std::optional<Choice> whole = choose(op, machine, op.getShape()[0]);
+  std::optional<Choice> single = choose(op, machine, 1);
+  if (!whole)
     return op.emitError() << "the machine has no microkernel that multiplies "
-                          << op.getOperandType() << " into "
-                          << op.getResultType() << " in this shape";
-  const auto &[microkernel, plan] = *selected;
-  if (failed(checkPlan(op, microkernel, plan)))
+                          << op.getLhsType() << " into " << op.getResultType()
+                          << " in this shape";
+  if (failed(checkPlan(op, *whole)) ||
+      (single && failed(checkPlan(op, *single))))
     return failure();
-  MatmulTiler(op, machine, microkernel, plan).run();
+
+  // A tile that is masked down to a few rows, as in decoding, has its own code.
+  Builder builder(op);
+  Value hasFewRows = builder.boolean(false);
+  if (single && op.getTransposed())
+    hasFewRows = prefersInnerProducts(builder, op, machine);
+  else if (single && op.getShape()[0] > 1)
+    hasFewRows = builder.equal(op.getRows(), builder.index(1));
+  auto emitFewRows = [&] {
+    if (!op.getTransposed())
+      return emitSlices(builder, op, machine, *single);
+    emitCopy(builder, op, [&](MatmulOp copy) {
+      emitInnerProducts(copy, machine, single->product.operandType);
+    });
+  };
+  builder.when(hasFewRows, emitFewRows,
+               [&] { emitSlices(builder, op, machine, *whole); });
   op.erase();
   return success();
 }

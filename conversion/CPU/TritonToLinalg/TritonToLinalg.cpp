@@ -1,7 +1,8 @@
 #include "conversion/CPU/Passes.h"
 
+#include "conversion/CPU/TritonToLinalg/Factors.h"
 #include "conversion/CPU/TritonToLinalg/Reductions.h"
-#include "dialects/cpu/IR/Microkernel.h"
+#include "dialects/cpu/IR/Builder.h"
 #include "dialects/tt/IR/PrintFormat.h"
 
 #include "mlir/IR/TypeUtilities.h"
@@ -217,32 +218,19 @@ Value convertFloats(Builder &builder, Value tile, Type element) {
   return mapElements(builder, type.clone(element), tile, convert);
 }
 
-/// Whether there is a machine that multiplies the operands of `op` as they are.
-bool hasMicrokernel(MachineAttr machine, tt::DotOp op, Type sumType) {
-  ArrayRef<int64_t> lhs = getTileType(op.getA()).getShape().take_back(2);
-  int64_t columns = getTileType(op.getB()).getShape().back();
-  Type element = getElementTypeOrSelf(op.getA());
-  return machine && element == getElementTypeOrSelf(op.getB()) &&
-         selectMicrokernel(machine,
-                           {lhs[0], columns, lhs[1], element, sumType});
-}
-
-Value convertDot(Builder &builder, tt::DotOp op, MachineAttr machine) {
+Value convert(Builder &builder, tt::DotOp op) {
   Values factors{op.getA(), op.getB()};
   Value sum = op.getC();
   Type resultType = getElementTypeOrSelf(sum);
   if (isa<FloatType>(resultType)) {
     Type sumType = resultType.isF64() ? resultType : builder.getF32Type();
     sum = convertFloats(builder, sum, sumType);
-    if (!hasMicrokernel(machine, op, sumType))
-      for (Value &factor : factors)
+    for (Value &factor : factors)
+      if (getElementBits(factor.getType()) > getElementBits(sumType))
         factor = convertFloats(builder, factor, sumType);
   }
-  Operation *product =
-      getTileType(sum).getRank() == 2
-          ? linalg::MatmulOp::create(builder, factors, sum).getOperation()
-          : linalg::BatchMatmulOp::create(builder, factors, sum);
-  return convertFloats(builder, product->getResult(0), resultType);
+  return convertFloats(
+      builder, buildProduct(builder, factors[0], factors[1], sum), resultType);
 }
 
 /// Gives a scalar if no dimension remains.
@@ -349,7 +337,7 @@ void convertPrint(Builder &builder, tt::PrintOp op) {
   op.erase();
 }
 
-void convertToLinalg(Operation *op, MachineAttr machine) {
+void convertToLinalg(Operation *op) {
   Builder builder(op);
   if (auto print = dyn_cast<tt::PrintOp>(op))
     return convertPrint(builder, print);
@@ -362,9 +350,8 @@ void convertToLinalg(Operation *op, MachineAttr machine) {
       TypeSwitch<Operation *, Value>(op)
           .Case<arith::ConstantOp, tt::MakeRangeOp, tt::SplatOp, tt::UnsplatOp,
                 tt::ExpandDimsOp, tt::BroadcastOp, tt::TransOp, tt::ReshapeOp,
-                tt::JoinOp, tt::GatherOp, tt::ReduceOp>(
+                tt::JoinOp, tt::GatherOp, tt::DotOp, tt::ReduceOp>(
               [&](auto op) { return convert(builder, op); })
-          .Case([&](tt::DotOp op) { return convertDot(builder, op, machine); })
           .Case<tt::ScanOp, tt::HistogramOp>([](auto) { return Value(); })
           .Default([&](auto) { return convertElementwise(builder, op); });
   if (!converted)
@@ -384,15 +371,13 @@ struct ConvertTritonToLinalg
     if (getOperation().walk(refuse).wasInterrupted())
       return signalPassFailure();
 
-    auto machine =
-        getOperation()->getAttrOfType<MachineAttr>(MachineAttr::kAttributeName);
     getOperation().walk([&](Operation *op) {
       bool hasTiles = llvm::any_of(op->getOperandTypes(), isTileType) ||
                       llvm::any_of(op->getResultTypes(), isTileType);
       bool isControlFlow =
           isa<scf::SCFDialect>(op->getDialect()) || isa<tt::ReturnOp>(op);
       if (isa<tt::PrintOp>(op) || (hasTiles && !isControlFlow))
-        convertToLinalg(op, machine);
+        convertToLinalg(op);
     });
   }
 };

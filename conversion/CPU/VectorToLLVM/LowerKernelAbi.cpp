@@ -241,7 +241,8 @@ struct LowerKernelAbi : impl::LowerKernelAbiBase<LowerKernelAbi> {
       return signalPassFailure();
     for (func::FuncOp kernel :
          llvm::to_vector(getOperation().getOps<func::FuncOp>()))
-      KernelLowering(kernel).run();
+      if (kernel.isPublic())
+        KernelLowering(kernel).run();
   }
 };
 

@@ -1,5 +1,9 @@
 #include "dialects/cpu/IR/Microkernel.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
 #include "dialects/cpu/IR/Microkernel.cpp.inc"
 
 using namespace mlir;
@@ -15,7 +19,6 @@ selectMicrokernel(MachineAttr machine, const Product &product) {
   return std::nullopt;
 }
 
-/// Where masks are slow, whole vectors get `accesses` of their own.
 Values ProductBuilder::withLength(Value length,
                                   function_ref<Values(Value)> accesses) {
   if (!length || !machine.getSlowMasks())
@@ -29,12 +32,11 @@ Value ProductBuilder::locate(Value matrix, const ResultBlock &block,
                              Value row) {
   int64_t bytes = getElementBytes(op.getResultType());
   Value top = advance(matrix, block.firstColumn, bytes);
-  return advance(top, row, op.getShape()[1] * bytes);
+  Value stride = matrix == op.getOut() ? op.getOutStride() : op.getInitStride();
+  return add(top, mul(row, stride));
 }
 
 Values ProductBuilder::loadSums(const ResultBlock &block) {
-  if (!op.getInit().getType().isIndex())
-    return Values(block.rows.size(), splat(op.getInit(), plan.rowType));
   return withLength(block.length, [&](Value length) {
     Values sums;
     for (Value row : block.rows)
@@ -57,9 +59,57 @@ static Type getLoadedType(Type operand, Type element) {
   return getElementBits(operand) == getElementBits(element) ? element : operand;
 }
 
+Value ProductBuilder::widen(Value vector, Type element) {
+  VectorType type = cast<VectorType>(vector.getType()).clone(element);
+  if (getElementBits(vector.getType()) == getElementBits(element))
+    return createOrFold<arith::BitcastOp>(type, vector);
+  if (isa<FloatType>(element) &&
+      getElementTypeOrSelf(vector).isSignlessInteger())
+    return arith::SIToFPOp::create(*this, type, vector);
+  return extend(vector, type);
+}
+
 Value ProductBuilder::loadRow(const Panel &panel, Value address, Type element) {
   VectorType type = plan.rowType.clone(getLoadedType(panel.element, element));
-  return extend(loadVector(type, address, panel.length), type.clone(element));
+  return widen(VectorLoadOp::create(*this, type, address, panel.columnStride,
+                                    /*mask=*/Value(), panel.length),
+               element);
+}
+
+/// Calls one of LLVM's intrinsics that take a mask and a length.
+static Value callWithLength(Builder &builder, StringRef name, VectorType type,
+                            Values operands, Value length) {
+  operands.push_back(builder.splat(builder.boolean(true), type));
+  operands.push_back(builder.castInteger(
+      length ? length : builder.countLanes(type), builder.getI32Type()));
+  return LLVM::CallIntrinsicOp::create(
+             builder, type, builder.getStringAttr("llvm.vp." + name), operands)
+      .getResult(0);
+}
+
+Value ProductBuilder::multiplyAdd(Value lhs, Value rhs, Value sum,
+                                  Value length) {
+  auto type = cast<VectorType>(sum.getType());
+  Type element = type.getElementType();
+  if (isa<IntegerType>(element))
+    return add(sum, mul(widen(lhs, element), widen(rhs, element)));
+  if (!machine.getScalable() || lhs.getType() == type)
+    return vector::FMAOp::create(*this, widen(lhs, element),
+                                 widen(rhs, element), sum);
+  // Only in this form does LLVM merge a shared extension into its users.
+  Values factors{lhs, rhs};
+  for (Value &factor : factors)
+    factor = callWithLength(*this, "fpext", type, {factor}, length);
+  return callWithLength(*this, "fma", type, {factors[0], factors[1], sum},
+                        length);
+}
+
+Value ProductBuilder::getPackedStride() {
+  Value width = countLanes(plan.rowType);
+  // The buffer's size must not depend on the length of the registers.
+  if (plan.rowType.isScalable())
+    width = min(width, index(op.getShape()[1]));
+  return mul(width, plan.rhs->depthGroup * getElementBytes(plan.rhs->element));
 }
 
 void ProductBuilder::packLhs(ValueRange rows, Value panel) {
@@ -87,13 +137,14 @@ void ProductBuilder::packLhs(ValueRange rows, Value panel) {
 void ProductBuilder::packRhs(const Panel &source, Value panel) {
   auto [element, depthGroup] = *plan.rhs;
   int64_t bytes = getElementBytes(element);
-  int64_t groupBytes = plan.rowType.getNumElements() * depthGroup * bytes;
+  Value groupBytes = getPackedStride();
+  Value width = plan.rowType.isScalable() ? source.length : Value();
   auto storeRow = [&](Value k, Value row) {
     Value group = createOrFold<arith::DivUIOp>(k, index(depthGroup));
     Value member = createOrFold<arith::RemUIOp>(k, index(depthGroup));
-    Value address = advance(advance(panel, group, groupBytes), member, bytes);
+    Value address = advance(add(panel, mul(group, groupBytes)), member, bytes);
     Value stride = depthGroup > 1 ? index(depthGroup * bytes) : Value();
-    storeVector(row, address, /*length=*/Value(), stride);
+    storeVector(row, address, width, stride);
   };
 
   Value depth = op.getDepth();

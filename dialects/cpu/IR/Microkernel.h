@@ -2,7 +2,8 @@
 //
 // Shared code cuts the result into *blocks*, and a *microkernel* computes one
 // block from one *panel* of each operand: some rows of the left matrix, and
-// some columns of the right one. Each panel spans the whole *depth*, K.
+// some columns of the right one. Each panel spans the *depth*, K, or as much
+// of it as fits in the cache; the microkernel then sees a shallower product.
 //
 //   for each panel of the left matrix:     packLhs, if the plan asks for it
 //   for each panel of the right matrix:    packRhs, if the plan asks for it
@@ -48,8 +49,7 @@ struct BlockPlan {
   /// The height of a block. If the left matrix is not packed, the blocks at the
   /// bottom of the result may be lower.
   int64_t rows;
-  /// One row of a block, which gives its width. It may be scalable only if the
-  /// right matrix is not packed.
+  /// One row of a block, which gives its width.
   mlir::VectorType rowType;
   /// Zeros pad a packed panel's depth to a multiple of this, which must itself
   /// be a multiple of each `depthGroup`.
@@ -69,6 +69,9 @@ struct Panel {
   mlir::Type element;
   /// How many columns may be read. Null means all that a block has.
   mlir::Value length;
+  /// The bytes from one column to the next. In each panel that a microkernel
+  /// gets this is null, and the columns are neighbours.
+  mlir::Value columnStride;
 };
 
 /// One block of the result, and where its operands are.
@@ -100,19 +103,29 @@ public:
   /// Stores the valid columns of each row.
   void storeSums(const ResultBlock &block, mlir::ValueRange sums);
 
+  /// Converts exactly to a wider `element`, or keeps the bits if it is as wide.
+  Value widen(Value vector, mlir::Type element);
   /// The row at `address` in a panel with no groups, extended to `element`.
   Value loadRow(const Panel &panel, Value address, mlir::Type element);
+
+  /// `sum + lhs * rhs` in the first `length` lanes, or in all if that is null.
+  /// The factors may be narrower than `sum`.
+  Value multiplyAdd(Value lhs, Value rhs, Value sum, Value length);
+
+  /// The bytes from one group of a packed right panel to the next.
+  Value getPackedStride();
 
   /// The packing that a microkernel gets unless it has a faster way.
   void packLhs(mlir::ValueRange rows, Value panel);
   void packRhs(const Panel &source, Value panel);
 
+  /// Calls `accesses` with `length`. Where masks are slow, whole rows get a
+  /// call of their own, with a null length.
+  Values withLength(Value length, llvm::function_ref<Values(Value)> accesses);
+
   MatmulOp op;
   MachineAttr machine;
   BlockPlan plan;
-
-private:
-  Values withLength(Value length, llvm::function_ref<Values(Value)> accesses);
 };
 
 } // namespace tilewright::cpu

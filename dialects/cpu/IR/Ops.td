@@ -59,6 +59,7 @@ def Cpu_VectorFmaAttr : AttrDef<Cpu_Dialect, "VectorFma"> {
   let summary = "The microkernel that multiplies and adds vectors";
   let description = [{
     It keeps `rows` rows of the result in registers, each in a group of up to `group` registers.
+    A product with fewer rows gets longer vectors.
     It takes any integers, and floats of the result's type. With `widensHalves` it also multiplies
     f16 into f32.
   }];
@@ -140,18 +141,28 @@ def Cpu_ScratchOp : Cpu_Op<"scratch"> {
 def Cpu_MatmulOp : Cpu_Op<"matmul", [MemoryEffects<[MemRead, MemWrite]>]> {
   let summary = "out = init + lhs x rhs, on matrices with contiguous rows";
   let description = [{
-    `shape` is `[M, N, K]`. Operands of `operandType` are extended to `resultType`. `init` is
-    either the address of a matrix, which may be `out` itself, or a scalar. `out` and `init`
-    have rows of N elements. Only the first `rows` x `columns` results are computed, from the
-    first `depth` products; the rest of `out` is left alone.
+    Each matrix is an address, and the stride from one row to the next. With `transposed`, the
+    columns of `rhs` are contiguous instead, and its stride leads from one column to the next.
+    `init` may be `out` itself. The operands are extended to `resultType`, as signed numbers.
+
+    Only the first `rows` x `columns` results are computed, from the first `depth` products; the
+    rest of `out` is left alone. `shape` is `[M, N, K]`, the shape of the kernel's tiles. `rows` is
+    at most M and `columns` at most N, but `depth` may span many tiles.
   }];
   let arguments = (ins Index:$lhs, Index:$lhsStride, Index:$rhs, Index:$rhsStride,
-                       Cpu_Scalar:$init, Index:$out, Index:$rows, Index:$columns, Index:$depth,
-                       DenseI64ArrayAttr:$shape, TypeAttr:$operandType, TypeAttr:$resultType);
+                       Index:$init, Index:$initStride, Index:$out, Index:$outStride,
+                       Index:$rows, Index:$columns, Index:$depth, DenseI64ArrayAttr:$shape,
+                       TypeAttr:$lhsType, TypeAttr:$rhsType, TypeAttr:$resultType,
+                       UnitAttr:$transposed);
   let assemblyFormat = [{
-    $lhs `stride` $lhsStride `,` $rhs `stride` $rhsStride `init` $init `:` type($init)
-    `into` $out `sizes` `[` $rows `,` $columns `,` $depth `]` `of` $shape attr-dict
-    `:` $operandType `to` $resultType
+    $lhs `stride` $lhsStride `,` (`transposed` $transposed^)? $rhs `stride` $rhsStride
+    `init` $init `stride` $initStride `into` $out `stride` $outStride
+    `sizes` `[` $rows `,` $columns `,` $depth `]` `of` $shape attr-dict
+    `:` $lhsType `,` $rhsType `to` $resultType
+  }];
+  let extraClassDeclaration = [{
+    /// The type of both operands, in a product that has reached its microkernel.
+    ::mlir::Type getOperandType() { return getLhsType(); }
   }];
 }
 

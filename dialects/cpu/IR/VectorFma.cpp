@@ -5,7 +5,6 @@
 #include "dialects/cpu/IR/Microkernel.h"
 
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 
@@ -13,6 +12,11 @@ namespace tilewright::cpu {
 
 /// Enough steps in one trip that the loop's own instructions hardly count.
 constexpr int64_t kDepthUnroll = 16;
+/// The same for the lower blocks at the bottom, which do less of the work.
+constexpr int64_t kLowBlockUnroll = 4;
+
+/// The most registers for one row of a block.
+constexpr unsigned kLongestRow = 8;
 
 /// Packing a panel pays once more than this many blocks read it.
 constexpr int64_t kBlocksReadingInPlace = 2;
@@ -30,22 +34,13 @@ static Value loadScalar(ProductBuilder &builder, const ResultBlock &block,
   return builder.load(type, builder.add(column, builder.index(distance)));
 }
 
-static Value multiplyAdd(Builder &builder, Value scalar, Value vector,
-                         Value sum) {
-  auto type = cast<VectorType>(sum.getType());
-  Value factor =
-      builder.splat(builder.extend(scalar, type.getElementType()), type);
-  if (isa<IntegerType>(type.getElementType()))
-    return builder.add(sum, builder.mul(factor, vector));
-  return vector::FMAOp::create(builder, factor, vector, sum);
-}
-
 /// Adds the products from depth `begin` to `end`, `unroll` in each trip.
 static Values addProducts(ProductBuilder &builder, const ResultBlock &block,
                           Value begin, Value end, int64_t unroll,
                           ValueRange sums) {
   const Panel &rhs = block.rhs;
   int64_t height = std::ssize(block.rows);
+  VectorType rowType = builder.plan.rowType;
   Values carried = sums;
   carried.push_back(builder.add(rhs.address, builder.mul(begin, rhs.stride)));
 
@@ -56,13 +51,15 @@ static Values addProducts(ProductBuilder &builder, const ResultBlock &block,
       // Each scalar is loaded one row early, for processors that issue in
       // order.
       Value upcoming = loadScalar(builder, block, 0, k, step);
-      Value vector = builder.loadRow(rhs, rhsRow, builder.op.getResultType());
+      Value vector = builder.loadRow(rhs, rhsRow, rhs.element);
       rhsRow = builder.add(rhsRow, rhs.stride);
       for (int64_t row : llvm::seq(height)) {
         Value scalar = upcoming;
         if (row + 1 < height)
           upcoming = loadScalar(builder, block, row + 1, k, step);
-        next[row] = multiplyAdd(builder, scalar, vector, next[row]);
+        Value factor =
+            builder.splat(builder.extend(scalar, rhs.element), rowType);
+        next[row] = builder.multiplyAdd(factor, vector, next[row], rhs.length);
       }
     }
     return next;
@@ -87,9 +84,11 @@ struct VectorFmaModel
       return std::nullopt;
 
     unsigned bits = getElementBits(result);
-    unsigned group =
-        machine.getFilledGroup(product.columns, bits, fma.getGroup());
-    BlockPlan plan{.rows = std::min<int64_t>(fma.getRows(), product.rows),
+    int64_t rows = std::min<int64_t>(fma.getRows(), product.rows);
+    unsigned longest = fma.getRows() * fma.getGroup() / rows;
+    unsigned group = machine.getFilledGroup(product.columns, bits,
+                                            std::min(longest, kLongestRow));
+    BlockPlan plan{.rows = rows,
                    .rowType = machine.getVectorType(result, group, bits)};
     // A packed panel has whole, widened vectors, so the hot loop needs no mask.
     // Being contiguous, its rows also do not compete for the same cache sets.
@@ -103,8 +102,12 @@ struct VectorFmaModel
 
   void emit(Attribute, ProductBuilder &builder,
             const ResultBlock &block) const {
+    bool isLow = std::ssize(block.rows) < builder.plan.rows ||
+                 builder.plan.rows < kLowBlockUnroll;
+    int64_t most = isLow ? kLowBlockUnroll : kDepthUnroll;
     int64_t unroll =
-        block.isCold ? 1 : std::min(kDepthUnroll, builder.op.getShape()[2]);
+        std::min<int64_t>(block.isCold ? 1 : most,
+                          llvm::bit_floor<uint64_t>(builder.op.getShape()[2]));
     Values sums = builder.loadSums(block);
     Value depth = builder.op.getDepth();
     Value unrolled =

@@ -91,15 +91,31 @@ def ExpandAtomics : CpuPass<"cpu-expand-atomics"> {
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"];
 }
 
-def PlanScratch : CpuPass<"cpu-plan-scratch"> {
+def Outline : Pass<"cpu-outline", "::mlir::ModuleOp"> {
+  let summary = "Move each matrix product, and code that repeats, to a function";
+  let description = [{
+    Operations that differ only in their operands and constants share one private function, so an
+    unrolled loop of dots compiles its product once. In a function of its own, a product's hot loop
+    also has all the registers to itself. A constant stays in the function if all its callers agree
+    on it.
+
+    The same goes for a rarely taken branch that occurs several times, such as the slow path of a
+    view, and for a loop nest that occurs very often.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::func::FuncDialect"];
+}
+
+def PlanScratch : Pass<"cpu-plan-scratch", "::mlir::ModuleOp"> {
   let summary = "Assign each buffer an offset in the thread's scratch area";
   let description = [{
-    Buffers whose lifetimes do not meet share memory. The area's size is recorded on the function.
+    Buffers whose lifetimes do not meet share memory. The area's size is recorded on the kernel.
+    A function from `cpu-outline` gets its buffers from its callers, through one more argument.
 
     The pass runs again after any pass that adds buffers. Those that have an offset keep it, and
     the new ones go behind them: once offsets are assigned, other passes are free to move the
     `cpu.scratch` operations, which then no longer mark where a lifetime starts.
   }];
+  let dependentDialects = ["::tilewright::cpu::CpuDialect"];
 }
 
 def SplitLoops : CpuPass<"cpu-split-loops"> {

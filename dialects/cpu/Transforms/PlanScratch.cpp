@@ -1,6 +1,6 @@
 #include "dialects/cpu/Transforms/Passes.h"
 
-#include "dialects/cpu/IR/Dialect.h"
+#include "dialects/cpu/IR/Builder.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -54,30 +54,63 @@ int64_t findFirstFit(const LiveBuffers &live, int64_t offset, int64_t bytes) {
   return offset;
 }
 
+void planBuffers(func::FuncOp function) {
+  auto planned = function->getAttrOfType<IntegerAttr>(kScratchBytesAttribute);
+  int64_t base = planned ? planned.getInt() : 0;
+  int64_t size = base;
+  LiveBuffers live;
+  DenseMap<Operation *, SmallVector<int64_t>> freedAfter;
+  // In post-order, a buffer outlives the regions of its last user.
+  function.walk([&](Operation *op) {
+    if (auto buffer = dyn_cast<ScratchOp>(op); buffer && !buffer.getOffset()) {
+      int64_t bytes = llvm::alignTo(buffer.getBytes(), kCacheLineBytes);
+      int64_t offset = findFirstFit(live, base, bytes);
+      buffer.setOffset(offset);
+      live[offset] = offset + bytes;
+      size = std::max(size, offset + bytes);
+      freedAfter[findLastAccess(buffer)].push_back(offset);
+    }
+    for (int64_t offset : freedAfter.lookup(op))
+      live.erase(offset);
+  });
+  function->setAttr(kScratchBytesAttribute,
+                    OpBuilder(function).getI64IntegerAttr(size));
+}
+
+/// Replaces the planned buffers of `function` by one that each caller passes.
+void borrowFromCallers(func::FuncOp function, ModuleOp module) {
+  int64_t bytes =
+      cast<IntegerAttr>(function->removeAttr(kScratchBytesAttribute)).getInt();
+  if (bytes == 0)
+    return;
+  Value area = function.front().addArgument(IndexType::get(module.getContext()),
+                                            function.getLoc());
+  function.setType(FunctionType::get(module.getContext(),
+                                     function.front().getArgumentTypes(), {}));
+  function.walk([&](ScratchOp buffer) {
+    Builder builder(buffer);
+    Value offset = builder.index(buffer.getOffsetAttr().getInt());
+    buffer.replaceAllUsesWith(builder.add(area, offset));
+    buffer.erase();
+  });
+  module.walk([&](func::CallOp call) {
+    if (call.getCallee() == function.getName())
+      call.getOperandsMutable().append(Builder(call).scratch(bytes));
+  });
+}
+
 struct PlanScratch : impl::PlanScratchBase<PlanScratch> {
   void runOnOperation() override {
-    func::FuncOp function = getOperation();
-    auto planned = function->getAttrOfType<IntegerAttr>(kScratchBytesAttribute);
-    int64_t base = planned ? planned.getInt() : 0;
-    int64_t size = base;
-    LiveBuffers live;
-    DenseMap<Operation *, SmallVector<int64_t>> freedAfter;
-    // In post-order, a buffer outlives the regions of its last user.
-    function.walk([&](Operation *op) {
-      if (auto buffer = dyn_cast<ScratchOp>(op);
-          buffer && !buffer.getOffset()) {
-        int64_t bytes = llvm::alignTo(buffer.getBytes(), kCacheLineBytes);
-        int64_t offset = findFirstFit(live, base, bytes);
-        buffer.setOffset(offset);
-        live[offset] = offset + bytes;
-        size = std::max(size, offset + bytes);
-        freedAfter[findLastAccess(buffer)].push_back(offset);
+    auto functions = getOperation().getOps<func::FuncOp>();
+    for (func::FuncOp function : functions) {
+      if (function.isPrivate()) {
+        planBuffers(function);
+        borrowFromCallers(function, getOperation());
       }
-      for (int64_t offset : freedAfter.lookup(op))
-        live.erase(offset);
-    });
-    function->setAttr(kScratchBytesAttribute,
-                      OpBuilder(function).getI64IntegerAttr(size));
+    }
+    for (func::FuncOp function : functions)
+      if (function.isPublic())
+        planBuffers(function);
   }
 };
 

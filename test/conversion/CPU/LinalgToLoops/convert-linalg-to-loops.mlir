@@ -46,9 +46,18 @@ func.func @other_write(%x: index, %y: index, %n: index, %other: f32, %mask: i1) 
 
 // One buffer, operands in place, and only the part that is stored.
 // CHECK-LABEL: @product_in_a_loop
+// CHECK: %[[SPAN:.*]]:4 = scf.for
+// CHECK-NOT: cpu.
+// CHECK: scf.yield
+// CHECK: %[[ROW:.*]] = cpu.scratch 64
 // CHECK: %[[SUM:.*]] = cpu.scratch 1024
-// CHECK: scf.for
-// CHECK-NEXT: cpu.matmul %arg0 stride %arg2, %arg1 stride %arg2 init %[[SUM]] : index into %[[SUM]] sizes[%arg3, %arg4, %arg5]
+// CHECK: %[[DEPTH:.*]] = arith.select %[[SPAN]]#0, %[[SPAN]]#3, %c0
+// CHECK: cpu.matmul %[[SPAN]]#1 stride %arg2, %[[SPAN]]#2 stride %arg2 init %[[ROW]] stride %c0
+// CHECK-SAME: into %[[SUM]] stride %c64 sizes[%arg3, %arg4, %[[DEPTH]]]
+// CHECK: %[[END:.*]] = arith.select %[[SPAN]]#0, %c0, %arg5
+// CHECK: scf.for %{{.*}} = %c0 to %[[END]]
+// CHECK-NEXT: cpu.matmul %arg0 stride %arg2, %arg1 stride %arg2 init %[[SUM]] stride %c64
+// CHECK-SAME: into %[[SUM]] stride %c64 sizes[%arg3, %arg4, %arg5]
 // CHECK-NEXT: }
 func.func @product_in_a_loop(%a: index, %b: index, %stride: index, %m: index, %n: index, %k: index) {
   %c0 = arith.constant 0 : index

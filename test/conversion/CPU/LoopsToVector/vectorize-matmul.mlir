@@ -1,105 +1,129 @@
 // RUN: tilewright-opt %s --split-input-file --vectorize-matmul --cpu-plan-scratch --canonicalize \
 // RUN:   --verify-diagnostics | FileCheck %s
 
-// Two blocks of seven rows, then one of two.
-// CHECK-LABEL: @scalable
-// CHECK: scf.for %{{.*}} = %c0 to %c14 step %c7
-// CHECK-COUNT-28: vector.fma {{.*}} : vector<[8]xf32>
-// CHECK-COUNT-7: cpu.vector_store {{.*}} length
-// CHECK-COUNT-8: vector.fma
-// CHECK-NOT: vector.fma
 module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8,
-    microkernels = [#cpu.vector_fma<rows = 7, group = 4>]>} {
-  func.func @scalable(%a: index, %b: index, %c: index, %stride: index) {
+    microkernels = [#cpu.vector_fma<rows = 7, group = 4, widensHalves = true>]>} {
+  // Two blocks of seven rows, then one of two.
+  // CHECK-LABEL: @scalable
+  // CHECK: scf.for %{{.*}} = %c0 to %c14 step %c7
+  // CHECK-COUNT-28: vector.fma {{.*}} : vector<[8]xf32>
+  // CHECK-COUNT-7: cpu.vector_store {{.*}} length
+  // CHECK-COUNT-8: vector.fma
+  // CHECK-NOT: vector.fma
+  func.func @scalable(%a: index, %b: index, %c: index, %s: index) {
     %m = arith.constant 16 : index
     %n = arith.constant 64 : index
     %k = arith.constant 4 : index
-    cpu.matmul %a stride %stride, %b stride %stride init %c : index into %c
-        sizes[%m, %n, %k] of [16, 64, 4] : f32 to f32
+    cpu.matmul %a stride %s, %b stride %s init %c stride %s into %c stride %s
+        sizes[%m, %n, %k] of [16, 64, 4] : f32, f32 to f32
+    return
+  }
+
+  // A long depth is cut into slices, and halves are extended only by the multiplication.
+  // CHECK-LABEL: @deep_halves
+  // CHECK: scf.for %{{.*}} = %c0 to %{{.*}} step %c512
+  // CHECK: cpu.vector_load {{.*}} -> vector<[8]xf16>
+  // CHECK-COUNT-2: "llvm.vp.fpext"
+  // CHECK: "llvm.vp.fma"
+  func.func @deep_halves(%a: index, %b: index, %c: index, %s: index, %k: index) {
+    %m = arith.constant 16 : index
+    %n = arith.constant 64 : index
+    cpu.matmul %a stride %s, %b stride %s init %c stride %s into %c stride %s
+        sizes[%m, %n, %k] of [16, 64, 32] : f16, f16 to f32
+    return
+  }
+
+  // One valid row gets longer vectors.
+  // CHECK-LABEL: @few_valid_rows
+  // CHECK: %[[ONE:.*]] = arith.cmpi eq, %arg4, %c1
+  // CHECK: scf.if %[[ONE]]
+  // CHECK:   vector.fma {{.*}} : vector<[16]xf32>
+  // CHECK: else
+  // CHECK:   vector.fma {{.*}} : vector<[8]xf32>
+  func.func @few_valid_rows(%a: index, %b: index, %c: index, %s: index, %m: index) {
+    %n = arith.constant 64 : index
+    %k = arith.constant 4 : index
+    cpu.matmul %a stride %s, %b stride %s init %c stride %s into %c stride %s
+        sizes[%m, %n, %k] of [16, 64, 4] : f32, f32 to f32
+    return
+  }
+
+  // Four sums run along the depth, and nothing is copied.
+  // CHECK-LABEL: @one_row_transposed
+  // CHECK-SAME: cpu.scratch_bytes = 0
+  // CHECK-COUNT-4: cpu.reduce addf
+  // CHECK-NOT: cpu.vector_store
+  func.func @one_row_transposed(%a: index, %b: index, %c: index, %s: index, %k: index) {
+    %m = arith.constant 1 : index
+    %n = arith.constant 64 : index
+    cpu.matmul %a stride %s, transposed %b stride %s init %c stride %s into %c stride %s
+        sizes[%m, %n, %k] of [1, 64, 32] : f32, f32 to f32
+    return
+  }
+
+  // CHECK-LABEL: @many_rows_transposed
+  // CHECK: %[[PANEL:.*]] = cpu.scratch 8192
+  // CHECK: cpu.vector_store {{.*}} stride
+  // CHECK: vector.fma
+  // CHECK-NOT: cpu.reduce
+  func.func @many_rows_transposed(%a: index, %b: index, %c: index, %s: index) {
+    %m = arith.constant 64 : index
+    %n = arith.constant 64 : index
+    %k = arith.constant 32 : index
+    cpu.matmul %a stride %s, transposed %b stride %s init %c stride %s into %c stride %s
+        sizes[%m, %n, %k] of [64, 64, 32] : f32, f32 to f32
     return
   }
 }
 
 // -----
 
-// CHECK-LABEL: @widening
-// CHECK: %[[ROW:.*]] = cpu.vector_load %{{.*}} -> vector<16xi8>
-// CHECK: arith.extsi %[[ROW]] : vector<16xi8> to vector<16xi32>
-// CHECK: arith.muli {{.*}} : vector<16xi32>
 module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2,
-    microkernels = [#cpu.vector_fma<rows = 6, group = 2>]>} {
-  func.func @widening(%a: index, %b: index, %c: index, %stride: index, %init: i32) {
-    %size = arith.constant 32 : index
-    cpu.matmul %a stride %stride, %b stride %stride init %init : i32 into %c
-        sizes[%size, %size, %size] of [32, 32, 32] : i8 to i32
-    return
-  }
-}
-
-// -----
-
-// The right panel is packed, and the products read it without a length.
-// The second product's panel is shorter, and takes the same place.
-// CHECK-LABEL: @slow_masks
-// CHECK-SAME: cpu.scratch_bytes = 2176
-// CHECK: %[[STRIP:.*]] = cpu.scratch 2048 at 128
-// CHECK: scf.if
-// CHECK:   cpu.vector_load %{{[^ ]*}} : index -> vector<16xf16>
-// CHECK: else
-// CHECK:   cpu.vector_load %{{[^ ]*}} : index length %{{.*}} -> vector<16xf16>
-// CHECK: scf.if
-// CHECK-COUNT-6: cpu.vector_load %{{[^ ]*}} : index -> vector<16xf32>
-// CHECK: else
-// CHECK-COUNT-6: cpu.vector_load %{{[^ ]*}} : index length
-// CHECK: scf.for {{.*}} iter_args({{.*}}, %[[ROW:[^ ]*]] = %[[STRIP]])
-// CHECK:   cpu.vector_load %[[ROW]] : index -> vector<16xf32>
-// CHECK-NOT: length
-// CHECK: scf.if
-// CHECK-COUNT-6: cpu.vector_store {{.*}} : index{{$}}
-// CHECK: else
-// CHECK-COUNT-6: cpu.vector_store {{.*}} length
-// CHECK: cpu.scratch 256 at 128
-
-// A tile of eight rows does not repay a copy.
-// CHECK-LABEL: @few_rows
-// CHECK-SAME: cpu.scratch_bytes = 0
-// CHECK: return
-
-// Nor does a taller one, if at run time only one block of it is valid.
-// CHECK-LABEL: @few_valid_rows
-// CHECK: %[[MANY:.*]] = arith.cmpi sgt, %arg5, %c6
-// CHECK: scf.if %[[MANY]]
-// CHECK:   cpu.vector_load {{.*}} -> vector<16xf16>
-// CHECK:   vector.fma
-// CHECK: else
-// CHECK:   cpu.vector_load {{.*}} -> vector<16xf16>
-// CHECK-NOT: cpu.vector_store
-// CHECK:   vector.fma
-module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2, slowMasks = true,
-    microkernels = [#cpu.vector_fma<rows = 6, group = 2, widensHalves = true>]>} {
-  func.func @slow_masks(%a: index, %b: index, %c: index, %stride: index, %n: index, %init: f32)
-      attributes {cpu.scratch_bytes = 128} {
+    slowMasks = true, microkernels = [#cpu.vector_fma<rows = 6, group = 2>]>} {
+  // The right panel is packed and extended, and the products read it without a length.
+  // CHECK-LABEL: @slow_masks
+  // CHECK: %[[PANEL:.*]] = cpu.scratch 2048
+  // CHECK: scf.if
+  // CHECK:   cpu.vector_load %{{[^ ]*}} : index -> vector<16xi8>
+  // CHECK:   arith.extsi {{.*}} to vector<16xi32>
+  // CHECK: else
+  // CHECK:   cpu.vector_load %{{[^ ]*}} : index length %{{.*}} -> vector<16xi8>
+  // CHECK: scf.for {{.*}} iter_args({{.*}}, %[[ROW:[^ ]*]] = %[[PANEL]])
+  // CHECK:   cpu.vector_load %[[ROW]] : index -> vector<16xi32>
+  // CHECK:   arith.muli {{.*}} : vector<16xi32>
+  func.func @slow_masks(%a: index, %b: index, %c: index, %s: index, %n: index) {
     %m = arith.constant 16 : index
     %k = arith.constant 32 : index
-    %short = arith.constant 4 : index
-    cpu.matmul %a stride %stride, %b stride %stride init %c : index into %c
-        sizes[%m, %n, %k] of [16, 32, 32] : f16 to f32
-    cpu.matmul %a stride %stride, %b stride %stride init %init : f32 into %c
-        sizes[%m, %n, %short] of [16, 32, 4] : f32 to f32
+    cpu.matmul %a stride %s, %b stride %s init %c stride %s into %c stride %s
+        sizes[%m, %n, %k] of [16, 32, 32] : i8, i8 to i32
     return
   }
 
-  func.func @few_rows(%a: index, %b: index, %c: index, %stride: index, %n: index, %init: f32) {
-    %size = arith.constant 8 : index
-    cpu.matmul %a stride %stride, %b stride %stride init %init : f32 into %c
-        sizes[%size, %n, %size] of [8, 32, 8] : f32 to f32
+  // A tile of eight rows does not repay a copy.
+  // CHECK-LABEL: @few_rows
+  // CHECK-SAME: cpu.scratch_bytes = 0
+  func.func @few_rows(%a: index, %b: index, %c: index, %s: index) {
+    %m = arith.constant 8 : index
+    %n = arith.constant 32 : index
+    %k = arith.constant 8 : index
+    cpu.matmul %a stride %s, %b stride %s init %c stride %s into %c stride %s
+        sizes[%m, %n, %k] of [8, 32, 8] : f32, f32 to f32
     return
   }
 
-  func.func @few_valid_rows(%a: index, %b: index, %c: index, %stride: index, %init: f32, %m: index) {
-    %size = arith.constant 32 : index
-    cpu.matmul %a stride %stride, %b stride %stride init %init : f32 into %c
-        sizes[%m, %size, %size] of [32, 32, 32] : f16 to f32
+  // No microkernel takes these, so both are copied as floats. Shuffles transpose the right one.
+  // CHECK-LABEL: @mixed_types
+  // CHECK: scf.parallel
+  // CHECK:   arith.extf %{{.*}} : bf16 to f32
+  // CHECK: arith.sitofp %{{.*}} : vector<8xi8> to vector<8xf32>
+  // CHECK: vector.shuffle %{{.*}} [0, 8, 1, 9, 4, 12, 5, 13]
+  // CHECK: vector.fma {{.*}} : vector<16xf32>
+  func.func @mixed_types(%a: index, %b: index, %c: index, %s: index) {
+    %m = arith.constant 32 : index
+    %n = arith.constant 32 : index
+    %k = arith.constant 32 : index
+    cpu.matmul %a stride %s, transposed %b stride %s init %c stride %s into %c stride %s
+        sizes[%m, %n, %k] of [32, 32, 32] : bf16, i8 to f32
     return
   }
 }
@@ -113,24 +137,11 @@ func.func @no_machine() {
 
 // -----
 
-module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2,
-    microkernels = [#cpu.vector_fma<rows = 6, group = 2>]>} {
-  func.func @no_microkernel(%a: index, %size: index) {
+module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2>} {
+  func.func @no_microkernel(%a: index, %s: index) {
     // expected-error @+1 {{the machine has no microkernel that multiplies 'f16' into 'f32' in this shape}}
-    cpu.matmul %a stride %size, %a stride %size init %a : index into %a
-        sizes[%size, %size, %size] of [32, 32, 32] : f16 to f32
-    return
-  }
-}
-
-// -----
-
-module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 16, maxGroup = 2, slowMasks = true,
-    microkernels = [#cpu.vector_fma<rows = 6, group = 2>]>} {
-  func.func @panel_of_unknown_size(%a: index, %size: index) {
-    // expected-error @+1 {{cannot pack a panel of scalable width}}
-    cpu.matmul %a stride %size, %a stride %size init %a : index into %a
-        sizes[%size, %size, %size] of [32, 32, 32] : f32 to f32
+    cpu.matmul %a stride %s, %a stride %s init %a stride %s into %a stride %s
+        sizes[%s, %s, %s] of [32, 32, 32] : f16, f16 to f32
     return
   }
 }

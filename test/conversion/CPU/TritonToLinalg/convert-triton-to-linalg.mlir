@@ -1,7 +1,4 @@
 // RUN: tilewright-opt %s --convert-triton-to-linalg --mlir-print-local-scope | FileCheck %s
-// RUN: tilewright-opt %s --cpu-attach-machine='machine={#cpu.machine<scalable = true, registerBits = 256, \
-// RUN:   registers = 32, maxGroup = 8, microkernels = [#cpu.vector_fma<rows = 7, group = 4, widensHalves = true>]>}' \
-// RUN:   --convert-triton-to-linalg | FileCheck %s --check-prefix=HALVES
 
 // CHECK-LABEL: @load
 // CHECK: linalg.generic {{.*}} ins(%arg0, %arg1 :
@@ -25,11 +22,29 @@ tt.func @shapes(%x: tensor<8xf32>) -> tensor<32xf32> {
 }
 
 // CHECK-LABEL: @dot
-// CHECK-COUNT-2: arith.extf %in : f16 to f32
-// CHECK: linalg.matmul ins({{.*}} : tensor<8x8xf32>, tensor<8x8xf32>) outs(%arg1
-// HALVES: linalg.matmul ins(%arg0, %arg0 : tensor<8x8xf16>, tensor<8x8xf16>) outs(%arg1
+// CHECK: linalg.matmul ins(%arg0, %arg0 : tensor<8x8xf16>, tensor<8x8xf16>) outs(%arg1
 tt.func @dot(%a: tensor<8x8xf16>, %c: tensor<8x8xf32>) -> tensor<8x8xf32> {
   %0 = tt.dot %a, %a, %c : tensor<8x8xf16> * tensor<8x8xf16> -> tensor<8x8xf32>
+  tt.return %0 : tensor<8x8xf32>
+}
+
+// CHECK-LABEL: @extended_and_transposed
+// CHECK: linalg.matmul indexing_maps = [{{.*}} -> (d0, d2)>, {{.*}} -> (d1, d2)>, {{.*}} -> (d0, d1)>]
+// CHECK-SAME: ins(%arg0, %arg1 : tensor<8x4xbf16>, tensor<8x4xi8>)
+tt.func @extended_and_transposed(%a: tensor<8x4xbf16>, %b: tensor<8x4xi8>, %c: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  %lhs = arith.extf %a : tensor<8x4xbf16> to tensor<8x4xf32>
+  %wide = arith.sitofp %b : tensor<8x4xi8> to tensor<8x4xf32>
+  %rhs = tt.trans %wide {order = array<i32: 1, 0>} : tensor<8x4xf32> -> tensor<4x8xf32>
+  %0 = tt.dot %lhs, %rhs, %c : tensor<8x4xf32> * tensor<4x8xf32> -> tensor<8x8xf32>
+  tt.return %0 : tensor<8x8xf32>
+}
+
+// This conversion rounds, so it stays.
+// CHECK-LABEL: @rounded
+// CHECK: linalg.matmul ins({{.*}} : tensor<8x8xf16>, tensor<8x8xf16>)
+tt.func @rounded(%a: tensor<8x8xi16>, %c: tensor<8x8xf32>) -> tensor<8x8xf32> {
+  %half = arith.sitofp %a : tensor<8x8xi16> to tensor<8x8xf16>
+  %0 = tt.dot %half, %half, %c : tensor<8x8xf16> * tensor<8x8xf16> -> tensor<8x8xf32>
   tt.return %0 : tensor<8x8xf32>
 }
 

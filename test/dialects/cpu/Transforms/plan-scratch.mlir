@@ -62,3 +62,25 @@ func.func @derived_addresses(%p: index, %mask: i1) {
   cpu.store %mask, %either if %mask : i1
   return
 }
+
+// A private function borrows from its caller, for the time of the call.
+// CHECK-LABEL: @caller
+// CHECK-SAME: cpu.scratch_bytes = 192
+// CHECK: %[[OWN:.*]] = cpu.scratch 8 at 0
+// CHECK: %[[LENT:.*]] = cpu.scratch 128 at 64
+// CHECK: call @callee(%[[OWN]], %[[LENT]])
+// CHECK: func.func private @callee(%arg0: index, %arg1: index) {
+// CHECK: %[[SECOND:.*]] = arith.addi %arg1, %c64
+// CHECK: cpu.store %[[SECOND]], %arg1
+func.func @caller() {
+  %own = cpu.scratch 8
+  call @callee(%own) : (index) -> ()
+  return
+}
+func.func private @callee(%p: index) {
+  %true = arith.constant true
+  %first = cpu.scratch 8
+  %second = cpu.scratch 8
+  cpu.store %second, %first if %true : index
+  return
+}
