@@ -11,6 +11,8 @@ namespace tilewright::riscv {
 
 /// Runners go into one file that is deleted while it is still empty, and lives
 /// on as descriptor 3. So nothing stays behind, however the connection ends.
+/// Running the empty file finds a noexec mount, which BusyBox's `test -x`
+/// misses. Korn shells pass the descriptor on only with `3<&3`.
 ///
 /// The shell and the runner read from the same input. After a failed runner
 /// the shell exits, since it would take the rest of a launch for commands.
@@ -24,7 +26,7 @@ open_in() {
   true >"$folder/file" && chmod 700 "$folder/file" && exec 3<"$folder/file"
   rm -r "$folder"
   [ -e $runner ] || return
-  [ -x $runner ] && return
+  $runner 3<&3 2>/dev/null && return
   echo "$1: programs cannot run from here (is it mounted noexec?)"
   exec 3<&-
   return 1
@@ -32,7 +34,7 @@ open_in() {
 begin() { true >$runner || stop unwritable; }
 add() { printf "$1" >>$runner || stop unwritable; }
 run() {
-  errors=$("$@" $runner 2>&1 >&4) && say ended 0 && return
+  errors=$("$@" $runner 3<&3 2>&1 >&4) && say ended 0 && return
   status=$?
   printf %s "$errors"
   stop ended $status
