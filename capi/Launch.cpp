@@ -95,9 +95,15 @@ static Expected<RunOptions> readRunOptions(const LaunchRequest &request) {
     if (number != 0 && table.find(name))
       if (Error error = table.set(options.values, name, {int64_t{number}}))
         return error;
-  for (const char *const *text = request.options.options; text && *text; ++text)
-    if (Error error = table.parse(options.values, *text))
+  for (const char *const *text = request.options.options; text && *text;
+       ++text) {
+    auto [name, value] = StringRef(*text).split('=');
+    Expected<const OptionInfo &> option = table.lookup(name);
+    if (Error error = option
+                          ? options.values.assign(*option, option->read(value))
+                          : option.takeError())
       return error;
+  }
   return options;
 }
 

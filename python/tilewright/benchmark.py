@@ -60,7 +60,9 @@ def model_milliseconds(function: Callable[[], object], purpose: Purpose) -> floa
     if not measurement.launches:
         notify("a benchmark launched no Triton kernel, so its time is this CPU's and says nothing about " + target)
         return (time.perf_counter() - start) * 1000
-    notify(f"times are modelled for {target} from a sample of each launch's programs, and count only Triton kernels")
+    is_remote = "remote" in settings.current().options.keys() & declarations.options(target)
+    source = "from the board's clock" if is_remote else f"modelled for {target} from a sample of each launch's programs"
+    notify(f"times are {source}, and count only Triton kernels")
     return measurement.microseconds / 1000
 
 
