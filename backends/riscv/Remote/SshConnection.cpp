@@ -1,5 +1,6 @@
 #include "backends/riscv/Remote/SshConnection.h"
 
+#include "backends/common/cpu/Execution/ChildProcess.h"
 #include "core/support/Cancellation.h"
 #include "core/support/MachineError.h"
 
@@ -45,10 +46,7 @@ static Expected<pid_t> startSsh(const std::string &destination, int socket,
   // A terminal would mangle the data. The probes notice a board that is gone.
   std::vector<std::string> words = {
       *ssh, "-T", "-o", "ServerAliveInterval=15", "--", destination, "sh"};
-  std::vector<char *> arguments;
-  for (std::string &word : words)
-    arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+  std::vector<char *> arguments = makeArgv(words);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

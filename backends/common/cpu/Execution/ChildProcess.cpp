@@ -32,6 +32,15 @@ static void detachFromParent(pid_t parent) {
   sigprocmask(SIG_SETMASK, &interrupt, nullptr);
 }
 
+std::vector<char *> makeArgv(MutableArrayRef<std::string> command) {
+  std::vector<char *> arguments;
+  arguments.reserve(command.size() + 1);
+  for (std::string &word : command)
+    arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  return arguments;
+}
+
 void ChildProcess::kill() const {
   ::kill(id, SIGKILL);
   consumeError(wait());
@@ -55,12 +64,7 @@ Expected<ChildProcess> ChildProcess::start(std::string what,
                                            std::vector<std::string> command,
                                            ArrayRef<int> inherited,
                                            int output) {
-  std::vector<char *> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string &word : command)
-    arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-
+  std::vector<char *> arguments = makeArgv(command);
   pid_t parent = getpid();
   pid_t child = fork();
   if (child < 0)

@@ -31,4 +31,7 @@ private:
   pid_t id;
 };
 
+/// Pointers into `command`, and then null, as `execv` takes them.
+std::vector<char *> makeArgv(llvm::MutableArrayRef<std::string> command);
+
 } // namespace tilewright
