@@ -1,6 +1,6 @@
 # What a deployed kernel needs. There is no LLVM in it.
-add_library(TilewrightRuntime STATIC Cancellation.c Pool.c Print.c System.c)
-target_link_libraries(TilewrightRuntime PUBLIC Threads::Threads)
+add_library(TilewrightRuntime STATIC Cancellation.c OpenMp.c Pool.c Print.c System.c)
+target_link_libraries(TilewrightRuntime PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
 set_target_properties(TilewrightRuntime PROPERTIES
   COMPILE_DEFINITIONS _GNU_SOURCE

@@ -124,6 +124,28 @@ static void workAndLeave(void *opaque) {
   leaveLaunch(worker->pool);
 }
 
+void twHelpWithLaunch(TwWorker *worker) {
+  if (joinLaunch(worker->pool))
+    workAndLeave(worker);
+}
+
+void twLeadLaunch(TwPool *pool) {
+  unsigned finished = atomic_load(&pool->finished.value);
+  TwWorker *caller = &pool->workers[0];
+  twCallWithEscape(claimAndRun, caller, &caller->escape);
+  atomic_fetch_and(&pool->gate, ~GateOpen);
+  if (atomic_fetch_sub(&pool->gate, GateThread) != GateThread) {
+    allowInterrupts(caller, true);
+    twAwaitChange(&pool->finished, finished);
+    allowInterrupts(caller, false);
+  }
+}
+
+static void leadOwnThreads(TwPool *pool) {
+  twAdvance(&pool->started);
+  twLeadLaunch(pool);
+}
+
 static void serveLaunches(void *opaque) {
   TwWorker *worker = opaque;
   TwPool *pool = worker->pool;
@@ -131,8 +153,7 @@ static void serveLaunches(void *opaque) {
     seen = twAwaitChange(&pool->started, seen);
     if (atomic_load(&pool->isEnding))
       return;
-    if (joinLaunch(pool))
-      workAndLeave(worker);
+    twHelpWithLaunch(worker);
   }
 }
 
@@ -140,18 +161,26 @@ static size_t getPoolBytes(int32_t workerCount) {
   return sizeof(TwPool) + ((size_t)workerCount * sizeof(TwWorker));
 }
 
-TwPool *twCreatePool(int32_t threadCount) {
-  if (threadCount < 0)
-    return NULL;
-  int32_t workerCount = threadCount == 0 ? twCountCores() : threadCount;
+TwPool *twAllocatePool(int32_t workerCount) {
   TwPool *pool = twAllocatePages(getPoolBytes(workerCount));
   if (!pool)
     return NULL;
   pool->workerCount = workerCount;
-  pool->workers[0].pool = pool;
+  for (int32_t index = 0; index < workerCount; ++index)
+    pool->workers[index].pool = pool;
+  return pool;
+}
+
+TwPool *twCreatePool(int32_t threadCount) {
+  if (threadCount < 0)
+    return NULL;
+  int32_t workerCount = threadCount == 0 ? twCountCores() : threadCount;
+  TwPool *pool = twAllocatePool(workerCount);
+  if (!pool)
+    return NULL;
+  pool->leadWithHelpers = leadOwnThreads;
   for (int32_t index = 1; index < workerCount; ++index) {
     TwWorker *worker = &pool->workers[index];
-    worker->pool = pool;
     worker->thread = twStartThread(serveLaunches, worker);
     if (!worker->thread) {
       twDestroyPool(pool);
@@ -266,18 +295,11 @@ static TwStatus runLaunch(TwPool *pool) {
   atomic_store(&pool->missedInterrupt, NULL);
 
   // The caller counts as a thread, so only the last to leave empties the gate.
-  unsigned finished = atomic_load(&pool->finished.value);
   atomic_store(&pool->gate, GateThread + (threads > 1 ? GateOpen : 0));
   if (threads > 1)
-    twAdvance(&pool->started);
-  TwWorker *caller = &pool->workers[0];
-  twCallWithEscape(claimAndRun, caller, &caller->escape);
-  atomic_fetch_and(&pool->gate, ~GateOpen);
-  if (atomic_fetch_sub(&pool->gate, GateThread) != GateThread) {
-    allowInterrupts(caller, true);
-    twAwaitChange(&pool->finished, finished);
-    allowInterrupts(caller, false);
-  }
+    pool->leadWithHelpers(pool);
+  else
+    twLeadLaunch(pool);
   if (atomic_load(&pool->hasStalled))
     forgetStall(pool);
   return atomic_load(&pool->status);

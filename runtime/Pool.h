@@ -1,4 +1,4 @@
-// The inside of a pool, which Pool.c and Cancellation.c share.
+// The inside of a pool, which Pool.c, Cancellation.c and OpenMp.c share.
 
 #pragma once
 
@@ -12,7 +12,7 @@ struct TwWorker {
   /// First, so that the hooks can get from a program to its worker.
   _Alignas(128) TwProgram program;
   TwPool *pool;
-  TwThread *thread;
+  TwThread *_Atomic thread;
   void *scratch;
   size_t scratchBytes;
   void *escape;
@@ -64,10 +64,22 @@ struct TwPool {
   /// A signal that finds the caller busy in the runtime leaves this for it.
   void (*_Atomic missedInterrupt)(void);
 
+  /// Calls twLeadLaunch, and has the other workers call twHelpWithLaunch.
+  void (*leadWithHelpers)(TwPool *pool);
+
   int32_t workerCount;
   /// Worker 0 is the thread that calls twLaunch.
   TwWorker workers[];
 };
+
+/// A pool whose workers have no threads yet. Returns null on failure.
+TwPool *twAllocatePool(int32_t workerCount);
+
+/// The caller's part of a launch. Returns when all the programs have ended.
+void twLeadLaunch(TwPool *pool);
+
+/// Another worker's part, which is nothing if it comes too late.
+void twHelpWithLaunch(TwWorker *worker);
 
 /// twLaunch, for a caller that has acquired `pool->turn`.
 TwStatus twLaunchInTurn(TwPool *pool, const TwKernel *kernel,

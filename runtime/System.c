@@ -62,6 +62,12 @@ void twJoinThread(TwThread *thread) {
   free(thread);
 }
 
+TwThread *twGetOwnThread(void) {
+  static _Thread_local TwThread thread;
+  thread.handle = pthread_self();
+  return &thread;
+}
+
 void twSignalThread(TwThread *thread, int signal, void *value) {
   pthread_sigqueue(thread->handle, signal, (union sigval){.sival_ptr = value});
 }

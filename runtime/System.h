@@ -21,6 +21,9 @@ typedef struct TwThread TwThread;
 TwThread *twStartThread(void (*body)(void *), void *argument);
 void twJoinThread(TwThread *thread);
 
+/// The calling thread, for twSignalThread. Only OpenMp.c needs it.
+TwThread *twGetOwnThread(void);
+
 /// Queues a signal with a value. Only twLaunchCancellable needs it.
 void twSignalThread(TwThread *thread, int signal, void *value);
 

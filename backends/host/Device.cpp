@@ -70,7 +70,8 @@ public:
   Expected<RunReport> launch(const Launch &launch,
                              const RunOptions &options) const override {
     if (Error error =
-            toError(launchOnPool(*code, launch, options.values.get(kThreads))))
+            toError(launchOnPool(*code, launch, options.values.get(kThreads),
+                                 options.values.get(kOpenMp))))
       return error;
     return RunReport{kThisMachine};
   }

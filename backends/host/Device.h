@@ -1,9 +1,16 @@
 #pragma once
 
 #include "backends/common/cpu/Execution/CpuDevice.h"
+#include "core/support/Options.h"
 #include "runtime/KernelAbi.h"
 
 namespace tilewright::host {
+
+inline const Option<bool>
+    kOpenMp("openmp", false,
+            "Run on the threads of the program's OpenMP library, unless "
+            "'threads' is given",
+            {.phase = OptionPhase::Run});
 
 /// Runs an object on this machine: in this process, or guarded in a child.
 class HostDevice final : public CpuDevice {

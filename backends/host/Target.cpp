@@ -42,6 +42,12 @@ public:
   }
 
 private:
+  OptionTable getOwnOptions() const override {
+    OptionTable options = getCpuOptions();
+    options.append({kOpenMp});
+    return options;
+  }
+
   Expected<Processor>
   getProcessor(const CompileOptions &options) const override;
   HostDevice device;

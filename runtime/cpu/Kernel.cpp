@@ -2,7 +2,7 @@
 
 #include "runtime/KernelImage.h"
 #include "runtime/Messages.h"
-#include "runtime/Runtime.h"
+#include "runtime/OpenMp.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -21,20 +21,29 @@ namespace {
 /// One pool for each thread count that has been asked for. They last as long as
 /// the process.
 struct PoolCache {
+  bool isInForkedChild = false;
   std::mutex mutex;
-  std::map<unsigned, TwPool *> pools;
+  std::map<int32_t, TwPool *> ownPools;
+  std::map<int32_t, TwPool *> openMpPools;
 };
 
-TwPool *getPool(unsigned threads) {
-  // A forked child has none of the pools' threads, so it starts afresh.
+TwPool *getPool(unsigned threads, bool prefersOpenMp) {
+  // A forked child has none of the pools' threads, so it starts afresh. It has
+  // none of OpenMP's either, and GCC's library would wait for them for ever.
   static PoolCache *cache = [] {
-    pthread_atfork(nullptr, nullptr, [] { cache = new PoolCache; });
+    pthread_atfork(nullptr, nullptr,
+                   [] { cache = new PoolCache{.isInForkedChild = true}; });
     return new PoolCache;
   }();
+  bool mayBorrow = prefersOpenMp && threads == 0 && !cache->isInForkedChild;
+  int32_t borrowed = mayBorrow ? twCountOpenMpThreads() : 0;
+  auto own = static_cast<int32_t>(threads);
+
   std::scoped_lock lock(cache->mutex);
-  TwPool *&pool = cache->pools[threads];
+  TwPool *&pool =
+      borrowed > 0 ? cache->openMpPools[borrowed] : cache->ownPools[own];
   if (!pool)
-    pool = twCreatePool(static_cast<int32_t>(threads));
+    pool = borrowed > 0 ? twCreateOpenMpPool(borrowed) : twCreatePool(own);
   return pool;
 }
 
@@ -103,12 +112,12 @@ MaybeFailure checkCpuGrid(const Launch &launch) {
 }
 
 MaybeFailure launchOnPool(const TwKernel &kernel, const Launch &launch,
-                          unsigned threads) {
+                          unsigned threads, bool prefersOpenMp) {
   if (kernel.argumentCount != launch.slots.size())
     return LaunchFailure{"the binary does not match its signature"};
   if (MaybeFailure failure = checkCpuGrid(launch))
     return failure;
-  TwPool *pool = getPool(threads);
+  TwPool *pool = getPool(threads, prefersOpenMp);
   if (!pool)
     return LaunchFailure{"cannot start " + std::to_string(threads) +
                          " threads"};

@@ -22,8 +22,9 @@ loadCpuKernel(const KernelImage &image);
 MaybeFailure checkCpuGrid(const Launch &launch);
 
 /// Runs on the memory that the slots point to, and waits. There is one pool for
-/// each number of `threads`, where 0 takes one thread for each core.
+/// each number of `threads`, where 0 takes one thread for each core. With
+/// `prefersOpenMp`, 0 takes OpenMP's threads if the process has them.
 MaybeFailure launchOnPool(const TwKernel &kernel, const Launch &launch,
-                          unsigned threads);
+                          unsigned threads, bool prefersOpenMp = false);
 
 } // namespace tilewright

@@ -9,6 +9,7 @@ from pathlib import Path
 
 # How the page names a set of targets, as a pattern that their lines in `tilewright targets` match.
 GROUPS = {"All": ".", "AMD": "AMD", "GPU": "backend=(?!cpu)", "CPU": r"^(host|riscv)", "RISC-V": "^riscv"}
+GROUPS["host"] = "^host"
 
 
 def ask(*words: str) -> str:
