@@ -1,5 +1,11 @@
 #include "python/native/Arguments.h"
 
+#include <bit>
+#include <cerrno>
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 namespace tilewright::python {
 
 /// As in C, an unsigned type takes the negative numbers of its width too.
@@ -53,15 +59,24 @@ bool readArgument(PyObject *value, const Parameter &parameter,
   return !PyErr_Occurred();
 }
 
-Object findDeviceAddress(PyObject *value) {
-  static PyObject *const isCuda = PyUnicode_InternFromString("is_cuda");
+Object findAddress(PyObject *value, PyObject *isInPlace) {
   static PyObject *const dataPointer = PyUnicode_InternFromString("data_ptr");
   if (PyLong_Check(value))
     return Object(Py_NewRef(value));
-  if (Object(PyObject_GetAttr(value, isCuda)).get() == Py_True)
+  if (Object(PyObject_GetAttr(value, isInPlace)).get() == Py_True)
     return Object(PyObject_CallMethodObjArgs(value, dataPointer, nullptr));
   PyErr_Clear();
   return nullptr;
+}
+
+/// Has Linux add 0 to the word at the address, atomically. Where that would
+/// fault, the call fails instead.
+bool isWriteProtected(const void *address) {
+  uint32_t unused = 0;
+  long result = syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, nullptr,
+                        std::bit_cast<uintptr_t>(address) & ~uintptr_t{3},
+                        FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0));
+  return result < 0 && errno == EFAULT;
 }
 
 bool readAllocations(PyObject *list,

@@ -22,9 +22,12 @@ struct Parameter {
 bool readArgument(PyObject *value, const Parameter &parameter,
                   TilewrightArgument &argument, bool &isReadOnly);
 
-/// The address of a tensor on a GPU, or the value itself if it is an address.
-/// Null, with no exception set, for anything else.
-Object findDeviceAddress(PyObject *value);
+/// The address of a tensor whose attribute of the name `isInPlace` is true, or
+/// the value itself if it is an address. Null, with no exception set, for
+/// anything else.
+Object findAddress(PyObject *value, PyObject *isInPlace);
+
+bool isWriteProtected(const void *address);
 
 /// Reads a list of such tuples.
 bool readAllocations(PyObject *list,

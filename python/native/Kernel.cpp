@@ -124,6 +124,7 @@ struct Call {
   }
 
   bool readForHostMemory(PyObject *given);
+  bool readInPlace(PyObject *const *given, PyObject *isInPlace);
 
   PyObject *run() {
     bool hasRun = callChecked("LaunchError", [&] {
@@ -202,38 +203,70 @@ PyObject *estimate(PyObject *self, PyObject *given) {
   return Py_BuildValue("dd", cost.microseconds, cost.instructions);
 }
 
-/// Takes x, y, z, stream, values, cooperative and waits.
+/// Takes x, y, z and the values from the start of `given`. Also fails, without
+/// an exception, if a tensor's attribute `isInPlace` is not true.
+bool Call::readInPlace(PyObject *const *given, PyObject *isInPlace) {
+  for (size_t axis = 0; axis < 3; ++axis)
+    if (readCount(given[axis], &launch.grid[axis]) == 0)
+      return false;
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    const Parameter &parameter = kernel.parameters[index];
+    PyObject *value = PyTuple_GetItem(given[3], parameter.position);
+    Object address;
+    if (value && parameter.isPointer()) {
+      address = findAddress(value, isInPlace);
+      value = address.get();
+    }
+    bool unused = false;
+    if (!value || !readArgument(value, parameter, arguments[index], unused))
+      return false;
+  }
+  return true;
+}
+
+PyObject *declineOrFail() {
+  return PyErr_Occurred() ? nullptr : Py_NewRef(Py_False);
+}
+
+/// Takes x, y, z, values, stream, cooperative and waits.
 PyObject *launchOnDeviceMemory(PyObject *self, PyObject *const *given,
                                Py_ssize_t count) {
+  static PyObject *const isCuda = PyUnicode_InternFromString("is_cuda");
   if (count != 7)
     return PyErr_Format(PyExc_TypeError, "expected 7 arguments");
   Kernel &kernel = getKernel(self);
   Call call(kernel);
-  for (size_t axis = 0; axis < 3; ++axis)
-    if (readCount(given[axis], &call.launch.grid[axis]) == 0)
-      return nullptr;
+  if (!call.readInPlace(given, isCuda))
+    return declineOrFail();
   call.options.usesDeviceMemory = true;
-  if (given[3] != Py_None)
-    call.options.stream = PyLong_AsVoidPtr(given[3]);
+  if (given[4] != Py_None)
+    call.options.stream = PyLong_AsVoidPtr(given[4]);
+  if (PyErr_Occurred())
+    return nullptr;
   call.options.isCooperative = given[5] == Py_True;
   call.options.leavesAssertionsToDriver = given[6] != Py_True;
-
-  for (size_t index = 0; index < kernel.parameters.size(); ++index) {
-    const Parameter &parameter = kernel.parameters[index];
-    PyObject *value = PyTuple_GetItem(given[4], parameter.position);
-    Object address;
-    if (value && parameter.isPointer()) {
-      address = findDeviceAddress(value);
-      if (!address)
-        return PyErr_Occurred() ? nullptr : Py_NewRef(Py_False);
-    }
-    bool isReadOnly = false;
-    if (!value || !readArgument(address ? address.get() : value, parameter,
-                                call.arguments[index], isReadOnly))
-      return nullptr;
-  }
   kernel.hasRunOnDevice = hasAnyRunOnDevice = true;
   return call.run();
+}
+
+/// Takes x, y, z, values, options and the indices of the written arguments.
+PyObject *launchOnCpuTensors(PyObject *self, PyObject *const *given,
+                             Py_ssize_t count) {
+  static PyObject *const isCpu = PyUnicode_InternFromString("is_cpu");
+  if (count != 6)
+    return PyErr_Format(PyExc_TypeError, "expected 6 arguments");
+  Call call(getKernel(self));
+  if (!call.readInPlace(given, isCpu) ||
+      readTexts(given[4], &call.settings) == 0)
+    return declineOrFail();
+  for (Py_ssize_t item = 0; item < PyList_Size(given[5]); ++item) {
+    size_t index = PyLong_AsSize_t(PyList_GetItem(given[5], item));
+    if (index >= call.arguments.size() ||
+        isWriteProtected(call.arguments[index].pointer))
+      return declineOrFail();
+  }
+  call.options.options = call.settings.data();
+  return PyErr_Occurred() ? nullptr : call.run();
 }
 
 } // namespace
@@ -264,6 +297,8 @@ bool addKernelType(PyObject *module) {
        {"launch", launchOnHostMemory, METH_VARARGS},
        {"estimate", estimate, METH_VARARGS},
        {"launch_on_device", castFunction<PyCFunction>(&launchOnDeviceMemory),
+        METH_FASTCALL},
+       {"launch_on_cpu_tensors", castFunction<PyCFunction>(&launchOnCpuTensors),
         METH_FASTCALL},
        {}});
   auto slots = std::to_array<PyType_Slot>(

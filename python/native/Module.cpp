@@ -1,10 +1,6 @@
-#include "python/native/Native.h"
+#include "python/native/Arguments.h"
 
 #include <array>
-#include <cerrno>
-#include <linux/futex.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 namespace tilewright::python {
 
@@ -108,17 +104,11 @@ static PyObject *load(PyObject *, PyObject *arguments) {
   return wrapKernel(kernel);
 }
 
-/// Has Linux add 0 to the word at the address, atomically. Where that would
-/// fault, the call fails instead.
-static PyObject *isWriteProtected(PyObject *, PyObject *number) {
-  uintptr_t address = PyLong_AsUnsignedLongLong(number);
+static PyObject *askIfWriteProtected(PyObject *, PyObject *number) {
+  void *address = PyLong_AsVoidPtr(number);
   if (PyErr_Occurred())
     return nullptr;
-  uint32_t unused = 0;
-  long result = syscall(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, nullptr,
-                        address & ~uintptr_t{3},
-                        FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0));
-  return Py_NewRef(result < 0 && errno == EFAULT ? Py_True : Py_False);
+  return Py_NewRef(isWriteProtected(address) ? Py_True : Py_False);
 }
 
 static PyObject *createModule() {
@@ -132,7 +122,7 @@ static PyObject *createModule() {
        {"load", load, METH_VARARGS},
        {"last_device", getLastDevice, METH_NOARGS},
        {"has_launched_on_device", hasLaunchedOnDevice, METH_NOARGS},
-       {"is_write_protected", isWriteProtected, METH_O},
+       {"is_write_protected", askIfWriteProtected, METH_O},
        {"make_specializer", makeSpecializer, METH_VARARGS},
        {}});
   static PyModuleDef definition = {.m_base = PyModuleDef_HEAD_INIT,

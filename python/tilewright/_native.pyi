@@ -32,9 +32,14 @@ class Kernel:
         """The modelled microseconds, and the instructions."""
 
     def launch_on_device(
-        self, x: int, y: int, z: int, stream: int | None, args: tuple[object, ...], cooperative: bool, waits: bool, /
+        self, x: int, y: int, z: int, args: tuple[object, ...], stream: int | None, cooperative: bool, waits: bool, /
     ) -> bool:
         """Takes each parameter from its position. Does nothing, and says so, if one is not on a GPU."""
+
+    def launch_on_cpu_tensors(
+        self, x: int, y: int, z: int, args: tuple[object, ...], options: tuple[str, ...], written: list[int], /
+    ) -> bool:
+        """The same for CPU tensors. It also does nothing if one that is `written` is read-only."""
 
 def version() -> str: ...
 def targets() -> list[str]: ...

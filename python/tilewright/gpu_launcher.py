@@ -5,19 +5,16 @@ from typing import Any
 import triton
 
 from . import _native, launch_files, settings
-from .arguments import unwrap
+from .arguments import address_of, unwrap
 from .launcher import Grid, Hook, Launcher
 
 
 def get_device_address(value: Any, position: int) -> int:
-    if value is None or isinstance(value, int):
-        return value or 0
     if is_on_host(tensor := unwrap(value)) and not is_reachable(tensor):
         raise ValueError(
             f"argument {position + 1} of the launch is in CPU memory, but this program launches on the GPU"
         )
-    address: int = value.data_ptr()
-    return address
+    return address_of(value)
 
 
 def is_reachable(tensor: Any) -> bool:
@@ -46,7 +43,7 @@ class GpuLauncher(Launcher):
         placed: list[Any] = [None] * (max(self.positions, default=0) + 1)
         for index, (position, value) in enumerate(zip(self.positions, values, strict=True)):
             placed[position] = get_device_address(value, index) if index in self.pointers else value
-        self.kernel.launch_on_device(*grid, stream, tuple(placed), self.is_cooperative, settings.current().checked)
+        self.kernel.launch_on_device(*grid, tuple(placed), stream, self.is_cooperative, settings.current().checked)
 
     def __call__(
         self,
@@ -67,7 +64,7 @@ class GpuLauncher(Launcher):
         if not (
             self.is_flat
             and not settings.saving
-            and self.kernel.launch_on_device(x, y, z, stream, args, self.is_cooperative, settings.current().checked)
+            and self.kernel.launch_on_device(x, y, z, args, stream, self.is_cooperative, settings.current().checked)
         ):
             self.launch_slowly((x, y, z), stream, args)
         if getattr(exit_hook, "calls", exit_hook):

@@ -90,12 +90,14 @@ class Launcher:
     def replace_pointers(self, values: list[Any], needs_extents: bool) -> list[Any]:
         replaced = list(values)
         protected = [index for index in self.written if is_read_only(values[index])]
-        for index in self.pointers:
-            if needs_extents or protected:
+        if needs_extents or protected:
+            located = memory.current.locate([values[index] for index in self.pointers])
+            for index, pointer in zip(self.pointers, located, strict=True):
                 # An input is read-only too, or else it would excuse a write to a read-only view of its memory.
                 is_output = index in self.written and index not in protected
-                replaced[index] = memory.current.locate(values[index])._replace(is_read_only=not is_output)
-            else:
+                replaced[index] = pointer._replace(is_read_only=not is_output)
+        else:
+            for index in self.pointers:
                 replaced[index] = address_of(values[index])
         return replaced
 
@@ -110,6 +112,19 @@ class Launcher:
             or self.uses_addresses
             or any(self.parameters[index].kind[1:] in ("i32", "u32", "i64", "u64") for index in self.written)
         )
+
+    @functools.cached_property
+    def can_launch_directly(self) -> bool:
+        return self.is_flat and self.kernel.runs_in_place and not (self.uses_addresses or self.is_cooperative)
+
+    def launch_directly(self, x: int, y: int, z: int, args: tuple[Any, ...]) -> bool:
+        """The usual launch on CPU tensors, in one native call. Returns False if this launch needs more."""
+        chosen = settings.current()
+        is_watched = chosen.checked or settings.saving or benchmark.profilers or benchmark.current()
+        if is_watched or not (self.can_launch_directly and memory.current.is_plain):
+            return False
+        options = settings.select_options(chosen, self.target, for_running=True)
+        return self.kernel.launch_on_cpu_tensors(x, y, z, args, options, self.written)
 
     def launch_on_host_memory(self, grid: Grid, values: list[Any]) -> None:
         chosen, host = settings.current(), memory.current
@@ -143,6 +158,15 @@ class Launcher:
             outputs = [values[index] for index in self.written]
             host.note_launch((self, grid, arguments), inputs, outputs, was_run=runs_whole)
 
+    def launch_and_profile(self, grid: Grid, values: list[Any], launch_metadata: object) -> None:
+        if not benchmark.profilers or benchmark.current():
+            self.launch_on_host_memory(grid, values)
+            return
+        with benchmark.measure(Purpose.PROFILE) as measurement:
+            self.launch_on_host_memory(grid, values)
+        for record in benchmark.profilers:
+            record(launch_metadata, measurement.microseconds)
+
     def __call__(
         self,
         x: int,
@@ -156,14 +180,10 @@ class Launcher:
         exit_hook: Hook,
         *args: Any,
     ) -> None:
-        if enter_hook is not None:
-            enter_hook(launch_metadata)
-        if benchmark.profilers and not benchmark.current():
-            with benchmark.measure(Purpose.PROFILE) as measurement:
-                self.launch_on_host_memory((x, y, z), self.flatten(args))
-            for record in benchmark.profilers:
-                record(launch_metadata, measurement.microseconds)
-        else:
-            self.launch_on_host_memory((x, y, z), self.flatten(args))
-        if exit_hook is not None:
-            exit_hook(launch_metadata)
+        # Triton passes a chain of hooks even when that is empty.
+        if getattr(enter_hook, "calls", enter_hook):
+            enter_hook(launch_metadata)  # type: ignore[misc]
+        if len(args) < len(self.kinds) or not self.launch_directly(x, y, z, args):
+            self.launch_and_profile((x, y, z), self.flatten(args), launch_metadata)
+        if getattr(exit_hook, "calls", exit_hook):
+            exit_hook(launch_metadata)  # type: ignore[misc]

@@ -102,10 +102,11 @@ def align(buffer: SavedBuffer) -> list[SavedBuffer]:
 
 
 def find_buffers(entries: list[Entry], values: list[Any], written: Collection[int]) -> list[SavedBuffer]:
+    indices = [index for index, entry in enumerate(entries) if entry["type"].startswith("*")]
+    pointers = memory.current.locate([values[index] for index in indices])
     users = [
-        User(entry, memory.current.locate(value), value, index in written)
-        for index, (entry, value) in enumerate(zip(entries, values, strict=True))
-        if entry["type"].startswith("*")
+        User(entries[index], pointer, values[index], index in written)
+        for index, pointer in zip(indices, pointers, strict=True)
     ]
     buffers: list[SavedBuffer] = []
     for user in sorted(users, key=lambda each: each.pointer.memory):

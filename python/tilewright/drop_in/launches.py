@@ -19,6 +19,7 @@ def reaches_all_memory() -> bool:
 
 class EmulatedMemory(HostMemory):
     tracks_missing_results = True
+    is_plain = False
 
     def as_it_is(self) -> Any:
         return torch._C.DisableTorchFunction()
