@@ -58,7 +58,7 @@ def save_launches(folder: str | Path, *, source: str = "ir") -> Iterator[None]:
 
 def __getattr__(name: str) -> type[Exception]:
     """The exceptions, one of which derives from a part of Triton that is imported after this package."""
-    if name not in ("CompileError", "LaunchError", "OutOfResources"):
+    if name not in ("CompileError", "FallbackWarning", "LaunchError", "OutOfResources"):
         raise AttributeError(f"module 'tilewright' has no attribute '{name}'")
     from . import errors
 

@@ -14,6 +14,10 @@ class CompileError(RuntimeError):
     """The target cannot compile the kernel."""
 
 
+class FallbackWarning(UserWarning):
+    """Under `torch.compile`, an operator runs in PyTorch and not through Tilewright."""
+
+
 class LaunchError(RuntimeError):
     """The launch was refused, or the kernel failed."""
 

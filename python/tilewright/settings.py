@@ -22,13 +22,28 @@ class Settings:
     options: dict[str, int | str]
     checked: bool
 
+    @functools.cached_property
+    def compiles_for(self) -> str:
+        return " ".join((self.target, *select_options(self, self.target, for_running=False)))
+
+
+# Those that outlast a change of the settings.
+_run_options: dict[str, int | str] = {}
+
 
 @functools.lru_cache
 def select_options(chosen: Settings, target: str, *, for_running: bool) -> tuple[str, ...]:
     """Those that `target` has, as the C API takes them. A compiled kernel keeps its target when the choice changes."""
     own = declarations.options(target)
-    names = [name for name in own if name in chosen.options and own[name].is_for_running == for_running]
-    return tuple(f"{name}={chosen.options[name]}" for name in names)
+    values = _run_options | chosen.options
+    names = [name for name in own if name in values and own[name].is_for_running == for_running]
+    return tuple(f"{name}={values[name]}" for name in names)
+
+
+def share_threads_with_openmp() -> None:
+    """For all later launches, on the targets that can."""
+    _run_options["openmp"] = "true"
+    select_options.cache_clear()
 
 
 @dataclass(frozen=True)
