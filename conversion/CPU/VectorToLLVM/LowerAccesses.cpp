@@ -106,6 +106,9 @@ Value AccessLowering::toPointer(Value address) {
   if (!sum || isa<VectorType>(bits) || getLoop(sum) != loop)
     return LLVM::IntToPtrOp::create(builder, tt::withElementType(bits, pointer),
                                     builder.castInteger(address, bits));
+  // A sum keeps its place, which may be well ahead of the access.
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(sum);
   Value base = toPointer(sum.getLhs());
   return LLVM::GEPOp::create(builder, pointer, builder.getI8Type(), base,
                              builder.castInteger(sum.getRhs(), bits));

@@ -3,12 +3,17 @@
 
 module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8,
     microkernels = [#cpu.vector_fma<rows = 7, group = 4, widensHalves = true>]>} {
-  // Two blocks of seven rows, then one of two.
+  // Two blocks of six rows, then one of four. Each row of %b is loaded a step early.
   // CHECK-LABEL: @scalable
-  // CHECK: scf.for %{{.*}} = %c0 to %c14 step %c7
-  // CHECK-COUNT-28: vector.fma {{.*}} : vector<[8]xf32>
-  // CHECK-COUNT-7: cpu.vector_store {{.*}} length
-  // CHECK-COUNT-8: vector.fma
+  // CHECK: scf.for %{{.*}} = %c0 to %c12 step %c6
+  // CHECK-COUNT-6: cpu.vector_load
+  // CHECK: %[[FIRST:.*]] = cpu.vector_load
+  // CHECK: %[[SECOND:.*]] = cpu.vector_load
+  // CHECK-COUNT-5: vector.fma %{{.*}}, %[[FIRST]], {{.*}} : vector<[8]xf32>
+  // CHECK-COUNT-6: vector.fma %{{.*}}, %[[SECOND]],
+  // CHECK-COUNT-12: vector.fma
+  // CHECK-COUNT-6: cpu.vector_store {{.*}} length
+  // CHECK-COUNT-16: vector.fma
   // CHECK-NOT: vector.fma
   func.func @scalable(%a: index, %b: index, %c: index, %s: index) {
     %m = arith.constant 16 : index
