@@ -24,19 +24,32 @@ public:
   void run();
 
 private:
+  /// Gets the rows of a block, and their addresses in the left matrix.
+  using RowVisitor = function_ref<void(const Values &, const Values &)>;
+
   int64_t getPanelBytesPerLine(const Packing &packing);
-  void forEachPackedPanel(function_ref<void(Values rows, Value panel)> body);
+  void forEachPackedLhsPanel(function_ref<void(Values rows, Value panel)> body);
   void packLhs();
-  void packRhs(Panel &rhs);
-  void emitWithPackedLhs(ResultBlock block);
-  void emitWithLhsInPlace(const ResultBlock &columns);
-  void emitColumns(const ResultBlock &columns);
+  void forEachLhsPanelInPlace(RowVisitor body);
+  void forEachLhsPanel(RowVisitor body);
+
+  ResultBlock getColumns(Value first);
+  void emit(ResultBlock block, const Values &rows, const Values &lhsRows);
+  int64_t countRhsPanels() const {
+    return plan.rowType.isScalable() ? 1 : plan.rhsPanels;
+  }
+  void forEachRhsPanel(Value start,
+                       function_ref<void(ResultBlock, Value packed)> body);
+  void packRhsByRows(Value start);
+  void packRhs(Value start);
+  void emitWithPackedRhs();
+  void emitWithRhsInPlace();
 
   MatmulOp op;
   MicrokernelAttr microkernel;
   ProductBuilder builder;
   const BlockPlan &plan;
-  /// Scratch for all the panels of the left matrix, and for one of the right.
+  /// Scratch for all the panels of the left matrix, and for some of the right.
   Value packedLhs;
   Value packedRhs;
 };
@@ -49,7 +62,8 @@ int64_t MatmulTiler::getPanelBytesPerLine(const Packing &packing) {
 
 /// The last panel repeats the last valid row. Its copies give equal results,
 /// which go to the same place, so no access needs a guard.
-void MatmulTiler::forEachPackedPanel(function_ref<void(Values, Value)> body) {
+void MatmulTiler::forEachPackedLhsPanel(
+    function_ref<void(Values, Value)> body) {
   Value last = builder.sub(op.getRows(), builder.index(1));
   auto visit = [&](Value first) {
     Values rows;
@@ -65,50 +79,28 @@ void MatmulTiler::forEachPackedPanel(function_ref<void(Values, Value)> body) {
 void MatmulTiler::packLhs() {
   int64_t rows = llvm::alignTo(op.getShape()[0], plan.rows);
   packedLhs = builder.scratch(rows * getPanelBytesPerLine(*plan.lhs));
-  forEachPackedPanel([&](Values rows, Value panel) {
+  forEachPackedLhsPanel([&](Values rows, Value panel) {
     for (Value &row : rows)
       row = builder.add(op.getLhs(), builder.mul(row, op.getLhsStride()));
     microkernel.packLhs(builder, rows, panel);
   });
 }
 
-/// Replaces `rhs` by its packed copy.
-void MatmulTiler::packRhs(Panel &rhs) {
-  if (op.getTransposed())
-    packTransposed(builder, rhs, packedRhs);
-  else if (needsCopy(op))
-    builder.packRhs(rhs, packedRhs);
-  else
-    microkernel.packRhs(builder, rhs, packedRhs);
-  rhs = {packedRhs, builder.getPackedStride(), plan.rhs->element,
-         plan.rowType.isScalable() ? rhs.length : Value()};
-}
-
-void MatmulTiler::emitWithPackedLhs(ResultBlock block) {
-  int64_t rowBytes = plan.lhs->depthGroup * getElementBytes(plan.lhs->element);
-  forEachPackedPanel([&](Values rows, Value panel) {
-    block.rows = std::move(rows);
-    for (int64_t number : llvm::seq(plan.rows))
-      block.lhsRows.push_back(
-          builder.add(panel, builder.index(number * rowBytes)));
-    microkernel.emit(builder, block);
-  });
-}
-
 /// Full blocks, then a block of each lower power of two that the rest needs.
-void MatmulTiler::emitWithLhsInPlace(const ResultBlock &columns) {
+void MatmulTiler::forEachLhsPanelInPlace(RowVisitor body) {
   Value done = builder.index(0);
-  auto emitBlocks = [&](int64_t height, Value end) {
+  auto visitBlocks = [&](int64_t height, Value end) {
     builder.loop(done, end, builder.index(height), [&](Value first) {
-      ResultBlock block = columns;
+      Values rows;
+      Values lhsRows;
       Value stride = op.getLhsStride();
       Value lhsRow = builder.add(op.getLhs(), builder.mul(first, stride));
       for (int64_t number : llvm::seq(height)) {
-        block.rows.push_back(builder.add(first, builder.index(number)));
-        block.lhsRows.push_back(lhsRow);
+        rows.push_back(builder.add(first, builder.index(number)));
+        lhsRows.push_back(lhsRow);
         lhsRow = builder.add(lhsRow, stride);
       }
-      microkernel.emit(builder, block);
+      body(rows, lhsRows);
     });
     done = end;
   };
@@ -124,72 +116,145 @@ void MatmulTiler::emitWithLhsInPlace(const ResultBlock &columns) {
                      builder.equal(rest, builder.index(2 * lower - plan.rows)));
     rest = builder.select(isUneven, builder.index(2 * lower), rest);
   }
-  emitBlocks(plan.rows, builder.sub(rows, rest));
+  visitBlocks(plan.rows, builder.sub(rows, rest));
   for (int64_t height = lower; height > 0; height /= 2) {
     Value later =
         builder.createOrFold<arith::RemUIOp>(rest, builder.index(height));
-    emitBlocks(height, builder.sub(rows, later));
+    visitBlocks(height, builder.sub(rows, later));
   }
 }
 
-/// All the blocks that read one panel of the right matrix. `columns` holds what
-/// they have in common.
-void MatmulTiler::emitColumns(const ResultBlock &columns) {
-  auto emitBlocks = [&](const ResultBlock &block) {
-    if (plan.lhs)
-      emitWithPackedLhs(block);
+void MatmulTiler::forEachLhsPanel(RowVisitor body) {
+  if (!plan.lhs)
+    return forEachLhsPanelInPlace(body);
+  int64_t rowBytes = plan.lhs->depthGroup * getElementBytes(plan.lhs->element);
+  forEachPackedLhsPanel([&](const Values &rows, Value panel) {
+    Values lhsRows;
+    for (int64_t number : llvm::seq(plan.rows))
+      lhsRows.push_back(builder.add(panel, builder.index(number * rowBytes)));
+    body(rows, lhsRows);
+  });
+}
+
+/// What the blocks that start at the column `first` have in common, with their
+/// right panel in place.
+ResultBlock MatmulTiler::getColumns(Value first) {
+  std::optional<int64_t> width = getConstantIntValue(op.getColumns());
+  bool isWhole = !plan.rowType.isScalable() && width &&
+                 *width % plan.rowType.getNumElements() == 0;
+  Value length = isWhole ? Value()
+                         : builder.min(builder.sub(op.getColumns(), first),
+                                       builder.countLanes(plan.rowType));
+  Value bytes = builder.index(getElementBytes(op.getRhsType()));
+  Panel rhs{op.getRhs(), op.getRhsStride(), op.getRhsType(), length};
+  if (op.getTransposed())
+    rhs.columnStride = std::exchange(rhs.stride, bytes);
+  Value step = rhs.columnStride ? rhs.columnStride : bytes;
+  rhs.address = builder.add(rhs.address, builder.mul(first, step));
+  return {.firstColumn = first, .length = length, .rhs = rhs};
+}
+
+void MatmulTiler::emit(ResultBlock block, const Values &rows,
+                       const Values &lhsRows) {
+  block.rows = rows;
+  block.lhsRows = lhsRows;
+  microkernel.emit(builder, block);
+}
+
+/// The panels that are packed together, from the column `start` on.
+void MatmulTiler::forEachRhsPanel(Value start,
+                                  function_ref<void(ResultBlock, Value)> body) {
+  if (countRhsPanels() == 1)
+    return body(getColumns(start), packedRhs);
+  Value lanes = builder.countLanes(plan.rowType);
+  Value count = builder.min(builder.sub(op.getColumns(), start),
+                            builder.mul(lanes, countRhsPanels()));
+  builder.loop(builder.index(0), count, lanes, [&](Value offset) {
+    body(getColumns(builder.add(start, offset)),
+         builder.advance(packedRhs, offset, getPanelBytesPerLine(*plan.rhs)));
+  });
+}
+
+/// Reads the matrix in the order in which it lies in memory.
+void MatmulTiler::packRhsByRows(Value start) {
+  builder.loop(builder.index(0), op.getDepth(), builder.index(1), [&](Value k) {
+    forEachRhsPanel(start, [&](ResultBlock columns, Value packed) {
+      Panel &source = columns.rhs;
+      Value from = builder.add(source.address, builder.mul(k, source.stride));
+      Values row = builder.withLength(columns.length, [&](Value length) {
+        source.length = length;
+        return Values{builder.loadRow(source, from, plan.rhs->element)};
+      });
+      builder.storeVector(
+          row[0],
+          builder.add(packed, builder.mul(k, builder.getPackedStride())));
+    });
+  });
+}
+
+void MatmulTiler::packRhs(Value start) {
+  if (countRhsPanels() > 1 && plan.depthStep == 1 && !op.getTransposed())
+    return packRhsByRows(start);
+  forEachRhsPanel(start, [&](const ResultBlock &columns, Value packed) {
+    if (op.getTransposed())
+      packTransposed(builder, columns.rhs, packed);
+    else if (needsCopy(op))
+      builder.packRhs(columns.rhs, packed);
     else
-      emitWithLhsInPlace(block);
-  };
-  auto emitPacked = [&] {
-    ResultBlock block = columns;
-    packRhs(block.rhs);
-    emitBlocks(block);
-  };
-  auto emitInPlace = [&] {
-    ResultBlock block = columns;
-    block.isCold = plan.rhs.has_value();
-    if (block.isCold)
-      return emitBlocks(block);
-    builder.withLength(columns.length, [&](Value length) {
-      block.length = block.rhs.length = length;
-      block.isCold = length && builder.machine.getSlowMasks();
-      emitBlocks(block);
-      return Values();
+      microkernel.packRhs(builder, columns.rhs, packed);
+  });
+}
+
+void MatmulTiler::emitWithPackedRhs() {
+  bool isScalable = plan.rowType.isScalable();
+  int64_t most = isScalable ? op.getShape()[1]
+                            : countRhsPanels() * plan.rowType.getNumElements();
+  packedRhs = builder.scratch(most * getPanelBytesPerLine(*plan.rhs));
+  Value step = builder.mul(builder.countLanes(plan.rowType), countRhsPanels());
+  builder.loop(builder.index(0), op.getColumns(), step, [&](Value start) {
+    packRhs(start);
+    forEachLhsPanel([&](const Values &rows, const Values &lhsRows) {
+      forEachRhsPanel(start, [&](ResultBlock columns, Value packed) {
+        columns.rhs = {packed, builder.getPackedStride(), plan.rhs->element,
+                       isScalable ? columns.length : Value()};
+        emit(std::move(columns), rows, lhsRows);
+      });
+    });
+  });
+}
+
+void MatmulTiler::emitWithRhsInPlace() {
+  auto emitColumns = [&](const ResultBlock &columns) {
+    forEachLhsPanel([&](const Values &rows, const Values &lhsRows) {
+      emit(columns, rows, lhsRows);
     });
   };
-  // A tile that is masked down to one block, as in decoding a few tokens, would
-  // not repay the packing, nor the time to compile it unrolled.
-  Value packs = plan.rhs && plan.isRhsPackingOptional
-                    ? builder.less(builder.index(plan.rows), op.getRows())
-                    : builder.boolean(plan.rhs.has_value());
-  builder.when(packs, emitPacked, emitInPlace);
+  Value lanes = builder.countLanes(plan.rowType);
+  builder.loop(builder.index(0), op.getColumns(), lanes, [&](Value first) {
+    ResultBlock columns = getColumns(first);
+    // The packed form does the bulk of the work, if there is one.
+    columns.isCold = plan.rhs.has_value();
+    if (columns.isCold)
+      return emitColumns(columns);
+    builder.withLength(columns.length, [&](Value length) {
+      columns.length = columns.rhs.length = length;
+      columns.isCold = length && builder.machine.getSlowMasks();
+      emitColumns(columns);
+      return Values();
+    });
+  });
 }
 
 void MatmulTiler::run() {
   if (plan.lhs)
     packLhs();
-  if (plan.rhs) {
-    int64_t width = plan.rowType.isScalable() ? op.getShape()[1]
-                                              : plan.rowType.getNumElements();
-    packedRhs = builder.scratch(width * getPanelBytesPerLine(*plan.rhs));
-  }
-
-  Value lanes = builder.countLanes(plan.rowType);
-  std::optional<int64_t> width = getConstantIntValue(op.getColumns());
-  bool isWhole = !plan.rowType.isScalable() && width &&
-                 *width % plan.rowType.getNumElements() == 0;
-  builder.loop(builder.index(0), op.getColumns(), lanes, [&](Value first) {
-    Value left = builder.sub(op.getColumns(), first);
-    Value length = isWhole ? Value() : builder.min(left, lanes);
-    Value bytes = builder.index(getElementBytes(op.getRhsType()));
-    Panel rhs{op.getRhs(), op.getRhsStride(), op.getRhsType(), length};
-    if (op.getTransposed())
-      rhs.columnStride = std::exchange(rhs.stride, bytes);
-    Value step = rhs.columnStride ? rhs.columnStride : bytes;
-    rhs.address = builder.add(rhs.address, builder.mul(first, step));
-    emitColumns({.firstColumn = first, .length = length, .rhs = rhs});
-  });
+  // A tile that is masked down to one block, as in decoding a few tokens, would
+  // not repay the packing.
+  Value packs = plan.rhs && plan.isRhsPackingOptional
+                    ? builder.less(builder.index(plan.rows), op.getRows())
+                    : builder.boolean(plan.rhs.has_value());
+  builder.when(
+      packs, [&] { emitWithPackedRhs(); }, [&] { emitWithRhsInPlace(); });
 }
 
 } // namespace

@@ -27,6 +27,10 @@ constexpr unsigned kLongestRow = 8;
 constexpr int64_t kBlocksReadingWithMasks = 2;
 constexpr int64_t kBlocksExtendingBytes = 4;
 
+/// The packed right panels fill a good part of a second-level cache. Processors
+/// with fixed-width vectors prefetch from there fast enough.
+constexpr int64_t kPackedBytes = int64_t{128} * 1024;
+
 /// Builds the loops along the depth for one block.
 class BlockEmitter {
 public:
@@ -173,8 +177,12 @@ BlockPlan chooseBlock(VectorFmaAttr fma, const Product &product,
     unsigned groups = std::max(machine.getRegisters() / group, taken + 1);
     rows = std::min(rows, groups - taken);
   }
+  VectorType type = machine.getVectorType(product.resultType, group, bits);
+  int64_t columns =
+      std::min(product.columns, kPackedBytes / (product.depth * bits / 8));
   return {.rows = rows,
-          .rowType = machine.getVectorType(product.resultType, group, bits)};
+          .rowType = type,
+          .rhsPanels = std::max<int64_t>(columns / type.getNumElements(), 1)};
 }
 
 struct VectorFmaModel

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 
@@ -18,17 +19,17 @@ namespace tilewright::cpu {
 
 namespace {
 
-/// How often a cold branch, or a loop nest, must occur to get a function. A
-/// nest gives up what later passes could learn from the code around it.
-constexpr size_t kRepeatedBranches = 8;
-constexpr size_t kRepeatedNests = 64;
+/// How often a step must occur to get a function. It gives up what later passes
+/// could learn from the code around it.
+constexpr size_t kLeastSteps = 8;
 
-/// Equal for two operations if they differ only in their inputs.
+/// Equal for two pieces of code if they differ only in their inputs.
 using Structure = std::vector<uintptr_t>;
 
+/// Operations of one block, whose results no others use.
 struct Occurrence {
-  Operation *op;
-  /// The uses, in and of `op`, of constants and of values from outside.
+  SmallVector<Operation *> ops;
+  /// Their uses of constants and of values from outside.
   SmallVector<OpOperand *> inputs;
 };
 
@@ -38,21 +39,46 @@ Attribute getConstant(Value value) {
   return constant;
 }
 
-/// How many like `op` it takes to outline them, if they can be.
-std::optional<size_t> getLeastCount(Operation *op) {
-  if (isa<MatmulOp>(op))
-    return 1;
-  auto branch = dyn_cast<scf::IfOp>(op);
-  bool isCold =
-      branch && branch.getCondition().getDefiningOp<LLVM::ExpectOp>() &&
-      (!branch.elseBlock() || branch.elseBlock()->without_terminator().empty());
-  if ((!isCold && !isa<scf::ParallelOp>(op)) || op->getNumResults() > 0)
-    return std::nullopt;
-  // Products get functions of their own, and the rest needs the entry point.
-  if (tt::containsOp<MatmulOp, PrintOp, scf::WhileOp, tt::AssertOp,
-                     tt::GetProgramIdOp, tt::GetNumProgramsOp>(op))
-    return std::nullopt;
-  return isCold ? kRepeatedBranches : kRepeatedNests;
+/// The part of `ops` that can move to a function, which is called in place of
+/// the last. What stays behind must not care that it then runs first.
+std::optional<Occurrence> findStep(ArrayRef<Operation *> ops) {
+  SetVector<Operation *> moved;
+  for (Operation *op : llvm::reverse(ops)) {
+    bool stays =
+        op->hasTrait<OpTrait::ConstantLike>() ||
+        // These need the kernel's entry point.
+        tt::containsOp<PrintOp, scf::WhileOp, tt::AssertOp, tt::GetProgramIdOp,
+                       tt::GetNumProgramsOp>(op) ||
+        llvm::any_of(op->getUsers(), [&](Operation *user) {
+          return !moved.contains(op->getBlock()->findAncestorOpInBlock(*user));
+        });
+    if (!stays)
+      moved.insert(op);
+    else if (!isMemoryEffectFree(op) && !isa<ScratchOp>(op))
+      return std::nullopt;
+  }
+  return Occurrence{llvm::to_vector(llvm::reverse(moved))};
+}
+
+/// Cuts each block after each product, as that ends a step of an unrolled loop.
+SmallVector<Occurrence> findSteps(ModuleOp module) {
+  SmallVector<Occurrence> steps;
+  module.walk<WalkOrder::PreOrder>([&](Block *block) {
+    SmallVector<SmallVector<Operation *>> pieces(1);
+    for (Operation &op : *block) {
+      pieces.back().push_back(&op);
+      if (tt::containsOp<MatmulOp>(&op))
+        pieces.emplace_back();
+    }
+    pieces.pop_back();
+    if (pieces.size() < kLeastSteps)
+      return WalkResult::advance();
+    for (ArrayRef<Operation *> piece : pieces)
+      if (std::optional<Occurrence> step = findStep(piece))
+        steps.push_back(std::move(*step));
+    return WalkResult::skip();
+  });
+  return steps;
 }
 
 /// Finds the inputs of `occurrence` on the way.
@@ -69,7 +95,7 @@ Structure describe(Occurrence &occurrence) {
       note(value.getType());
     }
   };
-  occurrence.op->walk<WalkOrder::PreOrder>([&](Operation *op) {
+  auto visit = [&](Operation *op) {
     if (op->hasTrait<OpTrait::ConstantLike>())
       return;
     note(op->getName());
@@ -81,18 +107,22 @@ Structure describe(Occurrence &occurrence) {
         occurrence.inputs.push_back(&use);
     }
     define(op->getResults());
-    for (Region &region : op->getRegions())
+    for (Region &region : op->getRegions()) {
+      structure.push_back(region.getBlocks().size());
       if (!region.empty())
         define(region.getArguments());
-  });
+    }
+  };
+  for (Operation *op : occurrence.ops)
+    op->walk<WalkOrder::PreOrder>(visit);
   return structure;
 }
 
-func::FuncOp createFunction(Operation *first, SymbolTable &symbols) {
+func::FuncOp createFunction(Operation *first, StringRef name,
+                            SymbolTable &symbols) {
   OpBuilder builder(first->getContext());
   auto function = func::FuncOp::create(
-      builder, first->getParentOfType<func::FuncOp>().getLoc(),
-      isa<MatmulOp>(first) ? "outlined.product" : "outlined.code",
+      builder, first->getParentOfType<func::FuncOp>().getLoc(), name,
       builder.getFunctionType({}, {}));
   function.setPrivate();
   function->setAttr("llvm.linkage", builder.getAttr<LLVM::LinkageAttr>(
@@ -106,9 +136,10 @@ func::FuncOp createFunction(Operation *first, SymbolTable &symbols) {
 
 /// The first occurrence moves into a function, which gets a parameter for each
 /// input but the constants that all the occurrences share.
-void outline(ArrayRef<Occurrence> occurrences, SymbolTable &symbols) {
+void outline(ArrayRef<Occurrence> occurrences, StringRef name,
+             SymbolTable &symbols) {
   const Occurrence &first = occurrences.front();
-  func::FuncOp function = createFunction(first.op, symbols);
+  func::FuncOp function = createFunction(first.ops.back(), name, symbols);
   Block &body = function.front();
   Builder inside(body.getTerminator());
 
@@ -133,53 +164,49 @@ void outline(ArrayRef<Occurrence> occurrences, SymbolTable &symbols) {
   function.setType(inside.getFunctionType(body.getArgumentTypes(), {}));
 
   for (auto [number, occurrence] : llvm::enumerate(occurrences)) {
-    Builder builder(occurrence.op);
+    Builder builder(occurrence.ops.back());
     Values operands;
     for (const Values &values : arguments) {
-      Operation *definition = values[number].getDefiningOp();
-      bool isLocal = definition && occurrence.op->isAncestor(definition);
-      operands.push_back(isLocal ? builder.clone(*definition)->getResult(0)
-                                 : values[number]);
+      // A constant may be inside the code that goes away.
+      Value value = values[number];
+      operands.push_back(
+          getConstant(value)
+              ? builder.clone(*value.getDefiningOp())->getResult(0)
+              : value);
     }
     func::CallOp::create(builder, function, operands);
   }
-  first.op->moveBefore(body.getTerminator());
+  for (Operation *op : first.ops)
+    op->moveBefore(body.getTerminator());
   for (const Occurrence &other : occurrences.drop_front())
-    other.op->erase();
+    for (Operation *op : llvm::reverse(other.ops))
+      op->erase();
 }
 
-/// Moves `branch` into a new one with its condition, and makes its own true.
-void keepTestOutside(scf::IfOp branch) {
-  Builder builder(branch);
-  auto test = scf::IfOp::create(builder, branch.getCondition());
-  branch->moveBefore(test.thenYield());
-  builder.setInsertionPoint(branch);
-  branch.getConditionMutable().set(builder.boolean(true));
+/// Makes a function for each structure that occurs `leastCount` times or more.
+void outlineRepeated(ModuleOp module, MutableArrayRef<Occurrence> occurrences,
+                     size_t leastCount, StringRef name) {
+  llvm::MapVector<Structure, SmallVector<Occurrence, 1>,
+                  std::map<Structure, unsigned>>
+      groups;
+  for (Occurrence &occurrence : occurrences) {
+    Structure structure = describe(occurrence);
+    groups[structure].push_back(std::move(occurrence));
+  }
+  SymbolTable symbols(module);
+  for (const auto &group : llvm::make_second_range(groups))
+    if (group.size() >= leastCount)
+      outline(group, name, symbols);
 }
 
 struct Outline : impl::OutlineBase<Outline> {
   void runOnOperation() override {
-    llvm::MapVector<Structure, SmallVector<Occurrence, 1>,
-                    std::map<Structure, unsigned>>
-        groups;
-    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (!getLeastCount(op))
-        return WalkResult::advance();
-      Occurrence occurrence{op};
-      Structure structure = describe(occurrence);
-      groups[structure].push_back(std::move(occurrence));
-      return WalkResult::skip();
-    });
-
-    SymbolTable symbols(getOperation());
-    for (auto &occurrences : llvm::make_second_range(groups)) {
-      if (occurrences.size() < getLeastCount(occurrences.front().op))
-        continue;
-      for (Occurrence &occurrence : occurrences)
-        if (auto branch = dyn_cast<scf::IfOp>(occurrence.op))
-          keepTestOutside(branch);
-      outline(occurrences, symbols);
-    }
+    ModuleOp module = getOperation();
+    SmallVector<Occurrence> steps = findSteps(module);
+    outlineRepeated(module, steps, kLeastSteps, "outlined.step");
+    SmallVector<Occurrence> products;
+    module.walk([&](MatmulOp op) { products.push_back({{op}}); });
+    outlineRepeated(module, products, 1, "outlined.product");
   }
 };
 

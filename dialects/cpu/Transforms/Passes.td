@@ -92,15 +92,14 @@ def ExpandAtomics : CpuPass<"cpu-expand-atomics"> {
 }
 
 def Outline : Pass<"cpu-outline", "::mlir::ModuleOp"> {
-  let summary = "Move each matrix product, and code that repeats, to a function";
+  let summary = "Move each matrix product to a function";
   let description = [{
-    Operations that differ only in their operands and constants share one private function, so an
-    unrolled loop of dots compiles its product once. In a function of its own, a product's hot loop
-    also has all the registers to itself. A constant stays in the function if all its callers agree
-    on it.
+    Products that differ only in their operands share one private function, so it is compiled once.
+    In a function of its own, a product's hot loop also has all the registers to itself. A constant
+    stays in the function if all its callers agree on it.
 
-    The same goes for a rarely taken branch that occurs several times, such as the slow path of a
-    view, and for a loop nest that occurs very often.
+    In an unrolled loop of dots, the code from one product to the next repeats too, and shares a
+    function in the same way.
   }];
   let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::func::FuncDialect"];
 }

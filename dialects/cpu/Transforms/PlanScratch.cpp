@@ -101,16 +101,13 @@ void borrowFromCallers(func::FuncOp function, ModuleOp module) {
 
 struct PlanScratch : impl::PlanScratchBase<PlanScratch> {
   void runOnOperation() override {
-    auto functions = getOperation().getOps<func::FuncOp>();
-    for (func::FuncOp function : functions) {
-      if (function.isPrivate()) {
-        planBuffers(function);
+    // Each function comes after its callers.
+    auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
+    for (func::FuncOp function : llvm::reverse(functions)) {
+      planBuffers(function);
+      if (function.isPrivate())
         borrowFromCallers(function, getOperation());
-      }
     }
-    for (func::FuncOp function : functions)
-      if (function.isPublic())
-        planBuffers(function);
   }
 };
 

@@ -85,15 +85,15 @@ module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 25
 
 module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2,
     slowMasks = true, microkernels = [#cpu.vector_fma<rows = 6, group = 2>]>} {
-  // The right panel is packed and extended, and the products read it without a length.
+  // Both right panels are packed and extended, and the products read them without a length.
   // CHECK-LABEL: @slow_masks
-  // CHECK: %[[PANEL:.*]] = cpu.scratch 2048
+  // CHECK: cpu.scratch 4096
   // CHECK: scf.if
   // CHECK:   cpu.vector_load %{{[^ ]*}} : index -> vector<16xi8>
   // CHECK:   arith.extsi {{.*}} to vector<16xi32>
   // CHECK: else
   // CHECK:   cpu.vector_load %{{[^ ]*}} : index length %{{.*}} -> vector<16xi8>
-  // CHECK: scf.for {{.*}} iter_args({{.*}}, %[[ROW:[^ ]*]] = %[[PANEL]])
+  // CHECK: scf.for {{.*}} iter_args({{.*}}, %[[ROW:[^ ]*]] = %{{[^ ]*}}) ->
   // CHECK:   cpu.vector_load %[[ROW]] : index -> vector<16xi32>
   // CHECK:   arith.muli {{.*}} : vector<16xi32>
   func.func @slow_masks(%a: index, %b: index, %c: index, %s: index, %n: index) {
