@@ -16,6 +16,7 @@ VLENS = {"spacemit-x60": 256, "spacemit-x100": 256, "spacemit-a100": 1024}
 class Instruction(NamedTuple):
     word: int
     mnemonic: str
+    cycles: float  # For which it occupies its unit.
 
     @property
     def size(self) -> int:
@@ -45,6 +46,11 @@ def record(bench: Workbench, command: Sequence[str | Path], core: str, only: str
     log = bench.folder / "qemu.log"
     logging = {"QEMU_LOG": "in_asm,exec,nochain", "QEMU_LOG_FILENAME": str(log)}
     subprocess.run(command, env=os.environ | logging, capture_output=True, text=True, check=True)
+    return read_log(bench, log, core, only)
+
+
+def read_log(bench: Workbench, log: Path, core: str, only: str) -> Execution:
+    """Applies the cost model to a log of QEMU, and deletes the log."""
     cost = [str(bench.tool.with_name("tilewright-riscv-cost")), str(log), f"--cpu={core}", f"--only={only}"]
     report = json.loads(subprocess.run(cost, capture_output=True, text=True, check=True).stdout)
     log.unlink()

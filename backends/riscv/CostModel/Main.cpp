@@ -10,10 +10,13 @@
 using namespace llvm;
 using namespace tilewright::riscv;
 
-static json::Value describe(const Block &block) {
+static json::Value describe(const Block &block, const EmulatedCore &machine) {
   json::Array instructions;
-  for (uint32_t word : block.words)
-    instructions.push_back(json::Array{word, decode(word).mnemonic});
+  for (uint32_t word : block.words) {
+    Instruction instruction = decode(word);
+    double cycles = getDemand(instruction, block.state, machine).timing.cycles;
+    instructions.push_back(json::Array{word, instruction.mnemonic, cycles});
+  }
   return json::Object{{"symbol", block.symbol},
                       {"instructions", std::move(instructions)}};
 }
@@ -43,12 +46,16 @@ int main(int argc, char **argv) {
   Execution execution = readQemuLog(log->getBuffer(), prefix);
   if (execution.order.empty())
     check(createStringError("no function '" + prefix + "*' ran"));
-  Estimate cost = estimate(
-      execution, {*core.getValue(), vlen ? vlen : core.getValue()->vlen});
+  const Core &chosen = *core.getValue();
+  EmulatedCore machine{chosen, vlen ? vlen : chosen.vlen};
+  Estimate cost = estimate(execution, machine);
+  json::Array blocks;
+  for (const Block &block : execution.blocks)
+    blocks.push_back(describe(block, machine));
   outs() << json::Object{
       {"cycles", cost.cycles},
       {"scalar_float", cost.totals[InstructionKind::ScalarFloat].instructions},
-      {"blocks", json::Array(map_range(execution.blocks, describe))},
+      {"blocks", std::move(blocks)},
       {"order", execution.order}};
   return 0;
 }
