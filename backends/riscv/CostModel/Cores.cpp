@@ -243,16 +243,16 @@ double lookUp(const VectorRow &row, VectorShape shape) {
 }
 
 double getSegmentCycles(const Core &core, VectorOp op, VectorShape shape) {
-  double elements = core.vlen * shape.lmul / shape.elementBits;
   if (shape.fields > 4)
-    return shape.fields * elements;
-  if (op == Load || op == Store) {
-    const auto &rows = op == Load ? core.segments.loads : core.segments.stores;
-    return lookUp(rows[shape.fields - 2], shape);
-  }
-  // These factors fit the measurements of strided segments.
-  double perElement = op == StridedLoad ? 0.75 : 0.42;
-  return perElement * (shape.fields + 1) * elements;
+    return shape.fields * core.vlen * shape.lmul / shape.elementBits;
+  bool isLoad = op == Load || op == StridedLoad;
+  const auto &rows = isLoad ? core.segments.loads : core.segments.stores;
+  double contiguous = lookUp(rows[shape.fields - 2], shape);
+  if (op == Load || op == Store)
+    return contiguous;
+  // This fits the measurements of strided segments.
+  double strided = lookUp(*findRow(core.vectors, op), shape);
+  return std::max(contiguous, isLoad ? 2 * strided : strided);
 }
 
 } // namespace
@@ -261,7 +261,7 @@ double Core::getCycles(VectorOp op, VectorShape shape) const {
   if (shape.fields > 1)
     return getSegmentCycles(*this, op, shape);
   double cycles = lookUp(*findRow(vectors, op), shape);
-  if (!shape.isMasked)
+  if (!shape.isMasked || op == MaskToScalar || op == Insert)
     return cycles;
   if (op == Load || op == Store)
     return cycles * maskedAccessFactor;

@@ -77,7 +77,8 @@ const Family<VectorOp> kVectorFamilies[] = {
     {VectorOp::FloatDivide, {"vfdiv.vv"}},
     {VectorOp::FloatDivideByScalar, {"vfdiv", "vfrdiv"}},
     {VectorOp::FloatSqrt, {"vfsqrt"}},
-    {VectorOp::FloatConvert, {"vfcvt", "vfsgnj", "vfmv", "vfmerge"}},
+    {VectorOp::FloatConvert,
+     {"vfcvt", "vfsgnj", "vfmv", "vfmerge", "vfadd.w", "vfsub.w"}},
     {VectorOp::FloatMultiplyAdd, {"vfmacc", "vfmadd", "vfms", "vfnm"}},
     {VectorOp::Float, {"vf"}},
 };
