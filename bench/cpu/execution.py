@@ -40,8 +40,7 @@ class Execution:
 def record(bench: Workbench, command: Sequence[str | Path], core: str, only: str) -> Execution:
     """Runs `command`, which must succeed and start QEMU with the environment that it is given.
 
-    What counts is from the first to the last function whose name starts with `only`.
-    The cost model is the compiler's own.
+    Only the functions whose names start with `only` count, with their callees. The cost model is the compiler's own.
     """
     log = bench.folder / "qemu.log"
     logging = {"QEMU_LOG": "in_asm,exec,nochain", "QEMU_LOG_FILENAME": str(log)}

@@ -246,8 +246,7 @@ Demand getVectorDemand(const Instruction &instruction, VectorState state,
 
   double lanes = machine.vlen * chosen.lmul / chosen.elementBits;
   demand.elements = std::clamp<double>(lanes, 1, std::max(state.maxLength, 1U));
-  demand.bits = machine.vlen * work.shape.lmul * work.shape.fields *
-                demand.elements / lanes;
+  demand.bits = machine.vlen * work.shape.lmul * work.shape.fields;
   work.shape.lmul *= static_cast<double>(machine.vlen) / machine.core.vlen;
   demand.timing = machine.core.getTiming(work.op, work.shape);
   return demand;

@@ -52,7 +52,7 @@ struct Demand {
   /// is enough unless smaller instructions wrote the group's parts.
   llvm::SmallVector<Register> reads;
   llvm::SmallVector<Register> writes;
-  /// The most elements that it can work on, and for an access their bits.
+  /// The most elements that it can work on, and the bits of its group.
   uint64_t elements = 1;
   uint64_t bits = 0;
 };

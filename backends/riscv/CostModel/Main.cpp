@@ -34,8 +34,7 @@ int main(int argc, char **argv) {
       cl::desc("The vector length that QEMU emulated, if not the core's own"));
   cl::opt<std::string> prefix(
       "only", cl::cat(own),
-      cl::desc("Count from the first to the last function whose name starts "
-               "with this"));
+      cl::desc("Count the functions whose names start with this, and their callees"));
   cl::HideUnrelatedOptions(own);
   std::string overview =
       ("Models the cycles in a log of qemu-riscv64 -d " + kQemuLogItems).str();

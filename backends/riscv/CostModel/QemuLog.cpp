@@ -27,6 +27,16 @@ bool isEmulation(const Block &block) {
          equal(block.words, kReturnFromSignal);
 }
 
+/// 1 for a call, -1 for a return, and otherwise 0.
+int getChangeOfDepth(uint32_t word) {
+  constexpr uint32_t kReturns[] = {0x8082, 0x00008067};
+  if (is_contained(kReturns, word))
+    return -1;
+  // jal ra and jalr ra, and then c.jalr.
+  bool links = (word & 0xfff) == 0x0ef || (word & 0xfff) == 0x0e7;
+  return links || ((word & 0xf07f) == 0x9002 && word != 0x9002) ? 1 : 0;
+}
+
 class LogReader {
 public:
   explicit LogReader(StringRef prefix) : prefix(prefix) {}
@@ -40,10 +50,7 @@ public:
       readInstruction(line);
   }
 
-  Execution finish() {
-    execution.order.resize(lengthAtLastExit);
-    return std::move(execution);
-  }
+  Execution finish() { return std::move(execution); }
 
 private:
   struct Translation {
@@ -73,16 +80,16 @@ private:
     const Block &block = translation.block;
     if (block.words.empty() || isEmulation(block))
       return;
-    bool isWanted = block.symbol.starts_with(prefix);
-    if (isWanted || !execution.order.empty()) {
+    if (depth == 0 && block.symbol.starts_with(prefix))
+      depth = 1;
+    if (depth > 0) {
       auto [found, isNew] =
           translation.indices.try_emplace(state, execution.blocks.size());
       if (isNew)
         execution.blocks.push_back({block.symbol, block.words, state});
       execution.order.push_back(found->second);
+      depth += getChangeOfDepth(block.words.back());
     }
-    if (isWanted)
-      lengthAtLastExit = execution.order.size();
     state = state.after(block.words.back());
   }
 
@@ -92,7 +99,8 @@ private:
   DenseMap<StringRef, uint32_t> translationAt;
   VectorState state;
   Execution execution;
-  size_t lengthAtLastExit = 0;
+  /// The calls in progress, counting from a function with the prefix.
+  int depth = 0;
 };
 
 } // namespace

@@ -25,9 +25,8 @@ struct Execution {
   std::vector<uint32_t> order;
 };
 
-/// Reads what ran from the first entry into a function whose name starts with
-/// `prefix` to the last exit from one. That includes their callees, but not the
-/// runner's emulation of instructions that QEMU lacks.
+/// Reads what ran inside the functions whose names start with `prefix`, and in
+/// their callees. The runner's emulation of instructions is left out.
 Execution readQemuLog(llvm::StringRef log, llvm::StringRef prefix);
 
 } // namespace tilewright::riscv

@@ -40,20 +40,26 @@ Trace 0: 0x7f40 [0/1004/0/0] kernel
   EXPECT_EQ(cost.busiestUnitCycles, 32 + 8);
 }
 
-TEST(QemuLog, LeavesOutWhatRunsBeforeAndAfterTheFunction) {
+TEST(QemuLog, CountsAFunctionWithItsCalleesButNotItsCaller) {
   constexpr llvm::StringLiteral kLog = R"(
 IN: runner
-0x2000:  02b50533  mul a0,a0,a1
-Trace 0: 0x7f80 [0/2000/0/0] runner
+0x3000:  9502      jalr a0
+Trace 0: 0x7fc0 [0/3000/0/0] runner
 IN: kernel
-0x1000:  0505      addi a0,a0,1
+0x1000:  000010ef  jal ra,4096
 Trace 0: 0x7f00 [0/1000/0/0] kernel
-Trace 0: 0x7f80 [0/2000/0/0] runner
-Trace 0: 0x7f00 [0/1000/0/0] kernel
-Trace 0: 0x7f80 [0/2000/0/0] runner
+IN: callee
+0x2000:  02b50533  mul a0,a0,a1
+0x2004:  8082      ret
+Trace 0: 0x7f80 [0/2000/0/0] callee
+IN: kernel
+0x1004:  8082      ret
+Trace 0: 0x7f40 [0/1004/0/0] kernel
+Trace 0: 0x7fc0 [0/3000/0/0] runner
+Trace 0: 0x7f80 [0/2000/0/0] callee
 )";
   EXPECT_EQ(listMnemonics(readQemuLog(kLog, "kernel")),
-            (std::vector<std::string>{"addi", "mul", "addi"}));
+            (std::vector<std::string>{"jal", "mul", "jr", "jr"}));
 }
 
 TEST(QemuLog, CountsAnEmulatedInstructionOnceAndItsEmulationNever) {
