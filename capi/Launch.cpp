@@ -201,7 +201,9 @@ static Expected<RunReport> estimateCost(const LaunchRequest &request,
 
   LaunchCost cost = profile.cost.value_or(LaunchCost());
   // A timed cost is in microseconds already.
-  double perMicrosecond = cost.provenance == Provenance::Timed ? 1 : megahertz;
+  double perMicrosecond = cost.provenance == Provenance::Timed
+                              ? 1
+                              : cost.clockMegahertz.value_or(megahertz);
   estimate = {.microseconds = cost.estimate(programs) / perMicrosecond,
               .instructions = cost.instructionsPerProgram * programs};
   return RunReport{profile.device};

@@ -90,6 +90,7 @@ Expected<Profile> RiscvDevice::profile(const Executable &executable,
   const Core &core = getCore(readTunedProcessor(executable.getBinary()));
   addCounts(estimate(execution, {core, vlen}), counted.countProgramsToRun(),
             profile);
+  profile.cost->clockMegahertz = core.clockMegahertz;
   return profile;
 }
 

@@ -49,6 +49,8 @@ struct LaunchCost {
   double floor = 0;
   /// On a device that counts them.
   double instructionsPerProgram = 0;
+  /// Of the modelled processor, where that may differ from the target's own.
+  std::optional<unsigned> clockMegahertz;
 
   double estimate(double programs) const {
     return std::max(floor, perProgram * programs);

@@ -32,9 +32,9 @@ int main(int argc, char **argv) {
   cl::opt<unsigned> vlen(
       "vlen", cl::cat(own),
       cl::desc("The vector length that QEMU emulated, if not the core's own"));
-  cl::opt<std::string> prefix(
-      "only", cl::cat(own),
-      cl::desc("Count the functions whose names start with this, and their callees"));
+  cl::opt<std::string> prefix("only", cl::cat(own),
+                              cl::desc("Count the functions whose names start "
+                                       "with this, and their callees"));
   cl::HideUnrelatedOptions(own);
   std::string overview =
       ("Models the cycles in a log of qemu-riscv64 -d " + kQemuLogItems).str();
