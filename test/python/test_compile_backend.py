@@ -60,6 +60,7 @@ def test_matrix_products_with_any_strides():
         return (
             functional.linear(x, weight, bias),
             functional.linear(x[:2], weight),
+            functional.linear(x[:20], weight, bias),
             x[:1, :70] @ weight,
             x[::2, 1::3] @ weight[::5, 1::3].T,
             torch.addmm(x[:, :1], x, weight.T, beta=0.5, alpha=-2),
@@ -69,7 +70,7 @@ def test_matrix_products_with_any_strides():
             torch.baddbmm(bias[:9], stack, stack[:1].mT.expand(3, -1, -1)),
         )
 
-    assert len(check(products, *make((133, 300), (70, 300), (70,), (3, 9, 20)), torch.tensor(torch.nan))) == 9
+    assert len(check(products, *make((133, 300), (70, 300), (70,), (3, 9, 20)), torch.tensor(torch.nan))) == 10
 
 
 def test_rarer_products():

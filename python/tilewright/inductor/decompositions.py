@@ -15,7 +15,6 @@ from torch.fx.experimental.proxy_tensor import disable_proxy_modes_tracing
 from torch.fx.experimental.symbolic_shapes import statically_known_true
 
 from . import encoder, gradients, operators
-from .gradients import for_each_axis
 
 aten = torch.ops.aten
 FLOATS = (torch.float32, torch.bfloat16, torch.float16, torch.float64)
@@ -108,6 +107,11 @@ def convolve(
         weight = weight.unflatten(0, (groups, -1)).transpose(1, 2).flatten(0, 1)
     rest = (window, stride, padding, dilation, is_transposed, groups)
     return operators.convolution(x, weight.flatten(1), bias, pixels, channels_last, *rest)
+
+
+def for_each_axis(values: list[int], rank: int) -> list[int]:
+    """One value may stand for all the axes of a convolution."""
+    return list(values) * rank if len(values) == 1 else list(values)
 
 
 def count_outputs(transposed: bool, size: int, taps: int, stride: int, padding: int, dilation: int, extra: int) -> int:

@@ -9,11 +9,6 @@ from torch import Tensor
 aten = torch.ops.aten
 
 
-def for_each_axis(values: list[int], rank: int) -> list[int]:
-    """One value may stand for all the axes of a convolution."""
-    return list(values) * rank if len(values) == 1 else list(values)
-
-
 def differentiate_convolution(
     gradient: Tensor,
     x: Tensor,

@@ -1,18 +1,20 @@
 """The operators `torch.ops.tilewright.*`: their results, and the tiles that their kernels use for each shape."""
 
+import math
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor
-from triton import cdiv
+from triton import cdiv, next_power_of_2
 
 from .kernels.attention import attention as attention_kernel
 from .kernels.convolution import convolution as convolution_kernel
 from .kernels.matmul import matmul as matmul_kernel
 from .launches import Launch, Operator, choose_sum_type, fit_block
 
-# Up to here, a product is as slow as reading its other operand.
-FEW_ROWS = 3
+MATMUL_BLOCK = 128
+# Some microseconds of work.
+PRODUCTS_WORTH_A_THREAD = 1 << 15
 
 
 def allocate_matmul(a: Tensor, b: Tensor, *rest: object) -> Tensor:
@@ -20,22 +22,35 @@ def allocate_matmul(a: Tensor, b: Tensor, *rest: object) -> Tensor:
 
 
 def prepare_matmul(out: Tensor, a: Tensor, b: Tensor, addend: Tensor | None, alpha: float, beta: float) -> Launch:
-    batches, m, n = (1, *out.shape)[-3:]
+    operands = [out, a, b, None if addend is None else addend.expand(out.shape)]
+    # A dot copies a right operand whose columns are contiguous, as a linear layer's weights are. With a moderate
+    # number of rows, the transposed product has far less to copy, and still fills its vectors.
+    is_transposed = 8 < out.shape[-2] <= 32 < out.shape[-1] and b.stride(-2) == 1
+    if is_transposed:
+        operands = [None if each is None else each.mT for each in (out, b, a, operands[3])]
+    batches, m, n = (1, *(out.mT if is_transposed else out).shape)[-3:]
     k = a.shape[-1]
-    sums_along_k = m <= FEW_ROWS and b.stride(-2) == 1
-    if sums_along_k:
-        block_m, block_n, block_k = 1, fit_block(n, 32), fit_block(k, 4096)
+    step_m = step_n = MATMUL_BLOCK
+    threads = min(torch.get_num_threads(), 1 + out.numel() * k // PRODUCTS_WORTH_A_THREAD)
+    if m > n:
+        step_m = share_evenly(m, batches * cdiv(n, step_n), threads)
     else:
-        block_m, block_n, block_k = fit_block(m, 128), fit_block(n, 64), fit_block(k, 256)
-
-    operands = (out, a, b, None if addend is None else addend.expand(out.shape))
+        step_n = share_evenly(n, batches * cdiv(m, step_m), threads)
     return Launch(
         matmul_kernel,
-        (cdiv(m, block_m), cdiv(n, block_n), batches),
-        (m, n, k, *(stride for each in operands for stride in list_strides(each, 3))),
-        dict(ALPHA=alpha, BETA=beta, SUM_TYPE=choose_sum_type(out), SUMS_ALONG_K=sums_along_k)
-        | dict(BLOCK_M=block_m, BLOCK_N=block_n, BLOCK_K=block_k),
+        (cdiv(m, step_m), cdiv(n, step_n), batches),
+        (m, n, k, step_m, step_n, *(stride for each in operands for stride in list_strides(each, 3))),
+        dict(ALPHA=alpha, BETA=beta, SUM_TYPE=choose_sum_type(out), IS_TRANSPOSED=is_transposed)
+        | dict(BLOCK_M=fit_block(m, MATMUL_BLOCK), BLOCK_N=fit_block(n, MATMUL_BLOCK), BLOCK_K=fit_block(k, 256)),
     )
+
+
+def share_evenly(size: int, other_programs: int, threads: int) -> int:
+    """The step along one axis of a grid that gives each thread about as many programs. It is whole vectors long."""
+    multiple = threads // math.gcd(other_programs, threads)
+    count = cdiv(max(size, 1), MATMUL_BLOCK * multiple) * multiple
+    step: int = cdiv(max(size, 1), 16 * count) * 16
+    return step
 
 
 def allocate_attention(
@@ -59,7 +74,7 @@ def prepare_attention(
 ) -> Launch:
     batches, heads, queries, width = q.shape
     keys = k.shape[2]
-    block_queries = 1 if queries <= FEW_ROWS else max(16, fit_block(queries, 64))
+    block_queries = fit_block(queries, 64)
     mask_strides = list_strides(None if mask is None else mask.expand(batches, heads, queries, keys), 4)
     strides = (*out.stride(), *logsumexp.stride(), *q.stride(), *k.stride(), *v.stride(), *mask_strides)
     return Launch(
@@ -68,7 +83,7 @@ def prepare_attention(
         (queries, keys, width, heads // k.shape[1], *strides),
         dict(SCALE=width**-0.5 if scale is None else scale, IS_CAUSAL=is_causal, SUM_TYPE=choose_sum_type(out))
         | dict(BLOCK_QUERIES=block_queries, BLOCK_KEYS=max(32, fit_block(keys, 128)))
-        | dict(BLOCK_WIDTH=fit_block(width, width * 2)),
+        | dict(BLOCK_WIDTH=next_power_of_2(width)),
     )
 
 
@@ -99,7 +114,7 @@ def prepare_convolution(
     depth, height, width = (1, 1, *pixels)[-3:]
     axes = [(1, 1, 0, 1), (1, 1, 0, 1), *zip(window, stride, padding, dilation, strict=True)][-3:]
     # With so few channels in a group, as in a depthwise convolution, copying the patches for a dot does not pay.
-    if channels <= FEW_ROWS:
+    if channels < 4:
         block_channels, block_weights, block_pixels, block_width = 1, 1, 2048, fit_block(width, 256)
     else:
         block_channels, block_weights, block_pixels = fit_block(channels, 256), fit_block(weights, 128), 64

@@ -36,10 +36,7 @@ def attention(
     for done in range(0, end, BLOCK_KEYS):
         keys = indices(done, BLOCK_KEYS)
         k = load_tile(k_ptr, keys, key_count, k_stride_row, columns, width, k_stride_column).to(SUM_TYPE)
-        if BLOCK_QUERIES == 1:
-            scores = tl.sum(q * k, axis=1)[None, :] * SCALE
-        else:
-            scores = multiply_add(q, k.T, tl.zeros((BLOCK_QUERIES, BLOCK_KEYS), SUM_TYPE)) * SCALE
+        scores = multiply_add(q, k.T, tl.zeros((BLOCK_QUERIES, BLOCK_KEYS), SUM_TYPE)) * SCALE
         if mask_ptr is not None:
             scores += load_tile(mask_ptr, queries, query_count, mask_stride_row, keys, key_count, mask_stride_column)
         is_seen = keys[None, :] < key_count
