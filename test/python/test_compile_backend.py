@@ -226,6 +226,7 @@ def test_what_runs_in_pytorch_is_named_even_if_the_graph_is_cached():
     [
         ("gfx942", torch.addcmul, {}, "is for CPUs, but the target is gfx942"),
         ("host", torch.addcmul, {"cpu_backend": "cpp"}, "cpu_backend cannot be changed"),
+        ("host", lambda q, k, v: attend(q, k, v[:, :, :9]), {}, "has 16 keys, but 9 values"),
         ("host", flex_attention, {}, "has no flex_attention"),
     ],
 )
@@ -240,6 +241,7 @@ import os, torch
 
 x = torch.randn(512, 512)
 want = x @ x
+x.exp()  # Starts all of OpenMP's threads.
 threads = len(os.listdir("/proc/self/task"))
 torch.testing.assert_close(torch.compile(torch.mm, backend="tilewright")(x, x), want, rtol=0, atol=1e-3)
 print(len(os.listdir("/proc/self/task")) - threads, __import__("tilewright").last_device())

@@ -31,7 +31,8 @@ class CpuChoices(InductorChoices):  # type: ignore[misc]
         for axis in (*reversed(reduced), *(axis for axis in "xyz" if axis in sizes)):
             is_outer = axis in reduced and not is_whole and features.get_reduction_hint() == ReductionHint.OUTER
             block = fit_block(sizes[axis], ROWS_IN_OUTER_REDUCTION if is_outer else room)
-            room //= block
+            # What a block has beyond the end of its axis costs nothing.
+            room = fit_block(room // min(block, sizes[axis]), room)
             # A kernel that reduces a whole row at once defines that size itself.
             if not (is_whole and axis in reduced):
                 blocks[f"{axis.upper()}BLOCK"] = block
@@ -47,4 +48,4 @@ class CpuChoices(InductorChoices):  # type: ignore[misc]
 def estimate(size: Any) -> int:
     """A dynamic size may be far larger in later calls than in the first."""
     hint: int = V.graph.sizevars.size_hint(size, fallback=ELEMENTS_IN_BLOCK)
-    return max(hint, 64) if getattr(size, "free_symbols", None) else hint
+    return max(hint, 64 if getattr(size, "free_symbols", None) else 1)

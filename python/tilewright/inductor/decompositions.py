@@ -76,6 +76,8 @@ def attend(
     """PyTorch makes a boolean mask additive first, and writes any other attention with `bmm`."""
     if dropout_p or not are_supported(q, k, v):
         return NotImplemented
+    # PyTorch checks the other sizes, but would itself read beyond the values.
+    torch._check(k.shape[2] == v.shape[2], lambda: f"attention has {k.shape[2]} keys, but {v.shape[2]} values")
     order, _ = find_order_in_memory(q)
     return operators.attention(q, k, v, attn_mask, is_causal, scale, order)
 

@@ -13,6 +13,8 @@ from .kernels.matmul import matmul as matmul_kernel
 from .launches import Launch, Operator, choose_sum_type, fit_block
 
 MATMUL_BLOCK = 128
+# So that a program's rows are whole vectors.
+STEP_MULTIPLE = 16
 # Some microseconds of work.
 PRODUCTS_WORTH_A_THREAD = 1 << 15
 
@@ -22,35 +24,31 @@ def allocate_matmul(a: Tensor, b: Tensor, *rest: object) -> Tensor:
 
 
 def prepare_matmul(out: Tensor, a: Tensor, b: Tensor, addend: Tensor | None, alpha: float, beta: float) -> Launch:
-    operands = [out, a, b, None if addend is None else addend.expand(out.shape)]
+    addend = None if addend is None else addend.expand(out.shape)
     # A dot copies a right operand whose columns are contiguous, as a linear layer's weights are. With a moderate
     # number of rows, the transposed product has far less to copy, and still fills its vectors.
     is_transposed = 8 < out.shape[-2] <= 32 < out.shape[-1] and b.stride(-2) == 1
     if is_transposed:
-        operands = [None if each is None else each.mT for each in (out, b, a, operands[3])]
-    batches, m, n = (1, *(out.mT if is_transposed else out).shape)[-3:]
-    k = a.shape[-1]
-    step_m = step_n = MATMUL_BLOCK
-    threads = min(torch.get_num_threads(), 1 + out.numel() * k // PRODUCTS_WORTH_A_THREAD)
-    if m > n:
-        step_m = share_evenly(m, batches * cdiv(n, step_n), threads)
-    else:
-        step_n = share_evenly(n, batches * cdiv(m, step_m), threads)
+        out, a, b, addend = out.mT, b.mT, a.mT, None if addend is None else addend.mT
+    batches, m, n, k = (1, *out.shape, a.shape[-1])[-4:]
+    step_m, step_n = choose_steps(batches, m, n, k)
     return Launch(
         matmul_kernel,
         (cdiv(m, step_m), cdiv(n, step_n), batches),
-        (m, n, k, step_m, step_n, *(stride for each in operands for stride in list_strides(each, 3))),
+        (m, n, k, step_m, step_n, *(stride for each in (out, a, b, addend) for stride in list_strides(each, 3))),
         dict(ALPHA=alpha, BETA=beta, SUM_TYPE=choose_sum_type(out), IS_TRANSPOSED=is_transposed)
         | dict(BLOCK_M=fit_block(m, MATMUL_BLOCK), BLOCK_N=fit_block(n, MATMUL_BLOCK), BLOCK_K=fit_block(k, 256)),
     )
 
 
-def share_evenly(size: int, other_programs: int, threads: int) -> int:
-    """The step along one axis of a grid that gives each thread about as many programs. It is whole vectors long."""
+def choose_steps(batches: int, m: int, n: int, k: int) -> tuple[int, int]:
+    """The rows and columns of one program. The longer side is cut so that each thread gets about as many programs."""
+    threads = min(torch.get_num_threads(), 1 + batches * m * n * k // PRODUCTS_WORTH_A_THREAD)
+    longer, other_programs = max(m, n, 1), batches * cdiv(min(m, n), MATMUL_BLOCK)
     multiple = threads // math.gcd(other_programs, threads)
-    count = cdiv(max(size, 1), MATMUL_BLOCK * multiple) * multiple
-    step: int = cdiv(max(size, 1), 16 * count) * 16
-    return step
+    programs = cdiv(longer, MATMUL_BLOCK * multiple) * multiple
+    step = cdiv(longer, programs * STEP_MULTIPLE) * STEP_MULTIPLE
+    return (step, MATMUL_BLOCK) if m > n else (MATMUL_BLOCK, step)
 
 
 def allocate_attention(

@@ -39,7 +39,6 @@ def matmul(
         sums *= ALPHA
     if addend_ptr is not None:
         addend_ptr += batch * addend_stride_batch
-        sums += BETA * load_tile(addend_ptr, rows, bottom, addend_stride_m, columns, right, addend_stride_n).to(
-            SUM_TYPE
-        )
+        addend = load_tile(addend_ptr, rows, bottom, addend_stride_m, columns, right, addend_stride_n)
+        sums += BETA * addend.to(SUM_TYPE)
     store_tile(out_ptr + batch * out_stride_batch, sums, rows, bottom, out_stride_m, columns, right, out_stride_n)
