@@ -19,10 +19,10 @@ protected:
   void SetUp() override {
     void *library = dlopen("libgomp.so.1", RTLD_NOW | RTLD_GLOBAL);
     ASSERT_NE(library, nullptr) << dlerror();
-    std::bit_cast<void (*)(int)>(dlsym(library, "omp_set_num_threads"))(
+    reinterpret_cast<void (*)(int)>(dlsym(library, "omp_set_num_threads"))(
         kThreads);
     getThreadNumber =
-        std::bit_cast<int (*)()>(dlsym(library, "omp_get_thread_num"));
+        reinterpret_cast<int (*)()>(dlsym(library, "omp_get_thread_num"));
   }
 
   static MaybeFailure launch(const std::function<void()> &program,
