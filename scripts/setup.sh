@@ -64,6 +64,29 @@ install_python_packages() {
   cp "$requirements" "$environment/requirements.txt"
 }
 
+# Debian 12 has QEMU 7.2, which lacks bf16 and much of RVA23. This takes QEMU 10 from the backports suite of the
+# machine's own mirror, and puts it where the built tool looks for a newer one. The system's packages stay as they are.
+unpack_newer_qemu() {
+  local program=build/libexec/tilewright/qemu-riscv64 state=$PWD/build/backports mirror
+  [[ -x $program ]] && return
+  if ! is_debian_12; then
+    echo "The tests of bf16 and RVA23 need QEMU 9 or later, on PATH or as $program." >&2
+    return
+  fi
+  # shellcheck disable=SC2016 # The field is apt's.
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: bookworm' 'Component: main' | sed -n 1p)
+  echo "Unpacking QEMU from bookworm-backports into $program"
+  mkdir -p "$state/lists/partial" "$(dirname "$program")"
+  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror bookworm-backports main" >"$state/sources.list"
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$state/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$state/lists" -o "Dir::Cache=$state" -o "APT::Sandbox::User=$(id -un)")
+  "${apt[@]}" update --error-on=any
+  (cd "$state" && "${apt[@]}" download qemu-user/bookworm-backports)
+  dpkg-deb --fsys-tarfile "$state"/qemu-user_*.deb | tar --extract --directory="$state" ./usr/bin/qemu-riscv64
+  mv "$state/usr/bin/qemu-riscv64" "$program"
+  rm -r "$state"
+}
+
 # build TARGET...
 build() {
   cmake --preset default --log-level=WARNING >/dev/null
