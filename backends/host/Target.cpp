@@ -69,6 +69,9 @@ HostTarget::getProcessor(const CompileOptions &options) const {
     processor.maxGroup = processor.matmulGroup = 4;
   }
   processor.slowMasks = !hasAvx512;
+  processor.scalarConstraints.emplace_back(triple.isX86()       ? "x"
+                                           : triple.isAArch64() ? "w"
+                                                                : "f");
   processor.functionAttributes["prefer-vector-width"] =
       std::to_string(processor.registerBits);
   return processor;

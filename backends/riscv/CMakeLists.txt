@@ -9,11 +9,17 @@ tilewright_library(TilewrightRiscv
     CostModel/Pipeline.cpp
     CostModel/QemuLog.cpp
     Device.cpp
+    Disassembler.cpp
+    Ime/Microkernel.cpp
+    Ime/Packing.cpp
     Profile.cpp
+    Qemu.cpp
     Remote/Board.cpp
     Remote/Launch.cpp
     Remote/SshConnection.cpp
+    Requirements.cpp
     Target.cpp
+    WideningInstructions.cpp
   LINK TilewrightCpuTarget)
 
 # For bench/cpu. It is not installed.

@@ -3,12 +3,11 @@
 #include "backends/common/cpu/Execution/GuardedKernel.h"
 #include "backends/common/cpu/Execution/ObjectFigures.h"
 #include "backends/riscv/Options.h"
+#include "backends/riscv/Qemu.h"
 #include "backends/riscv/Remote/Launch.h"
 #include "core/compile/codegen/Linker.h"
 #include "core/support/Error.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Program.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -23,6 +22,12 @@ constexpr char kRunnerObject[] =
 #include "backends/riscv/Runner/Runner.inc"
     ;
 
+/// The runner's emulation of instructions lies below all other code, so that
+/// QEMU's log can leave it out. It would be most of the log.
+constexpr const char *kPlaceCode = "--section-start=.text=0x12000";
+constexpr const char *kPlaceEmulation = "--section-start=twEmulate=0x11000";
+constexpr const char *kOtherCode = "0x12000+0x10000000";
+
 /// LLVM asks `hwprobe`, which Linux before 6.4 lacks, and which does not say
 /// whether this process may use vectors.
 bool hostHasRiscvVectors() {
@@ -31,56 +36,20 @@ bool hostHasRiscvVectors() {
          (getauxval(AT_HWCAP) & kVectorBit) != 0;
 }
 
-Expected<unsigned> getQemuMajorVersion(const std::string &qemu) {
-  Expected<MemoryFile> output = MemoryFile::create();
-  if (!output)
-    return output.takeError();
-  Expected<ChildProcess> process = ChildProcess::start(
-      qemu, {qemu, "--version"}, {}, output->getDescriptor());
-  if (Error error = process ? process->wait() : process.takeError())
-    return error;
-  std::vector<uint8_t> bytes(output->getSize());
-  if (Error error = output->read(0, bytes))
-    return error;
-  StringRef version = toStringRef(bytes).split("version ").second;
-  unsigned major = 0;
-  if (version.consumeInteger(10, major))
-    return makeError("cannot tell the version of {0}", qemu);
-  return major;
-}
-
-Expected<std::vector<std::string>> getQemuCommand(unsigned vlen) {
-  ErrorOr<std::string> qemu = sys::findProgramByName("qemu-riscv64");
-  if (!qemu)
-    qemu = sys::findProgramByName("qemu-riscv64-static");
-  if (!qemu)
-    return makeError("qemu-riscv64 is not on PATH; install QEMU 7.2 or later "
-                     "(on Debian and Ubuntu: apt install qemu-user)");
-  Expected<unsigned> major = getQemuMajorVersion(*qemu);
-  if (!major)
-    return major.takeError();
-
-  // QEMU 9 renamed the switches for half precision; its `max` has them all on.
-  StringRef model = *major >= 9 ? "max" : "rv64,v=true,vext_spec=v1.0,Zfh=true";
-  // Agnostic lanes turn to ones, so that code which relies on them fails.
-  std::string cpu = formatv(
-      "{0},vlen={1},rvv_ta_all_1s=true,rvv_ma_all_1s=true", model, vlen);
-  return std::vector<std::string>{*qemu, "-cpu", cpu};
-}
-
 /// Links the kernel and the runner into one program.
 Expected<std::string> linkRunner(const Executable &executable) {
   std::string alias = formatv("--defsym=twRunnerKernel=\"{0}\"",
                               getKernelSymbol(executable.name));
   StringRef runner(std::data(kRunnerObject), sizeof kRunnerObject - 1);
   return linkElf({runner, executable.getBinary()},
-                 {"-static", "--entry=twStartRunner", alias.c_str()});
+                 {"-static", "--entry=twStartRunner", kPlaceCode,
+                  kPlaceEmulation, alias.c_str()});
 }
 
 class GuardedRiscvKernel : public GuardedKernel {
 public:
-  explicit GuardedRiscvKernel(std::string program)
-      : program(std::move(program)) {}
+  GuardedRiscvKernel(std::string program, Requirements needs)
+      : program(std::move(program)), needs(std::move(needs)) {}
 
   Expected<RunReport> launch(const Launch &launch,
                              const RunOptions &options) const override {
@@ -104,8 +73,8 @@ private:
   Expected<RunnerCommand> getCommand(const RunOptions &options) const override {
     RunnerCommand command;
     if (!isNative)
-      if (Error error =
-              getQemuCommand(options.values.get(kVlen)).moveInto(command.words))
+      if (Error error = getQemuCommand(needs, options.values.get(kVlen))
+                            .moveInto(command.words))
         return error;
     if (Error error = command.addFile(program))
       return error;
@@ -113,6 +82,7 @@ private:
   }
 
   std::string program;
+  Requirements needs;
   bool isNative = hostHasRiscvVectors();
 };
 
@@ -129,7 +99,10 @@ RiscvDevice::load(const Executable &executable, MemoryKind memory) const {
   Expected<std::string> program = linkRunner(executable);
   if (!program)
     return program.takeError();
-  return std::make_unique<GuardedRiscvKernel>(std::move(*program));
+  Expected<Requirements> needs = findRequirements(executable.getBinary());
+  if (!needs)
+    return needs.takeError();
+  return std::make_unique<GuardedRiscvKernel>(std::move(*program), *needs);
 }
 
 Expected<Profile> timeOnBoard(const Executable &executable, Launch launch,
@@ -157,9 +130,12 @@ Expected<Profile> timeOnBoard(const Executable &executable, Launch launch,
 Error runWithQemuLog(const Executable &executable, const Launch &launch,
                      unsigned vlen, StringRef items, const MemoryFile &log) {
   RunnerCommand command{.inherited = {log.getDescriptor()}};
-  if (Error error = getQemuCommand(vlen).moveInto(command.words))
+  Expected<Requirements> needs = findRequirements(executable.getBinary());
+  if (Error error = needs ? getQemuCommand(*needs, vlen).moveInto(command.words)
+                          : needs.takeError())
     return error;
-  append_values(command.words, "-d", items.str(), "-D", log.getPath());
+  append_values(command.words, "-d", items.str(), "-D", log.getPath(),
+                "-dfilter", kOtherCode);
   Expected<std::string> program = linkRunner(executable);
   if (Error error = program ? command.addFile(*program) : program.takeError())
     return error;

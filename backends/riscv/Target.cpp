@@ -3,7 +3,10 @@
 #include "backends/common/cpu/CpuTarget.h"
 #include "backends/riscv/CostModel/Cores.h"
 #include "backends/riscv/Device.h"
+#include "backends/riscv/Ime/Microkernel.h"
 #include "backends/riscv/Options.h"
+#include "backends/riscv/Requirements.h"
+#include "backends/riscv/WideningInstructions.h"
 #include "core/support/Error.h"
 
 #include "llvm/Support/TargetSelect.h"
@@ -19,15 +22,52 @@ constexpr unsigned kDefaultTuningVlen = 256;
 
 /// What `--cpu` turns on, if the processor has it. Its other extensions gain
 /// little here, and its VLEN must not be assumed: `--features` can add either.
-constexpr StringLiteral kUsefulExtensions[] = {"+zba", "+zbb", "+zbs", "+zfh",
-                                               "+zvfh"};
+constexpr StringLiteral kUsefulExtensions[] = {
+    "+zba",     "+zbb",  "+zbs",      "+zfhmin",   "+zfh", "+zfbfmin",
+    "+zvfhmin", "+zvfh", "+zvfbfmin", "+zvfbfwma", "+zvbb"};
 
-unsigned getVlen(const MCSubtargetInfo &subtarget) {
-  unsigned vlen = 128;
-  while (vlen < 65536 &&
-         subtarget.checkFeatures("+zvl" + std::to_string(2 * vlen) + "b"))
-    vlen *= 2;
-  return vlen;
+/// A processor that LLVM 22 does not know, with the features that later
+/// versions give it, as far as they matter here.
+struct NewProcessor {
+  StringLiteral name;
+  StringLiteral tunedLike;
+  StringLiteral features;
+};
+constexpr NewProcessor kNewProcessors[] = {
+    {"spacemit-x100", "generic-ooo", "+rva23u64,+zfh,+zvfh,+zvfbfwma,+zvl256b"},
+    {"spacemit-a100", "spacemit-x60",
+     "+rva23u64,+zfh,+zvfh,+zvfbfwma,+zvl1024b"}};
+
+void describeSmallFloats(Processor &processor,
+                         const MCSubtargetInfo &subtarget) {
+  auto addIf = [&](StringRef feature, auto &formats, const char *format) {
+    if (subtarget.checkFeatures(feature))
+      formats.emplace_back(format);
+  };
+  addIf("+zvfhmin", processor.vectorConversions, "f16");
+  addIf("+zvfbfmin", processor.vectorConversions, "bf16");
+  addIf("+zfhmin", processor.scalarConversions, "f16");
+  addIf("+zfbfmin", processor.scalarConversions, "bf16");
+  // Zvfh implies Zfhmin, with which LLVM computes on scalars in f32.
+  processor.hasHalves = subtarget.checkFeatures("+zvfh");
+  processor.widensBf16 = subtarget.checkFeatures("+zvfbfwma");
+  if (processor.widensBf16)
+    processor.llvmPasses.push_back(
+        {"use-scalar-bf16-factors", useScalarBf16Factors});
+  if (subtarget.checkFeatures("+zvbb"))
+    processor.llvmPasses.push_back(
+        {"keep-widening-shifts", keepWideningShifts});
+}
+
+/// The shape of the unit's tiles depends on the vector length.
+Error addIme(Processor &processor) {
+  if (!hasImeTiles(processor.registerBits))
+    return makeError("+xsmtvdot needs a vector length of 256 or 1024 bits, but "
+                     "--cpu and --features choose {0}",
+                     processor.registerBits);
+  processor.machine.features += formatv(",+zvl{0}b", processor.registerBits);
+  processor.microkernels.emplace_back(kImeMicrokernel);
+  return Error::success();
 }
 
 class RiscvTarget : public CpuTarget {
@@ -48,6 +88,11 @@ public:
     return properties;
   }
 
+  void registerDialects(mlir::DialectRegistry &registry) const override {
+    CpuTarget::registerDialects(registry);
+    registerImeMicrokernel(registry);
+  }
+
   const Device &getDevice() const override { return device; }
 
 private:
@@ -60,12 +105,18 @@ private:
 Error RiscvTarget::tuneFor(Processor &processor, const std::string &name) {
   if (StringRef(name).contains("rv32"))
     return makeError("'{0}' is not a 64-bit processor", name);
-  auto subtarget = describeSubtarget(
-      {.triple = kTriple.str(), .cpu = name, .features = "+64bit,-32bit"});
+  MachineDescription machine{kTriple.str(), name, "+64bit,-32bit"};
+  for (const NewProcessor &known : kNewProcessors) {
+    if (known.name == name) {
+      machine.cpu = known.tunedLike;
+      machine.features += ("," + known.features).str();
+    }
+  }
+  auto subtarget = describeSubtarget(machine);
   if (!subtarget)
     return subtarget.takeError();
-  processor.functionAttributes["tune-cpu"] = name;
-  processor.registerBits = getVlen(**subtarget);
+  processor.functionAttributes["tune-cpu"] = machine.cpu;
+  processor.registerBits = getLeastVlen(**subtarget);
   for (StringRef extension : kUsefulExtensions)
     if ((*subtarget)->checkFeatures(extension))
       processor.machine.features += ("," + extension).str();
@@ -86,7 +137,10 @@ RiscvTarget::getProcessor(const CompileOptions &options) const {
                       .matmulRows = 7,
                       .matmulGroup = 4,
                       .avoidsTruncation = true,
-                      .keepsInstructionOrder = true};
+                      .keepsInstructionOrder = true,
+                      .scalarConstraints = {"r", "f", "i"},
+                      .vectorConstraints = {"vr", "vd", "vm"},
+                      .vectorSetup = "vsetvli zero, ${0}, e{1}, m{2}, ta, mu"};
   processor.machine.options.MCOptions.ABIName = "lp64d";
   if (!options.get(kCpu).empty())
     if (Error error = tuneFor(processor, options.get(kCpu)))
@@ -100,8 +154,11 @@ RiscvTarget::getProcessor(const CompileOptions &options) const {
   if (!(*subtarget)->checkFeatures("+64bit,+m,+a,+d,+v"))
     return makeError("riscv64-rvv cannot do without any part of rv64gv");
   processor.registerBits =
-      std::max(processor.registerBits, getVlen(**subtarget));
-  processor.hasHalves = (*subtarget)->checkFeatures("+zfh,+zvfh");
+      std::max(processor.registerBits, getLeastVlen(**subtarget));
+  describeSmallFloats(processor, **subtarget);
+  if ((*subtarget)->checkFeatures("+xsmtvdot"))
+    if (Error error = addIme(processor))
+      return error;
   return processor;
 }
 

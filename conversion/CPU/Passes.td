@@ -13,8 +13,8 @@ def ConvertTritonToLinalg : CpuConversion<"convert-triton-to-linalg", "::mlir::M
     Elementwise operations, memory accesses among them, become a `linalg.generic` around their
     scalar form, and shape operations become indexing maps. A dot becomes `linalg.matmul`, which
     absorbs exact extensions of its operands, and a transposition of the right one.
-    A reduction by one standard operation becomes `linalg.reduce`. Other reductions, scans
-    and histograms have no Linalg form, and stay until `convert-linalg-to-loops`.
+    A reduction by one standard operation becomes `linalg.reduce`. Other reductions, scans,
+    histograms and inline assembly have no Linalg form, and stay until `convert-linalg-to-loops`.
   }];
 }
 
@@ -36,7 +36,17 @@ def ConvertLinalgToLoops : CpuConversion<"convert-linalg-to-loops", "::mlir::fun
     it if the two overlap. A view that is needed after any other kind of write
     is copied when it is loaded. So is a view whose offsets turn out to wrap
     around at run time.
+
+    Inline assembly gets a loop of its own, on scalars or on whole vectors.
   }];
+  let options = [
+    ListOption<"scalarConstraints", "scalar-constraints", "std::string",
+               "The constraints of inline assembly for scalar registers and immediates">,
+    ListOption<"vectorConstraints", "vector-constraints", "std::string",
+               "Those for scalable vector registers, each of two letters">,
+    Option<"vectorSetup", "vector-setup", "std::string", "",
+           "The instruction before assembly on vectors, where {0} is the number of the operand "
+           "with the length, {1} the bits of an element and {2} the registers in a group">];
 }
 
 def VectorizeRows : CpuConversion<"vectorize-rows", "::mlir::func::FuncOp"> {

@@ -199,7 +199,8 @@ Expected<Tiles> Executor::runPure(Operation *op, TileRefs operands) {
   if (auto histogram = dyn_cast<tt::HistogramOp>(op))
     return asResults(evaluateHistogram(histogram, operands));
   if (isa<tt::ElementwiseInlineAsmOp>(op))
-    return makeError("inline assembly runs only on the GPU it is written for");
+    return makeError(
+        "inline assembly runs only on the target it is written for");
   return makeError("the interpreter cannot execute {0}",
                    op->getName().getStringRef());
 }

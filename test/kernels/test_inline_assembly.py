@@ -49,9 +49,9 @@ def check_refusal(run, message: str, text: str, constraints: str, pack: int = 1)
         run(two_results, [1], *arrays, TEXT=text, CONSTRAINTS=constraints, PACK=pack, N=64)
 
 
-@pytest.mark.targets("interpreter", "host", "riscv64-rvv")
-def test_no_assembly_without_a_gpu(run):
-    check_refusal(run, "runs only on the GPU it is written for", *write_invert_and_copy("gfx942", 1))
+@pytest.mark.targets("interpreter")
+def test_the_interpreter_runs_no_assembly(run):
+    check_refusal(run, "runs only on the target it is written for", *write_invert_and_copy("gfx942", 1))
 
 
 @pytest.mark.targets("gfx942")

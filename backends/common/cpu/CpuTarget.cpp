@@ -32,8 +32,9 @@ static void addCleanup(OpPassManager &passes) {
 static std::string printMachine(const Processor &processor) {
   std::vector<std::string> microkernels = processor.microkernels;
   microkernels.push_back(llvm::formatv(
-      "#cpu.vector_fma<rows={0},group={1},widensHalves={2}>",
-      processor.matmulRows, processor.matmulGroup, processor.hasHalves));
+      "#cpu.vector_fma<rows={0},group={1},widensHalves={2},widensBf16={3}>",
+      processor.matmulRows, processor.matmulGroup, processor.hasHalves,
+      processor.widensBf16));
   return llvm::formatv(
       "#cpu.machine<scalable={0},registerBits={1},registers={2},maxGroup={3},"
       "slowMasks={4},microkernels=[{5}]>",
@@ -59,7 +60,10 @@ static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
 
 static void addVectorPasses(OpPassManager &passes, const Processor &processor,
                             const CompileOptions &options) {
-  passes.addPass(cpu::createConvertLinalgToLoops());
+  passes.addPass(cpu::createConvertLinalgToLoops(
+      {.scalarConstraints = processor.scalarConstraints,
+       .vectorConstraints = processor.vectorConstraints,
+       .vectorSetup = processor.vectorSetup}));
   passes.addPass(cpu::createLegalizeArithmetic(
       {.contract = options.get(kEnableFpFusion)}));
   passes.addPass(cpu::createOutline());
@@ -67,7 +71,8 @@ static void addVectorPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(cpu::createPlanScratch());
   passes.addPass(cpu::createExpandAtomics());
   // Expanded on scalars, so that the vectorizer sees the true register needs.
-  passes.addPass(tt::createExpandSmallFloats({.f16 = !processor.hasHalves}));
+  passes.addPass(tt::createExpandSmallFloats(
+      {.f16 = !processor.hasHalves, .converted = processor.vectorConversions}));
   passes.addPass(
       tt::createExpandMath({.avoidTruncation = processor.avoidsTruncation}));
   addCleanup(passes);
@@ -76,6 +81,11 @@ static void addVectorPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(cpu::createSplitWraps());
   passes.addPass(cpu::createWidenOffsets());
   passes.addPass(cpu::createVectorizeRows({.remarks = true}));
+  if (!processor.vectorConversions.empty())
+    passes.addPass(
+        tt::createExpandSmallFloats({.f16 = !processor.hasHalves,
+                                     .converted = processor.scalarConversions,
+                                     .onlyScalars = true}));
   addCleanup(passes);
 }
 
@@ -109,7 +119,14 @@ static LogicalResult lowerToLLVM(Compilation &compilation,
         function.addFnAttr(name, value);
   if (std::string name = compilation.options.get(kCpu); !name.empty())
     recordTuning(compilation.getLLVM(), name);
-  return optimizeLLVM(compilation, machine, kLlvmPipeline);
+  if (failed(optimizeLLVM(compilation, machine, kLlvmPipeline)))
+    return failure();
+  for (const KernelPass &pass : processor.llvmPasses) {
+    for (llvm::Function &function : compilation.getLLVM())
+      pass.run(function);
+    printLLVMAfter(compilation, pass.name);
+  }
+  return success();
 }
 
 static LogicalResult lowerToAssembly(Compilation &compilation,

@@ -38,6 +38,21 @@ struct Processor {
   bool keepsInstructionOrder = false;
   /// Whether it has prefetch instructions that are worth their slots.
   bool prefetches = false;
+
+  /// Which of "f16" and "bf16" it converts to and from f32 in one instruction,
+  /// in vectors and in scalars.
+  llvm::SmallVector<std::string> vectorConversions;
+  llvm::SmallVector<std::string> scalarConversions;
+  /// Whether it multiplies bf16 and adds to f32 in one instruction.
+  bool widensBf16 = false;
+
+  /// Its inline assembly, as the options of `convert-linalg-to-loops` explain.
+  llvm::SmallVector<std::string> scalarConstraints = {"r", "i"};
+  llvm::SmallVector<std::string> vectorConstraints;
+  std::string vectorSetup;
+
+  /// Its own passes over each function, once LLVM's optimizer has run.
+  llvm::SmallVector<KernelPass> llvmPasses;
 };
 
 class CpuTarget : public Target {

@@ -1,5 +1,4 @@
-// Decodes with LLVM's disassembler. QEMU's own knows fewer extensions, and its
-// spelling changes between versions.
+// What the cost model needs to know of an instruction's encoding.
 #pragma once
 
 #include "llvm/ADT/SmallVector.h"

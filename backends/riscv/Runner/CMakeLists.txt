@@ -5,6 +5,7 @@ find_program(TILEWRIGHT_CLANG clang HINTS "${LLVM_TOOLS_BINARY_DIR}" REQUIRED)
 set(sources
     "${CMAKE_CURRENT_SOURCE_DIR}/Cores.c"
     "${CMAKE_CURRENT_SOURCE_DIR}/Freestanding.c"
+    "${CMAKE_CURRENT_SOURCE_DIR}/Ime.c"
     "${CMAKE_CURRENT_SOURCE_DIR}/Memory.c"
     "${CMAKE_CURRENT_SOURCE_DIR}/Relay.c"
     "${PROJECT_SOURCE_DIR}/runtime/Pool.c"

@@ -2,6 +2,7 @@
 // calls. With no C library, neither building nor linking it needs a sysroot.
 
 #include "backends/riscv/Runner/Cores.h"
+#include "backends/riscv/Runner/Ime.h"
 #include "backends/riscv/Runner/Relay.h"
 #include "backends/riscv/Runner/SystemCall.h"
 #include "runtime/System.h"
@@ -138,22 +139,35 @@ typedef struct SignalInfo {
   const char *address;
 } SignalInfo;
 
+typedef struct SignalContext {
+  /// The flags, the link, the stack and the signal mask.
+  uint64_t unused[22];
+  uintptr_t registers[32];
+} SignalContext;
+
 typedef struct SignalAction {
-  void (*handler)(int signal, const SignalInfo *info);
+  void (*handler)(int signal, const SignalInfo *info, SignalContext *context);
   unsigned long flags;
   uint64_t mask;
 } SignalAction;
 
 static void (*faultHandler)(int signal, const char *address);
 
-static void forwardFault(int signal, const SignalInfo *info) {
-  faultHandler(signal, info->address);
+/// Only under QEMU. A board that lacks an instruction should say so, and not
+/// run a thousand times more slowly.
+static bool mayEmulate;
+
+TW_EMULATION static void twEmulateOrFault(int signal, const SignalInfo *info,
+                                          SignalContext *context) {
+  if (!(mayEmulate && signal == SigIll &&
+        twEmulateAfterSignal(context->registers)))
+    faultHandler(signal, info->address);
 }
 
 void twCatchFaults(void (*handler)(int signal, const char *address)) {
   static const int faults[] = {SigIll, SigTrap, SigBus, SigFpe, SigSegv};
   faultHandler = handler;
-  SignalAction action = {.handler = forwardFault, .flags = SaSigInfo};
+  SignalAction action = {.handler = twEmulateOrFault, .flags = SaSigInfo};
   for (size_t index = 0; index < sizeof faults / sizeof *faults; ++index)
     SYSTEM_CALL(SysRtSigaction, faults[index], (long)&action, 0,
                 sizeof action.mask);
@@ -178,6 +192,7 @@ extern const TwKernel twRunnerKernel;
 __attribute__((used)) static void serveLaunches(const char *const *argv) {
   if (!argv[1])
     twRelayLaunch(&twRunnerKernel);
+  mayEmulate = argv[0][0] == '\0';
   twServeLaunches(argv[1], argv[2], &twRunnerKernel);
 }
 

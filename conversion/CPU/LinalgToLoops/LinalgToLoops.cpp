@@ -1,5 +1,6 @@
 #include "conversion/CPU/Passes.h"
 
+#include "conversion/CPU/LinalgToLoops/Assembly.h"
 #include "conversion/CPU/LinalgToLoops/Collectives.h"
 #include "conversion/CPU/LinalgToLoops/Nests.h"
 #include "conversion/CPU/LinalgToLoops/ProductLoops.h"
@@ -24,8 +25,8 @@ bool isTensor(Value value) { return isa<RankedTensorType>(value.getType()); }
 /// replace, which are erased at the end.
 class FunctionLowering {
 public:
-  explicit FunctionLowering(func::FuncOp function)
-      : function(function), demands(function) {}
+  FunctionLowering(func::FuncOp function, AssemblySyntax syntax)
+      : function(function), syntax(syntax), demands(function) {}
 
   LogicalResult run();
 
@@ -38,6 +39,7 @@ private:
   void lowerConstant(arith::ConstantOp op);
   void lowerReshape(Operation *op);
   void lowerStore(StoreViewOp op);
+  void lowerInlineAsm(tt::ElementwiseInlineAsmOp op);
 
   void allocateResults(Operation *op);
   void shareBuffers(ValueRange tensors, ValueRange owners);
@@ -46,6 +48,7 @@ private:
   void removeTensors();
 
   func::FuncOp function;
+  AssemblySyntax syntax;
   DemandAnalysis demands;
   TileTable tiles;
   SmallVector<Operation *> replaced;
@@ -166,6 +169,14 @@ void FunctionLowering::lowerStore(StoreViewOp op) {
   });
 }
 
+void FunctionLowering::lowerInlineAsm(tt::ElementwiseInlineAsmOp op) {
+  FailureOr<Tiles> results = lowerAssembly(op, tiles, syntax);
+  if (failed(results))
+    hasFailed = true;
+  else
+    defineResults(op, *results);
+}
+
 void FunctionLowering::defineResults(Operation *op, const Tiles &results) {
   Builder builder(op);
   for (auto [result, tile] : llvm::zip_equal(op->getResults(), results)) {
@@ -213,6 +224,7 @@ void FunctionLowering::lower(Operation *op) {
           [&](Operation *op) { lowerReshape(op); })
       .Case<tt::ReduceOp, tt::ScanOp, tt::HistogramOp>(
           [&](Operation *op) { defineResults(op, lowerCollective(op, tiles)); })
+      .Case([&](tt::ElementwiseInlineAsmOp op) { lowerInlineAsm(op); })
       .Default([&](Operation *op) {
         op->emitOpError("on tiles has no lowering for CPUs");
         hasFailed = true;
@@ -256,13 +268,26 @@ LogicalResult FunctionLowering::run() {
   if (hasFailed)
     return failure();
   removeTensors();
-  return success();
+  // Assembly on scalars comes last, as a reduction's function may have some.
+  function.walk([&](tt::ElementwiseInlineAsmOp op) {
+    scalarReplacements.clear();
+    lowerInlineAsm(op);
+    if (hasFailed)
+      return WalkResult::interrupt();
+    op->replaceAllUsesWith(llvm::make_second_range(scalarReplacements));
+    op.erase();
+    return WalkResult::advance();
+  });
+  return failure(hasFailed);
 }
 
 struct ConvertLinalgToLoops
     : impl::ConvertLinalgToLoopsBase<ConvertLinalgToLoops> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(FunctionLowering(getOperation()).run()))
+    AssemblySyntax syntax{*scalarConstraints, *vectorConstraints, vectorSetup};
+    if (failed(FunctionLowering(getOperation(), syntax).run()))
       signalPassFailure();
   }
 };

@@ -16,7 +16,11 @@ static Operation *getUserInBlock(Value value, OpOperand &use) {
 }
 
 static bool containsWrite(Operation *op) {
-  return tt::containsOp<StoreOp, StoreViewOp, tt::AtomicOpInterface>(op);
+  return tt::anyOp(op, [](Operation *nested) {
+    auto assembly = dyn_cast<tt::ElementwiseInlineAsmOp>(nested);
+    return isa<StoreOp, StoreViewOp, tt::AtomicOpInterface>(nested) ||
+           (assembly && !assembly.getPure());
+  });
 }
 
 static bool haveSameLayout(LoadViewOp load, const Tile &store) {

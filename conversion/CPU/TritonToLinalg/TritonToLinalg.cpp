@@ -352,7 +352,8 @@ void convertToLinalg(Operation *op) {
                 tt::ExpandDimsOp, tt::BroadcastOp, tt::TransOp, tt::ReshapeOp,
                 tt::JoinOp, tt::GatherOp, tt::DotOp, tt::ReduceOp>(
               [&](auto op) { return convert(builder, op); })
-          .Case<tt::ScanOp, tt::HistogramOp>([](auto) { return Value(); })
+          .Case<tt::ScanOp, tt::HistogramOp, tt::ElementwiseInlineAsmOp>(
+              [](auto) { return Value(); })
           .Default([&](auto) { return convertElementwise(builder, op); });
   if (!converted)
     return;
@@ -361,16 +362,31 @@ void convertToLinalg(Operation *op) {
   op->erase();
 }
 
+/// The operation outlives `cpu-lower-pointers`, and does not take addresses.
+void passPointersAsIntegers(tt::ElementwiseInlineAsmOp op) {
+  Builder builder(op);
+  auto getInteger = [&](Type type) {
+    return isa<tt::PointerType>(getElementTypeOrSelf(type))
+               ? tt::withElementType(type, builder.getI64Type())
+               : Type();
+  };
+  for (OpOperand &operand : op->getOpOperands())
+    if (Type integer = getInteger(operand.get().getType()))
+      operand.set(tt::PtrToIntOp::create(builder, integer, operand.get()));
+  builder.setInsertionPointAfter(op);
+  for (Value result : op.getResults()) {
+    if (Type integer = getInteger(result.getType())) {
+      auto pointer = tt::IntToPtrOp::create(builder, result.getType(), result);
+      result.replaceAllUsesExcept(pointer, pointer);
+      result.setType(integer);
+    }
+  }
+}
+
 struct ConvertTritonToLinalg
     : impl::ConvertTritonToLinalgBase<ConvertTritonToLinalg> {
   void runOnOperation() override {
-    auto refuse = [](tt::ElementwiseInlineAsmOp op) -> WalkResult {
-      return op.emitError(
-          "inline assembly runs only on the GPU it is written for");
-    };
-    if (getOperation().walk(refuse).wasInterrupted())
-      return signalPassFailure();
-
+    getOperation().walk(passPointersAsIntegers);
     getOperation().walk([&](Operation *op) {
       bool hasTiles = llvm::any_of(op->getOperandTypes(), isTileType) ||
                       llvm::any_of(op->getResultTypes(), isTileType);

@@ -43,6 +43,7 @@ private:
   void createEntry();
   void createDescriptor();
   void lowerAssert(tt::AssertOp op);
+  void lowerAssertsInCallees();
   void lower(Operation *op);
 
   func::FuncOp kernel;
@@ -172,6 +173,25 @@ void KernelLowering::lowerAssert(tt::AssertOp op) {
   });
 }
 
+/// A microkernel may assert in a product's function, which then needs the
+/// program as one more argument.
+void KernelLowering::lowerAssertsInCallees() {
+  llvm::SetVector<func::FuncOp> callees;
+  entry.walk([&](func::CallOp call) {
+    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
+    if (tt::containsOp<tt::AssertOp>(callee)) {
+      call.getOperandsMutable().append(program);
+      callees.insert(callee);
+    }
+  });
+  for (func::FuncOp callee : callees) {
+    program = callee.front().addArgument(pointerType, callee.getLoc());
+    callee.setType(
+        builder.getFunctionType(callee.front().getArgumentTypes(), {}));
+    callee.walk([&](tt::AssertOp op) { lower(op); });
+  }
+}
+
 /// Whether `loop` may be waiting for another program to change memory.
 bool mayWait(scf::WhileOp loop) {
   // The loop that retries an atomic update starts from an atomic load.
@@ -227,6 +247,7 @@ void KernelLowering::run() {
   createEntry();
   createDescriptor();
   entry.walk([&](Operation *op) { lower(op); });
+  lowerAssertsInCallees();
   kernel.erase();
 }
 

@@ -8,6 +8,7 @@
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/MCContext.h"
 #include "llvm/MC/MCObjectFileInfo.h"
@@ -18,6 +19,7 @@
 #include "llvm/Pass.h"
 #include "llvm/PassInfo.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace llvm;
@@ -25,19 +27,45 @@ using namespace llvm;
 namespace tilewright {
 namespace {
 
+std::string describeAssemblerError(const SMDiagnostic &diagnostic) {
+  return formatv("cannot assemble '{0}': {1}",
+                 diagnostic.getLineContents().trim(), diagnostic.getMessage());
+}
+
 /// Keeps LLVM's first error, where the default handler would end the process.
 class ErrorCollector : public DiagnosticHandler {
 public:
+  /// An error in the text of inline assembly comes with its `srcloc` number.
+  void numberInlineAssembly(Module &module) {
+    for (Function &function : module) {
+      for (Instruction &instruction : instructions(function)) {
+        auto *call = dyn_cast<CallInst>(&instruction);
+        if (!call || !call->isInlineAsm())
+          continue;
+        // Number 0 stands for none.
+        uint64_t next = assemblyPositions.size() + 1;
+        assemblyPositions[next] = call->getDebugLoc();
+        ConstantInt *number =
+            ConstantInt::get(Type::getInt64Ty(module.getContext()), next);
+        call->setMetadata(
+            "srcloc",
+            MDNode::get(module.getContext(), ConstantAsMetadata::get(number)));
+      }
+    }
+  }
+
   bool handleDiagnostics(const DiagnosticInfo &info) override {
     if (info.getSeverity() != DS_Error || !message.empty())
       return true;
     raw_string_ostream os(message);
     DiagnosticPrinterRawOStream printer(os);
-    if (const auto *assembly = dyn_cast<DiagnosticInfoInlineAsm>(&info);
-        assembly && assembly->getInstruction()) {
-      position = assembly->getInstruction()->getDebugLoc();
+    if (const auto *assembly = dyn_cast<DiagnosticInfoInlineAsm>(&info)) {
+      position = assemblyPositions.lookup(assembly->getLocCookie());
       os << "this inline assembly does not suit the target: "
          << assembly->getMsgStr();
+    } else if (const auto *text = dyn_cast<DiagnosticInfoSrcMgr>(&info)) {
+      position = assemblyPositions.lookup(text->getLocCookie());
+      os << describeAssemblerError(text->getSMDiag());
     } else {
       info.print(printer);
     }
@@ -47,6 +75,9 @@ public:
   std::string message;
   /// Null unless one operation is to blame.
   const DILocation *position = nullptr;
+
+private:
+  DenseMap<uint64_t, const DILocation *> assemblyPositions;
 };
 
 std::string getBanner(StringRef pass) {
@@ -100,19 +131,24 @@ private:
 
 } // namespace
 
-static LogicalResult runCollectingErrors(Compilation &compilation,
-                                         function_ref<void()> action) {
+static LogicalResult
+runCollectingErrors(Compilation &compilation,
+                    function_ref<void(ErrorCollector &)> action) {
   auto owned = std::make_unique<ErrorCollector>();
-  const ErrorCollector &collector = *owned;
+  ErrorCollector &collector = *owned;
   compilation.getLLVM().getContext().setDiagnosticHandler(std::move(owned));
-  action();
+  action(collector);
   if (collector.message.empty())
     return success();
-  if (const DILocation *position = collector.position)
-    return mlir::emitError(mlir::FileLineColLoc::get(
-               &compilation.context, position->getFilename(),
-               position->getLine(), position->getColumn()))
+  if (const DILocation *position = collector.position) {
+    SmallString<128> path = position->getFilename();
+    if (!position->getDirectory().empty())
+      sys::path::make_absolute(position->getDirectory(), path);
+    return mlir::emitError(mlir::FileLineColLoc::get(&compilation.context, path,
+                                                     position->getLine(),
+                                                     position->getColumn()))
            << collector.message;
+  }
   return compilation.report(
       createStringError(StringRef(collector.message).trim()));
 }
@@ -179,8 +215,9 @@ LogicalResult optimizeLLVM(Compilation &compilation, TargetMachine &machine,
   ModulePassManager passes;
   if (Error error = builder.parsePassPipeline(passes, pipeline))
     return compilation.report(std::move(error));
-  return runCollectingErrors(
-      compilation, [&] { passes.run(compilation.getLLVM(), modules); });
+  return runCollectingErrors(compilation, [&](ErrorCollector &) {
+    passes.run(compilation.getLLVM(), modules);
+  });
 }
 
 void runKernelPasses(Compilation &compilation, ArrayRef<KernelPass> passes) {
@@ -208,8 +245,11 @@ LogicalResult emitAssembly(Compilation &compilation, TargetMachine &machine,
           makeError("LLVM's code generator has no pass named '{0}', so a "
                     "workaround for LLVM would not apply",
                     passes.getUnmatchedNames().front()));
-    if (failed(runCollectingErrors(compilation,
-                                   [&] { passes.run(compilation.getLLVM()); })))
+    auto generate = [&](ErrorCollector &collector) {
+      collector.numberInlineAssembly(compilation.getLLVM());
+      passes.run(compilation.getLLVM());
+    };
+    if (failed(runCollectingErrors(compilation, generate)))
       return failure();
   }
   compilation.artifact = Assembly{std::string(text)};
@@ -219,9 +259,7 @@ LogicalResult emitAssembly(Compilation &compilation, TargetMachine &machine,
 static void keepFirstError(const SMDiagnostic &diagnostic,
                            std::string &message) {
   if (diagnostic.getKind() == SourceMgr::DK_Error && message.empty())
-    message =
-        formatv("cannot assemble '{0}': {1}",
-                diagnostic.getLineContents().trim(), diagnostic.getMessage());
+    message = describeAssemblerError(diagnostic);
 }
 
 LogicalResult assemble(Compilation &compilation, TargetMachine &machine) {

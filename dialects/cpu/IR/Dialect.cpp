@@ -67,7 +67,7 @@ TypedAttr getIdentity(arith::AtomicRMWKind kind, Type type) {
 }
 
 LogicalResult VectorFmaAttr::verify(function_ref<InFlightDiagnostic()> error,
-                                    unsigned rows, unsigned group, bool) {
+                                    unsigned rows, unsigned group, bool, bool) {
   if (rows == 0 || group == 0)
     return error() << "a block needs at least one row and one register";
   return success();

@@ -61,10 +61,11 @@ def Cpu_VectorFmaAttr : AttrDef<Cpu_Dialect, "VectorFma"> {
     It keeps `rows` rows of the result in registers, each in a group of up to `group` registers.
     A product with fewer rows gets longer vectors.
     It takes any integers, and floats of the result's type. With `widensHalves` it also multiplies
-    f16 into f32.
+    f16 into f32, and with `widensBf16` bf16.
   }];
   let parameters = (ins "unsigned":$rows, "unsigned":$group,
-                        DefaultValuedParameter<"bool", "false">:$widensHalves);
+                        DefaultValuedParameter<"bool", "false">:$widensHalves,
+                        DefaultValuedParameter<"bool", "false">:$widensBf16);
   let assemblyFormat = "`<` struct(params) `>`";
   let genVerifyDecl = 1;
 }

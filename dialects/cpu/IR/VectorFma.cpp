@@ -192,9 +192,10 @@ struct VectorFmaModel
     auto fma = cast<VectorFmaAttr>(self);
     Type operand = product.operandType;
     Type result = product.resultType;
-    bool areHalves = operand.isF16() && result.isF32();
+    bool widens = (operand.isF16() && fma.getWidensHalves()) ||
+                  (operand.isBF16() && fma.getWidensBf16());
     if (operand != result && !isa<IntegerType>(result) &&
-        !(areHalves && fma.getWidensHalves()))
+        !(widens && result.isF32()))
       return std::nullopt;
 
     BlockPlan plan = chooseBlock(fma, product, machine);

@@ -6,6 +6,7 @@
 #include "dialects/tt/Transforms/InlineMath/SmallFloats.h"
 #include "dialects/tt/Transforms/Passes.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/AttrTypeSubElements.h"
 
@@ -37,6 +38,25 @@ bool interpretsFloats(Operation *op) {
   return isa<DotOpInterface, PrintOp, vector::ContractionOp,
              vector::MultiDimReductionOp, vector::OuterProductOp,
              vector::ReductionOp, vector::ScanOp>(op);
+}
+
+/// Once every operation is rebuilt, only the hardware's conversions are left to
+/// make or to read a small float.
+bool belongsToConversion(Operation *op) {
+  return isa<arith::TruncFOp>(op) ||
+         (isa<arith::BitcastOp>(op) &&
+          llvm::any_of(op->getUsers(), llvm::IsaPred<arith::ExtFOp>));
+}
+
+/// Reads `bits` as `type`. A splat stays one, so that an instruction can take
+/// its scalar.
+Value restoreFloat(OpBuilder &builder, Value bits, Type type) {
+  auto splat = bits.getDefiningOp<vector::BroadcastOp>();
+  if (!splat || isa<VectorType>(splat.getSourceType()))
+    return arith::BitcastOp::create(builder, bits.getLoc(), type, bits);
+  return vector::BroadcastOp::create(
+      builder, bits.getLoc(), type,
+      restoreFloat(builder, splat.getSource(), getElementTypeOrSelf(type)));
 }
 
 bool roundsTowardsZero(Operation *op) {
@@ -77,6 +97,7 @@ public:
 private:
   /// Whether the type's elements are to become integers.
   bool isSmall(Type type) const;
+  bool isConverted(FloatType format) const;
   bool touchesSmallFloats(Operation *op) const;
 
   Expr decodeIfSmall(const Expr &x) const;
@@ -91,6 +112,11 @@ bool ExpandSmallFloatsPass::isSmall(Type type) const {
   return element && (element.isF16() ? f16 : element.getWidth() < 32);
 }
 
+bool ExpandSmallFloatsPass::isConverted(FloatType format) const {
+  return (format.isF16() && llvm::is_contained(converted, "f16")) ||
+         (format.isBF16() && llvm::is_contained(converted, "bf16"));
+}
+
 bool ExpandSmallFloatsPass::touchesSmallFloats(Operation *op) const {
   auto small = [&](Type type) { return isSmall(type); };
   return llvm::any_of(op->getOperandTypes(), small) ||
@@ -100,7 +126,13 @@ bool ExpandSmallFloatsPass::touchesSmallFloats(Operation *op) const {
 Expr ExpandSmallFloatsPass::decodeIfSmall(const Expr &x) const {
   if (!isSmall(x.getElementType()))
     return x;
-  return decodeFloat(asBits(x), cast<FloatType>(x.getElementType()));
+  auto format = cast<FloatType>(x.getElementType());
+  Expr bits = asBits(x);
+  if (!isConverted(format))
+    return decodeFloat(bits, format);
+  return toFloat(
+      bits.build<arith::BitcastOp>(x.getValue().getType(), bits.getValue()),
+      32);
 }
 
 Expr ExpandSmallFloatsPass::roundTo(const Expr &x, Type type,
@@ -111,7 +143,9 @@ Expr ExpandSmallFloatsPass::roundTo(const Expr &x, Type type,
     return toFloat(wide, format.getWidth());
   if (!isSmall(format) && !towardsZero)
     return wide.build<arith::TruncFOp>(type, wide.getValue());
-  Expr bits = encodeFloat(wide, format, towardsZero);
+  Expr bits = isConverted(format) && wide.getWidth() == 32 && !towardsZero
+                  ? asBits(wide.build<arith::TruncFOp>(type, wide.getValue()))
+                  : encodeFloat(wide, format, towardsZero);
   return x.build<arith::BitcastOp>(type, bits.getValue());
 }
 
@@ -132,6 +166,11 @@ Expr ExpandSmallFloatsPass::computeInWorkingType(Operation *op,
   Expr result(builder, op->getLoc(), copy->getResult(0));
   if (isSmall(result.getElementType()))
     result.getValue().setType(result.getTypeWith(working));
+  // LLVM could narrow the operation again, and then fuse it with the next.
+  if (auto fast = dyn_cast<arith::ArithFastMathInterface>(copy))
+    copy->setAttr(
+        fast.getFastMathAttrName(),
+        builder.getAttr<arith::FastMathFlagsAttr>(arith::FastMathFlags::none));
   return result;
 }
 
@@ -172,6 +211,8 @@ void ExpandSmallFloatsPass::replaceTypes() {
   });
 
   getOperation()->walk([&](Operation *op) {
+    if (belongsToConversion(op))
+      return;
     // Unlike the replacer's own walk, this reaches attributes held as
     // properties.
     op->setAttrs(
@@ -194,13 +235,28 @@ void ExpandSmallFloatsPass::runOnOperation() {
       return success();
     if (interpretsFloats(op))
       return op->emitOpError("needs operands of a type that the target has");
-    if (computesElementwise(op))
+    if (computesElementwise(op) &&
+        !(onlyScalars && isa<ShapedType>(op->getResult(0).getType())))
       rebuild(op);
     return success();
   });
   if (walk.wasInterrupted())
     return signalPassFailure();
+  if (onlyScalars)
+    return;
+
+  // The types of its operands say which instruction an intrinsic is.
+  SmallVector<std::pair<OpOperand *, Type>> intrinsicOperands;
+  getOperation()->walk([&](LLVM::CallIntrinsicOp call) {
+    for (OpOperand &use : call->getOpOperands())
+      if (isSmall(use.get().getType()))
+        intrinsicOperands.emplace_back(&use, use.get().getType());
+  });
   replaceTypes();
+  for (auto [use, type] : intrinsicOperands) {
+    OpBuilder builder(use->getOwner());
+    use->set(restoreFloat(builder, use->get(), type));
+  }
 }
 
 } // namespace

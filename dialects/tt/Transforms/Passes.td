@@ -146,8 +146,18 @@ def ExpandSmallFloats : TT_Pass<"tt-expand-small-floats"> {
     prints must already be in another type, and are errors if they are not.
 
     No `tt.fp_to_fp` remains, whatever its types.
+
+    A format that the hardware can convert, but not compute on, is carried as
+    integers too. Only its `arith.extf` and `arith.truncf` with f32 remain. If
+    the hardware converts only vectors, run the pass again after vectorizing,
+    with `only-scalars`. An LLVM intrinsic keeps the types of its operands.
   }];
-  let options = [Option<"f16", "f16", "bool", "false", "Carry f16 as i16 too">];
+  let options = [
+    Option<"f16", "f16", "bool", "false", "Carry f16 as i16 too">,
+    ListOption<"converted", "converted", "std::string",
+               "Which of f16 and bf16 the hardware converts to and from f32">,
+    Option<"onlyScalars", "only-scalars", "bool", "false",
+           "Expand only operations on scalars, and replace no types">];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::math::MathDialect"];
 }
