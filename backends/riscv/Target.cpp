@@ -70,6 +70,28 @@ Error addIme(Processor &processor) {
   return Error::success();
 }
 
+/// The core's tables, in the terms of `#cpu.costs`.
+std::string printCosts(const Core &core) {
+  // In a long group, as hot loops have, an instruction's start counts little.
+  auto forRegister = [&](VectorOp op, unsigned fields = 1) {
+    return core.getCycles(op, {.lmul = 2, .fields = fields}) / (2 * fields);
+  };
+  auto whole = [](double cycles) { return std::max(1L, std::lround(cycles)); };
+  long strided = whole(forRegister(VectorOp::StridedLoad) * 32 / core.vlen);
+  double latency = core.window > 0
+                       ? 0
+                       : core.getTiming(VectorOp::FloatMultiplyAdd, {}).latency;
+  return formatv(
+      "#cpu.costs<arithmetic={0},divide={1},contiguous={2},segment={3},"
+      "strided={4},indexed={4},reduction={5},latency={6}>",
+      whole(forRegister(VectorOp::Float)),
+      whole(forRegister(VectorOp::FloatDivideByScalar)),
+      whole(forRegister(VectorOp::Load)), whole(forRegister(VectorOp::Load, 4)),
+      strided,
+      whole(core.getTiming(VectorOp::FloatReduce, {.lmul = 2}).latency),
+      std::lround(latency));
+}
+
 class RiscvTarget : public CpuTarget {
 public:
   StringRef getName() const override { return "riscv64-rvv"; }
@@ -134,6 +156,8 @@ RiscvTarget::getProcessor(const CompileOptions &options) const {
                       .registerBits = kDefaultTuningVlen,
                       .registers = 32,
                       .maxGroup = 8,
+                      .maxFields = 8,
+                      .costs = printCosts(getCore(options.get(kCpu))),
                       .matmulRows = 7,
                       .matmulGroup = 4,
                       .avoidsTruncation = true,

@@ -3,6 +3,7 @@ include "mlir/Pass/PassBase.td"
 class CpuConversion<string name, string operation> : Pass<name, operation> {
   let dependentDialects = [
     "::mlir::LLVM::LLVMDialect", "::mlir::cf::ControlFlowDialect", "::mlir::linalg::LinalgDialect",
+    "::mlir::math::MathDialect",
     "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect", "::mlir::vector::VectorDialect",
     "::tilewright::cpu::CpuDialect"];
 }

@@ -35,11 +35,14 @@ static std::string printMachine(const Processor &processor) {
       "#cpu.vector_fma<rows={0},group={1},widensHalves={2},widensBf16={3}>",
       processor.matmulRows, processor.matmulGroup, processor.hasHalves,
       processor.widensBf16));
+  std::string costs =
+      processor.costs.empty() ? "" : "costs=" + processor.costs + ",";
   return llvm::formatv(
       "#cpu.machine<scalable={0},registerBits={1},registers={2},maxGroup={3},"
-      "slowMasks={4},microkernels=[{5}]>",
+      "slowMasks={4},maxFields={5},{6}microkernels=[{7}]>",
       processor.scalable, processor.registerBits, processor.registers,
-      processor.maxGroup, processor.slowMasks, llvm::join(microkernels, ","));
+      processor.maxGroup, processor.slowMasks, processor.maxFields, costs,
+      llvm::join(microkernels, ","));
 }
 
 static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
@@ -47,15 +50,21 @@ static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(cpu::createAttachMachine({printMachine(processor)}));
   passes.addPass(tt::createExpandDotScaled());
   passes.addPass(tt::createCarryOffsets());
+  passes.addPass(cpu::createExpandReductions());
+  passes.addPass(cpu::createNarrowIntegers());
   passes.addPass(cpu::createConvertTritonToLinalg());
   passes.addPass(cpu::createLowerPointers());
   // Bounds and strides only show once index arithmetic is inside each access.
   passes.addPass(cpu::createFuse());
   passes.addPass(cpu::createFindBounds());
   passes.addPass(cpu::createFormViews());
+  passes.addPass(cpu::createReshapeViews());
   // Later passes compare sizes by identity, so equal ones must be merged.
   passes.addPass(createLoopInvariantCodeMotionPass());
   passes.addPass(createCSEPass());
+  passes.addPass(cpu::createInterleaveViews());
+  // Now for the loads that are not views, and for the stores that were joined.
+  passes.addPass(cpu::createFuse({.loads = true}));
 }
 
 static void addVectorPasses(OpPassManager &passes, const Processor &processor,
@@ -64,6 +73,10 @@ static void addVectorPasses(OpPassManager &passes, const Processor &processor,
       {.scalarConstraints = processor.scalarConstraints,
        .vectorConstraints = processor.vectorConstraints,
        .vectorSetup = processor.vectorSetup}));
+  // Each division of an index must appear once, to be recognized.
+  passes.addPass(createCSEPass());
+  passes.addPass(cpu::createFlattenDivisions());
+  passes.addPass(cpu::createUnrollShortLoops());
   passes.addPass(cpu::createLegalizeArithmetic(
       {.contract = options.get(kEnableFpFusion)}));
   passes.addPass(cpu::createOutline());

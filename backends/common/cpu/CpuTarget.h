@@ -22,6 +22,9 @@ struct Processor {
   unsigned registers = 16;
   unsigned maxGroup = 2;
   bool slowMasks = false;
+  unsigned maxFields = 4;
+  /// The text of a `#cpu.costs`, or empty for typical costs.
+  std::string costs;
 
   /// The block of `#cpu.vector_fma`, the microkernel that every processor has.
   unsigned matmulRows = 6;

@@ -33,92 +33,6 @@ std::pair<Tiles, Tiles> alternateBuffers(Builder &builder, Value round,
   return {from, to};
 }
 
-/// Applies a combining region to slices of tiles along one axis.
-class SliceCombiner {
-public:
-  SliceCombiner(Builder &builder, Operation *op, unsigned axis)
-      : builder(builder), body(op->getRegion(0).front()), axis(axis) {}
-
-  Tiles shift(const Tiles &tiles, Value count) {
-    return llvm::map_to_vector<2>(tiles, [&](const Tile &tile) {
-      return tile.shifted(builder, axis, count);
-    });
-  }
-
-  /// out = combine(lhs, rhs) on the first `count` slices.
-  void combine(const Tiles &lhs, const Tiles &rhs, const Tiles &out,
-               Value count) {
-    buildNest(builder, getExtents(out, count), [&](ValueRange indices) {
-      Values arguments;
-      for (const Tile &tile : llvm::concat<const Tile>(lhs, rhs))
-        arguments.push_back(tile.read(builder, indices));
-      combineInto(builder, body, arguments, out, indices);
-    });
-  }
-
-  void copy(const Tiles &from, const Tiles &to, Value count) {
-    for (auto [source, target] : llvm::zip_equal(from, to))
-      copyTile(builder, source, target, getExtents(to, count));
-  }
-
-private:
-  Values getExtents(const Tiles &tiles, Value count) {
-    Values extents = tiles.front().getExtents(builder);
-    extents[axis] = count;
-    return extents;
-  }
-
-  Builder &builder;
-  Block &body;
-  unsigned axis;
-};
-
-/// Each slice in turn takes in the one before it. The other dimensions supply
-/// the vector lanes.
-Tiles scanBySlices(Builder &builder, tt::ScanOp op, const Tiles &tiles) {
-  SliceCombiner combiner(builder, op, op.getAxis());
-  int64_t size = tiles.front().type.getDimSize(op.getAxis());
-  Value one = builder.index(1);
-  builder.loop(one, builder.index(size), one, [&](Value step) {
-    Value position =
-        op.getReverse() ? builder.sub(builder.index(size - 1), step) : step;
-    Tiles current = combiner.shift(tiles, position);
-    Tiles previous =
-        combiner.shift(current, builder.index(op.getReverse() ? 1 : -1));
-    combiner.combine(previous, current, current, one);
-  });
-  return tiles;
-}
-
-/// In round r each element takes in the one 2^r before it, which vectorizes
-/// along the axis itself. The rounds alternate between two buffers.
-Tiles scanByDoubling(Builder &builder, tt::ScanOp op, const Tiles &tiles) {
-  SliceCombiner combiner(builder, op, op.getAxis());
-  int64_t size = tiles.front().type.getDimSize(op.getAxis());
-  int64_t rounds = llvm::Log2_64_Ceil(size);
-  Tiles spares = llvm::map_to_vector<2>(tiles, [&](const Tile &tile) {
-    return Tile::allocate(builder, tile.type);
-  });
-
-  Value zero = builder.index(0);
-  Value one = builder.index(1);
-  builder.loop(zero, builder.index(rounds), one, [&](Value round) {
-    auto [from, to] = alternateBuffers(builder, round, tiles, spares);
-    Value distance = arith::ShLIOp::create(builder, one, round);
-    Value rest = builder.sub(builder.index(size), distance);
-    Tiles later = combiner.shift(from, distance);
-    if (op.getReverse()) {
-      combiner.combine(later, from, to, rest);
-      Tiles finished = combiner.shift(from, rest);
-      combiner.copy(finished, combiner.shift(to, rest), distance);
-    } else {
-      combiner.combine(from, later, combiner.shift(to, distance), rest);
-      combiner.copy(from, to, distance);
-    }
-  });
-  return rounds % 2 == 0 ? tiles : spares;
-}
-
 /// The elements of rows `2 * indices[0]` and the next of a dense matrix.
 std::pair<Value, Value> readNeighbours(Builder &builder, const Tile &matrix,
                                        Values indices) {
@@ -192,13 +106,22 @@ Tiles reduceInOrder(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
 /// Each round folds the upper half onto the lower, in place.
 Tiles reduceByHalves(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
   unsigned axis = op.getAxis();
-  SliceCombiner combiner(builder, op, axis);
   int64_t size = operands.front().type.getDimSize(axis);
   Value one = builder.index(1);
   Value end = builder.index(llvm::Log2_64(size) + 1);
   builder.loop(one, end, one, [&](Value round) {
     Value half = arith::ShRUIOp::create(builder, builder.index(size), round);
-    combiner.combine(operands, combiner.shift(operands, half), operands, half);
+    Values extents = operands.front().getExtents(builder);
+    extents[axis] = half;
+    buildNest(builder, extents, [&](ValueRange indices) {
+      Values arguments;
+      for (Value shift : {builder.index(0), half})
+        for (const Tile &tile : operands)
+          arguments.push_back(
+              tile.shifted(builder, axis, shift).read(builder, indices));
+      combineInto(builder, op.getCombineOp().front(), arguments, operands,
+                  indices);
+    });
   });
 
   Tiles results = operands;
@@ -216,14 +139,6 @@ Tiles lowerReduce(Builder &builder, tt::ReduceOp op, const Tiles &operands) {
                                        : tt::isCommutative(combiner);
   return commutes ? reduceByHalves(builder, op, operands)
                   : reduceInOrder(builder, op, operands);
-}
-
-Tiles lowerScan(Builder &builder, tt::ScanOp op, const Tiles &operands) {
-  constexpr int64_t kEnoughLanes = 8;
-  RankedTensorType type = operands.front().type;
-  int64_t sliceElements = type.getNumElements() / type.getDimSize(op.getAxis());
-  return sliceElements >= kEnoughLanes ? scanBySlices(builder, op, operands)
-                                       : scanByDoubling(builder, op, operands);
 }
 
 Tile lowerHistogram(Builder &builder, tt::HistogramOp op,
@@ -255,12 +170,10 @@ Tiles lowerCollective(Operation *op, const TileTable &tiles) {
   Builder builder(op);
   if (auto histogram = dyn_cast<tt::HistogramOp>(op))
     return {lowerHistogram(builder, histogram, tiles)};
-  // The others overwrite their operands, which must be in dense buffers.
+  // A reduction overwrites its operands, which must be in dense buffers.
   Tiles operands;
   for (OpOperand &use : op->getOpOperands())
     operands.push_back(tiles.takeOrCopy(builder, use));
-  if (auto scan = dyn_cast<tt::ScanOp>(op))
-    return lowerScan(builder, scan, operands);
   return lowerReduce(builder, cast<tt::ReduceOp>(op), operands);
 }
 

@@ -1,4 +1,4 @@
-// Loops for the operations on whole tiles that have no Linalg form.
+// Loops for the reductions and the histograms that have no Linalg form.
 
 #pragma once
 
@@ -6,9 +6,7 @@
 
 namespace tilewright::cpu {
 
-using Tiles = llvm::SmallVector<Tile, 2>;
-
-/// Gives the results of a `tt.reduce`, a `tt.scan` or a `tt.histogram`. A
+/// Gives the results of a `tt.reduce` or a `tt.histogram`. A
 /// reduction to scalars gives tiles of rank zero.
 Tiles lowerCollective(mlir::Operation *op, const TileTable &tiles);
 

@@ -5,6 +5,8 @@
 #include "conversion/CPU/LinalgToLoops/Nests.h"
 #include "conversion/CPU/LinalgToLoops/ProductLoops.h"
 #include "conversion/CPU/LinalgToLoops/Products.h"
+#include "conversion/CPU/LinalgToLoops/ReductionLoops.h"
+#include "conversion/CPU/LinalgToLoops/Scans.h"
 #include "conversion/CPU/LinalgToLoops/WrappedViews.h"
 #include "dialects/tt/IR/Dialect.h"
 
@@ -95,7 +97,8 @@ void FunctionLowering::passTiles(Operation *terminator, ValueRange sources,
 
 void FunctionLowering::lowerFor(scf::ForOp op) {
   Builder builder(op);
-  bool hasBuffers = mergeProducts(op, tiles, demands);
+  bool hasBuffers =
+      mergeProducts(op, tiles, demands) || mergeReductions(op, tiles, demands);
   for (auto [init, result] :
        llvm::zip(op.getInitArgsMutable(), op.getResults()))
     if (isTensor(result) && !hasBuffers)
@@ -222,7 +225,8 @@ void FunctionLowering::lower(Operation *op) {
           [&](linalg::LinalgOp op) { lowerMatmul(op, tiles, demands); })
       .Case<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(
           [&](Operation *op) { lowerReshape(op); })
-      .Case<tt::ReduceOp, tt::ScanOp, tt::HistogramOp>(
+      .Case([&](tt::ScanOp op) { lowerScan(op, tiles, demands); })
+      .Case<tt::ReduceOp, tt::HistogramOp>(
           [&](Operation *op) { defineResults(op, lowerCollective(op, tiles)); })
       .Case([&](tt::ElementwiseInlineAsmOp op) { lowerInlineAsm(op); })
       .Default([&](Operation *op) {

@@ -1,8 +1,7 @@
 #include "conversion/CPU/LinalgToLoops/ProductLoops.h"
 
+#include "conversion/CPU/LinalgToLoops/DryRun.h"
 #include "conversion/CPU/LinalgToLoops/Products.h"
-
-#include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using linalg::LinalgOp;
@@ -25,13 +24,6 @@ struct Span {
 
 bool isProduct(Operation *op) {
   return isa<linalg::MatmulOp, linalg::BatchMatmulOp>(op);
-}
-
-bool isScalarCode(Operation &op) {
-  return llvm::none_of(op.getOperandTypes(), llvm::IsaPred<TensorType>) &&
-         llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>) &&
-         op.getNumRegions() == 0 &&
-         (isMemoryEffectFree(&op) || hasSingleEffect<MemoryEffects::Read>(&op));
 }
 
 LoadViewOp getView(LinalgOp product, unsigned operand) {
@@ -104,7 +96,7 @@ private:
   }
   Factors getFactors(LinalgOp product);
   Value extend(Span &span, LinalgOp product, ValueRange extents);
-  Values buildTrip(Value counter, ValueRange state);
+  Values inspectTrip(ValueRange state);
   void buildSum(const Sum &sum, const Span &span, Value continues);
 
   scf::ForOp loop;
@@ -112,8 +104,6 @@ private:
   TileTable &tiles;
   const DemandAnalysis &demands;
   Builder builder;
-  /// The scalars that the loop carries.
-  SmallVector<BlockArgument> scalars;
   /// From the loop's body to that of its copy.
   IRMapping copies;
 };
@@ -154,14 +144,8 @@ Value ProductMerger::extend(Span &span, LinalgOp product, ValueRange extents) {
   return builder.either(fits, builder.equal(depth, zero));
 }
 
-/// The copy carries whether all fits so far, each span, and the scalars.
-Values ProductMerger::buildTrip(Value counter, ValueRange state) {
-  copies.map(loop.getInductionVar(), counter);
-  copies.map(scalars, state.take_back(scalars.size()));
-  for (Operation &op : loop.getBody()->without_terminator())
-    if (isScalarCode(op))
-      builder.clone(op, copies);
-
+/// The state is whether all fits so far, and each span.
+Values ProductMerger::inspectTrip(ValueRange state) {
   Values next{state.front()};
   for (const Sum &sum : sums) {
     ValueRange rest = state.drop_front(next.size());
@@ -170,9 +154,6 @@ Values ProductMerger::buildTrip(Value counter, ValueRange state) {
       next[0] = builder.both(next[0], extend(span, product, getExtents(sum)));
     next.append({span.lhsOrigin, span.rhsOrigin, span.depth});
   }
-  for (BlockArgument scalar : scalars)
-    next.push_back(
-        copies.lookupOrDefault(loop.getTiedLoopYieldedValue(scalar)->get()));
   return next;
 }
 
@@ -195,24 +176,19 @@ void ProductMerger::buildSum(const Sum &sum, const Span &span,
 void ProductMerger::run() {
   Values state{builder.boolean(true)};
   state.append(3 * sums.size(), builder.index(0));
-  for (BlockArgument carried : loop.getRegionIterArgs()) {
-    if (!isa<TensorType>(carried.getType())) {
-      scalars.push_back(carried);
-      state.push_back(loop.getTiedLoopInit(carried)->get());
-    }
-  }
-  state = builder.loop(
-      loop.getLowerBound(), loop.getUpperBound(), loop.getStep(), state,
-      [&](Value counter, ValueRange now) { return buildTrip(counter, now); });
+  auto scalars =
+      llvm::filter_to_vector(loop.getRegionIterArgs(), [](Value carried) {
+        return !isa<TensorType>(carried.getType());
+      });
+  state = buildDryRun(builder, loop, scalars, state, copies,
+                      [&](ValueRange now) { return inspectTrip(now); });
   Value continues = state.front();
-  continues.getDefiningOp<scf::ForOp>().setUnsignedCmp(loop.getUnsignedCmp());
 
   for (auto [number, sum] : llvm::enumerate(sums)) {
     ArrayRef<Value> rest = ArrayRef(state).drop_front(1 + 3 * number);
     buildSum(sum, {rest[0], rest[1], rest[2]}, continues);
   }
-  loop.setUpperBound(
-      builder.select(continues, loop.getLowerBound(), loop.getUpperBound()));
+  skipIf(builder, loop, continues);
 }
 
 } // namespace

@@ -135,12 +135,8 @@ Value Factors::areUsable(Builder &builder, ValueRange extents,
 
 Values getDemandedExtents(Builder &builder, const DemandAnalysis &demands,
                           Value result) {
-  Values extents;
-  for (auto [size, extent] :
-       llvm::zip_equal(demands.getDemand(result),
-                       cast<ShapedType>(result.getType()).getShape()))
-    extents.push_back(size ? size : builder.index(extent));
-  return extents;
+  return getExtents(builder, demands.getDemand(result),
+                    cast<ShapedType>(result.getType()).getShape());
 }
 
 Tile prepareInit(Builder &builder, const Tile &init) {

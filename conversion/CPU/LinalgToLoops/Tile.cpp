@@ -51,6 +51,13 @@ bool Tile::isDense() const {
          llvm::equal(strides, getRowMajorStrides(type), isConstantIntValue);
 }
 
+bool Tile::isWholeAlong(unsigned dim, Value extent) const {
+  if (!starts.empty() && !isZeroInteger(starts[dim]))
+    return false;
+  return sizes.empty() || sizes[dim] == extent ||
+         isConstantIntValue(sizes[dim], type.getDimSize(dim));
+}
+
 Value Tile::getAddress(Builder &builder, ValueRange indices) const {
   Value address = base;
   for (auto [index, stride] : llvm::zip(indices, strides))
@@ -80,20 +87,30 @@ Tile Tile::shifted(Builder &builder, unsigned dim, Value count) const {
   return result;
 }
 
-void buildNest(Builder &builder, ValueRange extents,
-               function_ref<void(ValueRange)> body) {
-  if (extents.empty())
-    return body({});
+Values getExtents(Builder &builder, ArrayRef<Value> demand,
+                  ArrayRef<int64_t> shape) {
+  Values extents;
+  for (auto [size, extent] : llvm::zip_equal(demand, shape))
+    extents.push_back(size ? size : builder.index(extent));
+  return extents;
+}
+
+Operation *buildNest(Builder &builder, ValueRange extents,
+                     function_ref<void(ValueRange)> body) {
+  if (extents.empty()) {
+    body({});
+    return nullptr;
+  }
   Values zeros(extents.size(), builder.index(0));
   Values ones(extents.size(), builder.index(1));
-  scf::ParallelOp::create(
+  return scf::ParallelOp::create(
       builder, zeros, extents, ones,
       [&](OpBuilder &, Location, ValueRange indices) { body(indices); });
 }
 
-void copyTile(Builder &builder, const Tile &from, const Tile &to,
-              ValueRange extents) {
-  buildNest(builder, extents, [&](ValueRange indices) {
+Operation *copyTile(Builder &builder, const Tile &from, const Tile &to,
+                    ValueRange extents) {
+  return buildNest(builder, extents, [&](ValueRange indices) {
     to.write(builder, indices, from.read(builder, indices));
   });
 }
@@ -120,7 +137,11 @@ Tile allocateLike(Builder &builder, const Tile &view,
                   function_ref<bool(unsigned)> isBroadcast) {
   Tile copy = view;
   int64_t bytes = getElementBytes(view.type);
-  for (int64_t dim : orderInnermostFirst(view)) {
+  SmallVector<int64_t> dims = orderInnermostFirst(view);
+  // Every other element is a cheap access only while that stride is a constant.
+  if (!dims.empty() && isConstantIntValue(view.strides[dims[0]], 2 * bytes))
+    bytes *= 2;
+  for (int64_t dim : dims) {
     copy.strides[dim] = builder.index(isBroadcast(dim) ? 0 : bytes);
     if (!isBroadcast(dim))
       bytes *= view.type.getDimSize(dim);
@@ -144,9 +165,9 @@ Tile snapshotIf(Builder &builder, const Tile &view, Value condition) {
     return isZeroInteger(view.strides[dim]);
   });
   builder.when(builder.unlikely(condition), [&] {
-    copyTile(builder, view, copy, view.sizes);
-    if (!isTrue(condition))
-      builder.getBlock()->back().setAttr(kColdAttribute, builder.getUnitAttr());
+    Operation *nest = copyTile(builder, view, copy, view.sizes);
+    if (nest && !isTrue(condition))
+      nest->setAttr(kColdAttribute, builder.getUnitAttr());
   });
   return selectTile(builder, condition, copy, view);
 }

@@ -26,6 +26,8 @@ struct Tile {
 
   /// Whether every element is in memory, in row-major order without gaps.
   bool isDense() const;
+  /// Whether `other` has no place along `dim` below `extent`, by their forms.
+  bool isWholeAlong(unsigned dim, mlir::Value extent) const;
   Values getExtents(Builder &builder) const {
     return builder.indices(type.getShape());
   }
@@ -42,14 +44,21 @@ struct Tile {
   Tile shifted(Builder &builder, unsigned dim, mlir::Value count) const;
 };
 
-/// An `scf.parallel` from zero to `extents`, or just its body if there are
-/// none.
-void buildNest(Builder &builder, mlir::ValueRange extents,
-               llvm::function_ref<void(mlir::ValueRange indices)> body);
+using Tiles = llvm::SmallVector<Tile, 2>;
 
-/// Copies the elements below `extents`.
-void copyTile(Builder &builder, const Tile &from, const Tile &to,
-              mlir::ValueRange extents);
+/// The sizes of a `DemandAnalysis::Demand`, or of `shape` where it has none.
+Values getExtents(Builder &builder, llvm::ArrayRef<mlir::Value> demand,
+                  llvm::ArrayRef<int64_t> shape);
+
+/// An `scf.parallel` from zero to `extents`, or just its body if there are
+/// none. Then the result is null.
+mlir::Operation *
+buildNest(Builder &builder, mlir::ValueRange extents,
+          llvm::function_ref<void(mlir::ValueRange indices)> body);
+
+/// Copies the elements below `extents`, in the nest that it gives.
+mlir::Operation *copyTile(Builder &builder, const Tile &from, const Tile &to,
+                          mlir::ValueRange extents);
 
 /// A dense copy in the scratch area.
 Tile copyToScratch(Builder &builder, const Tile &tile);

@@ -1,8 +1,10 @@
 #include "conversion/CPU/LoopsToVector/Strip.h"
 
+#include "conversion/CPU/LoopsToVector/Quotients.h"
 #include "dialects/cpu/Analysis/LaneChoice.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -14,20 +16,24 @@ class StripBuilder {
 public:
   StripBuilder(Builder &builder, Row &row, Value start, Value length)
       : builder(builder), row(row), body(row.body), start(start),
-        length(length) {}
+        length(length), vectors(row.sharedVectors) {}
 
-  Values build(ValueRange oldTotals);
+  /// Builds the operations that `isWanted` accepts.
+  Values build(ValueRange oldTotals, function_ref<bool(Operation *)> isWanted);
+
+  Value getVector(Value scalar);
+  const IRMapping &getVectors() const { return vectors; }
 
 private:
   using AccessBuilder = function_ref<Values(Value address, Value stride)>;
 
   VectorType vectorOf(Type element) const { return row.shape.clone(element); }
-  Value getVector(Value scalar);
   Value getMask(Value scalar) {
     return isTrue(scalar) ? Value() : getVector(scalar);
   }
   Value getLaneNumbers(Type type);
-  Value getPositions(Type type);
+  Value getFirstLane(Value linear);
+  Value buildLinear(Value scalar);
 
   Values access(Value address, Type element, AccessBuilder build);
   Value load(Value address, Type element, Value mask);
@@ -36,6 +42,9 @@ private:
 
   Value buildInside(InsideOp op);
   Value buildLoad(LoadOp op);
+  void buildSegment(const Bundle &segment);
+  void buildDivisions(const Bundle &divisions);
+  void buildOp(Operation *op, Values &totals, ValueRange oldTotals);
   void buildElementwise(Operation *op);
 
   Builder &builder;
@@ -53,9 +62,21 @@ Value StripBuilder::getLaneNumbers(Type type) {
   return builder.castInteger(step, vectorOf(type));
 }
 
-Value StripBuilder::getPositions(Type type) {
-  Value first = builder.splat(builder.castInteger(start, type), row.shape);
-  return builder.add(getLaneNumbers(type), first);
+Value StripBuilder::getFirstLane(Value linear) {
+  Value offset = builder.mul(start, row.strides.lookup(linear));
+  return builder.add(row.scalars.lookupOrDefault(linear),
+                     builder.castInteger(offset, linear.getType()));
+}
+
+/// One addition, whatever it took to compute `scalar`: the product is the same
+/// in every strip.
+Value StripBuilder::buildLinear(Value scalar) {
+  Type type = scalar.getType();
+  Value stride = builder.castInteger(row.strides.lookup(scalar), type);
+  Value steps = getLaneNumbers(type);
+  if (!isOneInteger(stride))
+    steps = builder.mul(steps, builder.splat(stride, row.shape));
+  return builder.add(steps, builder.splat(getFirstLane(scalar), row.shape));
 }
 
 Value StripBuilder::getVector(Value scalar) {
@@ -63,7 +84,8 @@ Value StripBuilder::getVector(Value scalar) {
     return known;
   // The only varying value without a defining operation is the index.
   if (body.varies(scalar))
-    return getPositions(scalar.getType());
+    return builder.add(getLaneNumbers(scalar.getType()),
+                       builder.splat(start, row.shape));
   return builder.splat(row.scalars.lookupOrDefault(scalar), row.shape);
 }
 
@@ -71,8 +93,7 @@ Values StripBuilder::access(Value address, Type element, AccessBuilder build) {
   Value stride = row.strides.lookupOrNull(address);
   if (!stride)
     return build(getVector(address), {});
-  Value first = builder.add(row.scalars.lookupOrDefault(address),
-                            builder.mul(start, stride));
+  Value first = getFirstLane(address);
   // A stride that is a kernel argument is usually one element.
   Value isContiguous =
       builder.equal(stride, builder.index(getElementBytes(element)));
@@ -114,7 +135,8 @@ Value StripBuilder::buildInside(InsideOp op) {
     return builder.less(index, getVector(op.getSize()));
   }
   Type narrow = builder.getI32Type();
-  Value left = builder.sub(row.scalars.lookupOrDefault(op.getSize()), start);
+  Value left = builder.sub(row.scalars.lookupOrDefault(op.getSize()),
+                           getFirstLane(op.getIndex()));
   Value limit = builder.splat(builder.castInteger(left, narrow), row.shape);
   return builder.less(getLaneNumbers(narrow), limit);
 }
@@ -134,32 +156,75 @@ void StripBuilder::buildElementwise(Operation *op) {
     result.setType(vectorOf(result.getType()));
 }
 
-Values StripBuilder::build(ValueRange oldTotals) {
+void StripBuilder::buildDivisions(const Bundle &divisions) {
+  Value divisor = divisions.front()->getOperand(1);
+  Values dividends = llvm::map_to_vector(
+      divisions, [&](Operation *op) { return getVector(op->getOperand(0)); });
+  Values quotients = buildQuotients(builder, dividends,
+                                    body.varies(divisor)
+                                        ? getVector(divisor)
+                                        : row.scalars.lookupOrDefault(divisor),
+                                    length);
+  for (auto [op, quotient] : llvm::zip_equal(divisions, quotients))
+    vectors.map(op->getResult(0), quotient);
+}
+
+void StripBuilder::buildSegment(const Bundle &segment) {
+  auto [address, type] = *getAccess(segment.front());
+  Value first = getFirstLane(address);
+  if (isa<StoreOp>(segment.front())) {
+    Values fields = llvm::map_to_vector(segment, [&](Operation *store) {
+      return getVector(cast<StoreOp>(store).getValue());
+    });
+    SegmentStoreOp::create(builder, fields, first, length);
+    return;
+  }
+  auto load = SegmentLoadOp::create(
+      builder, SmallVector<Type>(segment.size(), vectorOf(type)), first,
+      length);
+  for (auto [field, vector] : llvm::zip_equal(segment, load.getFields()))
+    vectors.map(field->getResult(0), vector);
+}
+
+void StripBuilder::buildOp(Operation *op, Values &totals,
+                           ValueRange oldTotals) {
+  if (const Bundle *bundle = body.getBundle(op)) {
+    if (op != bundle->front())
+      return;
+    return isa<arith::DivFOp>(op) ? buildDivisions(*bundle)
+                                  : buildSegment(*bundle);
+  }
+  auto define = [&](Value vector) { vectors.map(op->getResult(0), vector); };
+  TypeSwitch<Operation *>(op)
+      .Case([&](InsideOp inside) { define(buildInside(inside)); })
+      .Case([&](LoadOp load) { define(buildLoad(load)); })
+      .Case([&](StoreOp op) {
+        Value vector = getVector(op.getValue());
+        store(vector, op.getAddress(), getMask(op.getMask()));
+      })
+      .Case([&](AccumulateOp op) {
+        if (llvm::is_contained(body.getReductions(), op))
+          return totals.push_back(reduce(op, oldTotals[totals.size()]));
+        Value old = load(op.getAddress(), op.getValue().getType(), {});
+        store(builder.combine(op.getKind(), old, getVector(op.getValue())),
+              op.getAddress(), {});
+      })
+      .Default([&](Operation *) {
+        if (body.readsLaneNumbers(op))
+          define(buildLinear(op->getResult(0)));
+        else
+          buildElementwise(op);
+      });
+}
+
+Values StripBuilder::build(ValueRange oldTotals,
+                           function_ref<bool(Operation *)> isWanted) {
   Values totals;
   Location rowLocation = builder.getLoc();
-  for (Operation *op : body.getOperations()) {
+  for (Operation *op :
+       llvm::make_filter_range(body.getOperations(), isWanted)) {
     builder.setLoc(op->getLoc());
-    auto define = [&](Value vector) { vectors.map(op->getResult(0), vector); };
-    TypeSwitch<Operation *>(op)
-        .Case([&](InsideOp inside) { define(buildInside(inside)); })
-        .Case([&](LoadOp load) { define(buildLoad(load)); })
-        .Case([&](StoreOp op) {
-          Value vector = getVector(op.getValue());
-          store(vector, op.getAddress(), getMask(op.getMask()));
-        })
-        .Case([&](AccumulateOp op) {
-          if (llvm::is_contained(body.getReductions(), op))
-            return totals.push_back(reduce(op, oldTotals[totals.size()]));
-          Value old = load(op.getAddress(), op.getValue().getType(), {});
-          store(builder.combine(op.getKind(), old, getVector(op.getValue())),
-                op.getAddress(), {});
-        })
-        .Default([&](Operation *) {
-          if (body.readsLaneNumbers(op))
-            define(getPositions(op->getResultTypes()[0]));
-          else
-            buildElementwise(op);
-        });
+    buildOp(op, totals, oldTotals);
   }
   builder.setLoc(rowLocation);
   return totals;
@@ -169,23 +234,43 @@ Values StripBuilder::build(ValueRange oldTotals) {
 
 void Row::prepare(Builder &builder) {
   IndexAnalysis &analysis = body.getAnalysis();
+  auto prepareLinear = [&](Value value) {
+    analysis.buildCopy(builder, value, scalars);
+    strides.map(value, analysis.buildStride(builder, value, 0, scalars));
+  };
   for (Operation *op : body.getOperations()) {
     for (Value operand : op->getOperands())
       if (!body.varies(operand))
         analysis.buildCopy(builder, operand, scalars);
 
     std::optional<Access> access = getAccess(op);
-    if (access && analysis.isLinear(access->address, 0)) {
-      analysis.buildCopy(builder, access->address, scalars);
-      strides.map(access->address,
-                  analysis.buildStride(builder, access->address, 0, scalars));
-    }
+    if (access && analysis.isLinear(access->address, 0))
+      prepareLinear(access->address);
+    if (!access && body.readsLaneNumbers(op))
+      prepareLinear(isa<InsideOp>(op) ? op->getOperand(0) : op->getResult(0));
   }
 }
 
 Values buildStrip(Builder &builder, Row &row, Value start, Value length,
                   ValueRange totals) {
-  return StripBuilder(builder, row, start, length).build(totals);
+  auto isMissing = [&](Operation *op) {
+    return op->getNumResults() == 0 ||
+           !row.sharedVectors.contains(op->getResult(0));
+  };
+  return StripBuilder(builder, row, start, length).build(totals, isMissing);
+}
+
+void buildSharedVectors(Builder &builder, Row &row, Value start, Value length) {
+  StripBuilder strip(builder, row, start, length);
+  strip.build({}, [&](Operation *op) { return row.body.isShared(op); });
+  row.sharedVectors = strip.getVectors();
+}
+
+Value buildVectorOf(Value scalar, Builder &builder, Row &row, Value start,
+                    Value length) {
+  StripBuilder strip(builder, row, start, length);
+  strip.build({}, [](Operation *op) { return op->getNumResults() > 0; });
+  return strip.getVector(scalar);
 }
 
 } // namespace tilewright::cpu

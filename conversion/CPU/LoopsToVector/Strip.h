@@ -14,10 +14,12 @@ struct Row {
   /// Values at index zero, and so the uniform ones, as computed before the
   /// loop.
   mlir::IRMapping scalars;
-  /// The stride of each linear address.
+  /// The stride of each linear address, and of each other linear integer.
   mlir::IRMapping strides;
+  /// The vectors that all the rows share, if they were computed ahead of them.
+  mlir::IRMapping sharedVectors;
 
-  /// Computes the above at `builder`.
+  /// Computes the scalars and the strides at `builder`.
   void prepare(Builder &builder);
 };
 
@@ -27,5 +29,13 @@ struct Row {
 /// returned.
 Values buildStrip(Builder &builder, Row &row, mlir::Value start,
                   mlir::Value length, mlir::ValueRange totals);
+
+/// Computes `sharedVectors` for that strip.
+void buildSharedVectors(Builder &builder, Row &row, mlir::Value start,
+                        mlir::Value length);
+
+/// The vector of `scalar` for that strip, with none of the row's effects.
+mlir::Value buildVectorOf(mlir::Value scalar, Builder &builder, Row &row,
+                          mlir::Value start, mlir::Value length);
 
 } // namespace tilewright::cpu

@@ -2,7 +2,6 @@
 
 #include "dialects/cpu/Analysis/LaneChoice.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -20,12 +19,28 @@ static bool accumulatesIdentity(Operation *op) {
          value == getIdentity(accumulate.getKind(), value.getType());
 }
 
-VectorBody::VectorBody(scf::ParallelOp loop)
-    : position(loop.getInductionVars()[0]), end(loop.getUpperBound()[0]),
+VectorBody::VectorBody(scf::ParallelOp loop, MachineAttr machine)
+    : position(loop.getInductionVars()[0]), hasRows(loop.getNumLoops() > 1),
       analysis(loop) {
+  findOperations(*loop.getBody());
+  segments = findSegments(operations, analysis, machine.getMaxFields());
+  if (!loop->hasAttr(kColdAttribute))
+    divisions = findSharedDivisions(operations, analysis, machine);
+  reorder(operations);
+  findReductions();
+}
+
+void VectorBody::reorder(SmallVector<Operation *> order) {
+  operations = std::move(order);
+  for (const Bundle &bundle : llvm::concat<Bundle>(segments, divisions))
+    gatherBundle(operations, bundle);
+}
+
+void VectorBody::findOperations(Block &block) {
+  DenseSet<Value> needed;
   auto isVarying = [&](Value value) { return varies(value); };
-  auto isNeeded = [&](Value value) { return lastUsers.contains(value); };
-  for (Operation &op : llvm::reverse(loop.getBody()->without_terminator())) {
+  auto isNeeded = [&](Value value) { return needed.contains(value); };
+  for (Operation &op : llvm::reverse(block.without_terminator())) {
     if (accumulatesIdentity(&op))
       continue;
     bool isEffect = isa<StoreOp, AccumulateOp>(op);
@@ -42,16 +57,15 @@ VectorBody::VectorBody(scf::ParallelOp loop)
     if (isa<InsideOp>(op))
       laneBits = std::max(laneBits, 32U);
     for (Value operand : getVectorOperands(&op)) {
-      lastUsers.try_emplace(operand, &op);
+      needed.insert(operand);
       laneBits = std::max(laneBits, getElementBits(operand.getType()));
     }
   }
   std::ranges::reverse(operations);
   std::ranges::reverse(uniformEffects);
-  findReductions(/*hasRows=*/loop.getNumLoops() > 1);
 }
 
-void VectorBody::findReductions(bool hasRows) {
+void VectorBody::findReductions() {
   SmallVector<AccumulateOp> overColumns;
   for (Operation *op : operations) {
     auto accumulate = dyn_cast<AccumulateOp>(op);
@@ -70,8 +84,50 @@ void VectorBody::findReductions(bool hasRows) {
     reductions = overColumns;
 }
 
+const Bundle *VectorBody::getBundle(Operation *op) const {
+  for (const Bundle &bundle : llvm::concat<const Bundle>(segments, divisions))
+    if (llvm::is_contained(bundle, op))
+      return &bundle;
+  return nullptr;
+}
+
 bool VectorBody::readsLaneNumbers(Operation *op) const {
-  return isa<InsideOp, arith::IndexCastOp>(op) && op->getOperand(0) == position;
+  if (auto inside = dyn_cast<InsideOp>(op))
+    return !varies(inside.getSize()) &&
+           analysis.getConstantStride(inside.getIndex(), 0) == 1;
+  return op->getNumResults() == 1 && analysis.isLinear(op->getResult(0), 0);
+}
+
+Value VectorBody::getSoughtCondition() const {
+  auto isEffect = llvm::IsaPred<StoreOp, AccumulateOp>;
+  if (reductions.size() != 1 || hasColumnTotals ||
+      llvm::count_if(operations, isEffect) != 1)
+    return {};
+  AccumulateOp least = reductions.front();
+  auto select = least.getValue().getDefiningOp<arith::SelectOp>();
+  APInt none;
+  if (!select || least.getKind() != arith::AtomicRMWKind::minu ||
+      !matchPattern(select.getFalseValue(), m_ConstantInt(&none)) ||
+      !none.isAllOnes() || none.getBitWidth() < 32)
+    return {};
+  auto index = select.getTrueValue().getDefiningOp<arith::IndexCastOp>();
+  return index && index.getIn() == position ? select.getCondition() : Value();
+}
+
+bool VectorBody::isShared(Operation *op) const {
+  return op->getNumResults() > 0 && !analysis.dependsOn(op->getResult(0), 1);
+}
+
+bool VectorBody::hasSharedLoads() const {
+  auto shared = llvm::make_filter_range(
+      operations, [&](Operation *op) { return isShared(op); });
+  // LLVM makes a widening instruction only of an extension in the same loop.
+  auto feedsProduct = [](Operation *op) {
+    return isExtension(op) &&
+           llvm::any_of(op->getUsers(), llvm::IsaPred<arith::MulIOp>);
+  };
+  return hasRows && llvm::any_of(shared, llvm::IsaPred<LoadOp>) &&
+         llvm::none_of(shared, feedsProduct);
 }
 
 SmallVector<Value> VectorBody::getVectorOperands(Operation *op) const {
@@ -84,74 +140,6 @@ SmallVector<Value> VectorBody::getVectorOperands(Operation *op) const {
       analysis.isLinear(access->address, 0))
     operands.erase(llvm::find(operands, access->address));
   return operands;
-}
-
-/// An instruction takes one scalar operand at most, and a multiply-add only as
-/// a factor. Any other uniform operand occupies vector registers.
-Value VectorBody::getPinnedSplat(Operation *op) const {
-  auto areAllVarying = [&](ValueRange values) {
-    return llvm::all_of(values, [&](Value value) { return varies(value); });
-  };
-  if (auto fma = dyn_cast<math::FmaOp>(op))
-    return varies(fma.getC()) ? Value() : fma.getC();
-  if (auto select = dyn_cast<arith::SelectOp>(op))
-    return varies(select.getTrueValue()) || varies(select.getFalseValue())
-               ? Value()
-               : select.getFalseValue();
-  if (!isa<arith::AddFOp, arith::SubFOp>(op) ||
-      areAllVarying(op->getOperands()))
-    return {};
-  unsigned varying = varies(op->getOperand(0)) ? 0 : 1;
-  auto product = op->getOperand(varying).getDefiningOp<arith::MulFOp>();
-  return product && product.getFastmath() != arith::FastMathFlags::none
-             ? op->getOperand(1 - varying)
-             : Value();
-}
-
-unsigned VectorBody::countRegisters(MachineAttr machine, unsigned group) const {
-  auto sizeOf = [&](Value value) {
-    return std::max(1U, group * getElementBits(value.getType()) / laneBits);
-  };
-  unsigned reserved = 0;
-  for (AccumulateOp reduction : reductions)
-    reserved += sizeOf(reduction.getValue());
-
-  SetVector<Value> splats;
-  DenseSet<Value> live;
-  unsigned current = 0;
-  unsigned peak = group;
-  bool hasMasks = false;
-  for (Operation *op : operations) {
-    if (Value splat = getPinnedSplat(op); splat && splats.insert(splat))
-      reserved += machine.getScalable() ? sizeOf(splat) : 1;
-    for (Value operand : op->getOperands())
-      if (lastUsers.lookup(operand) == op && live.erase(operand))
-        current -= sizeOf(operand);
-    for (Value result : op->getResults()) {
-      if (result.getType().isInteger(1))
-        hasMasks = true;
-      else if (live.insert(result).second)
-        current += sizeOf(result);
-    }
-    peak = std::max(peak, current);
-  }
-  // A long body can afford to rebuild a few splats in every strip.
-  constexpr size_t kOpsPerRebuiltSplat = 20;
-  if (machine.getScalable())
-    for (Value splat : splats.getArrayRef().take_front(operations.size() /
-                                                       kOpsPerRebuiltSplat))
-      reserved -= sizeOf(splat);
-  // One mask register spoils a whole group for data.
-  return reserved + peak + (hasMasks ? group : 0);
-}
-
-unsigned VectorBody::chooseGroup(MachineAttr machine) const {
-  unsigned group = machine.getMaxGroup();
-  if (std::optional<int64_t> longest = getUpperBound(end))
-    group = machine.getFilledGroup(*longest, laneBits, group);
-  while (group > 1 && countRegisters(machine, group) > machine.getRegisters())
-    group /= 2;
-  return group;
 }
 
 } // namespace tilewright::cpu

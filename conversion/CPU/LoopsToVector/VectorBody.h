@@ -1,8 +1,8 @@
-// What a row's loop computes on vectors, and how many registers that takes.
+// What a row's loop computes on vectors.
 
 #pragma once
 
-#include "dialects/cpu/Analysis/IndexAnalysis.h"
+#include "conversion/CPU/LoopsToVector/Bundles.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -10,9 +10,9 @@ namespace tilewright::cpu {
 
 class VectorBody {
 public:
-  explicit VectorBody(mlir::scf::ParallelOp loop);
+  VectorBody(mlir::scf::ParallelOp loop, MachineAttr machine);
 
-  IndexAnalysis &getAnalysis() { return analysis; }
+  IndexAnalysis &getAnalysis() const { return analysis; }
   bool varies(mlir::Value value) const { return analysis.dependsOn(value, 0); }
 
   /// The operations that run for every strip of the row, in order.
@@ -26,28 +26,42 @@ public:
     return uniformEffects;
   }
 
-  /// Whether `op` is built from the lane numbers, not from a vector of indices.
+  /// The segment, or the divisions, that `op` is built together with; or null.
+  const Bundle *getBundle(mlir::Operation *op) const;
+  /// The operands of `op` that have to be vectors.
+  llvm::SmallVector<mlir::Value> getVectorOperands(mlir::Operation *op) const;
+
+  /// Whether `op` gives an integer that is linear along the row, or tests one
+  /// against a size. It is then built from the lane numbers, not from vectors.
   bool readsLaneNumbers(mlir::Operation *op) const;
+
+  /// If the loop only looks for the first index at which a condition holds:
+  /// that condition. Otherwise null.
+  mlir::Value getSoughtCondition() const;
+
+  /// Whether `op` is one of the operations that give the same vector in all
+  /// the rows.
+  bool isShared(mlir::Operation *op) const;
+  bool hasSharedLoads() const;
 
   /// The width of the widest lane.
   unsigned getLaneBits() const { return laneBits; }
 
-  /// The largest register group that the row fills and that avoids spills.
-  unsigned chooseGroup(MachineAttr machine) const;
+  /// Takes the operations in another order, apart from their bundles.
+  void reorder(llvm::SmallVector<mlir::Operation *> order);
 
 private:
-  void findReductions(bool hasRows);
-  llvm::SmallVector<mlir::Value> getVectorOperands(mlir::Operation *op) const;
-  mlir::Value getPinnedSplat(mlir::Operation *op) const;
-  unsigned countRegisters(MachineAttr machine, unsigned group) const;
+  void findOperations(mlir::Block &block);
+  void findReductions();
 
   mlir::Value position;
-  mlir::Value end;
-  IndexAnalysis analysis;
+  bool hasRows;
+  mutable IndexAnalysis analysis;
   llvm::SmallVector<mlir::Operation *> operations;
   llvm::SmallVector<AccumulateOp> reductions;
   llvm::SmallVector<mlir::Operation *> uniformEffects;
-  llvm::DenseMap<mlir::Value, mlir::Operation *> lastUsers;
+  llvm::SmallVector<Bundle> segments;
+  llvm::SmallVector<Bundle> divisions;
   unsigned laneBits = 8;
   bool hasColumnTotals = false;
 };

@@ -1,5 +1,6 @@
 #include "conversion/CPU/Passes.h"
 
+#include "conversion/CPU/LoopsToVector/Registers.h"
 #include "conversion/CPU/LoopsToVector/Strip.h"
 #include "dialects/cpu/Analysis/LaneChoice.h"
 
@@ -16,6 +17,11 @@ namespace {
 
 /// A longer body gains too little from a second copy for whole vectors.
 constexpr size_t kMaxPeeledOps = 48;
+
+/// Hardware prefetchers follow about this many rows at once.
+constexpr int64_t kFewRows = 8;
+/// In smaller groups, the loop's own instructions cost what sharing saves.
+constexpr unsigned kSmallestSharingGroup = 4;
 
 /// What combining `count` copies of `value` gives.
 Value combineCopies(Builder &builder, arith::AtomicRMWKind kind, Value value,
@@ -38,8 +44,8 @@ Value combineCopies(Builder &builder, arith::AtomicRMWKind kind, Value value,
 class RowVectorizer {
 public:
   RowVectorizer(scf::ParallelOp loop, MachineAttr machine)
-      : loop(loop), machine(machine), body(loop), builder(loop),
-        group(body.chooseGroup(machine)),
+      : loop(loop), machine(machine), body(loop, machine), builder(loop),
+        keepsShared(shouldKeepShared()), group(chooseGroup(keepsShared)),
         row{body,
             machine.getVectorType(builder.getIntegerType(body.getLaneBits()),
                                   group, body.getLaneBits())},
@@ -49,10 +55,16 @@ public:
   void reportAccesses(DenseSet<Location> &reported);
 
 private:
-  bool fitsGroupOf(unsigned registerBits) const {
-    std::optional<int64_t> longest = getUpperBound(end);
-    return longest && *longest * body.getLaneBits() <= group * registerBits;
+  bool fitsBits(int64_t bits) {
+    std::optional<int64_t> longest = getUpperBound(loop.getUpperBound()[0]);
+    return longest && *longest * body.getLaneBits() <= bits;
   }
+  unsigned chooseGroup(bool withShared) {
+    return RegisterPressure(body, machine, withShared)
+        .chooseGroup(getUpperBound(loop.getUpperBound()[0]));
+  }
+  bool areRowsShort(unsigned inGroup);
+  bool shouldKeepShared();
   void buildUniformEffects();
   Values forEachRow(ValueRange totals, function_ref<Values(ValueRange)> build);
   void forEachRow(function_ref<void()> build);
@@ -60,6 +72,7 @@ private:
   Value loadTotal(AccumulateOp op);
   void buildShortRow(Value start, Value length);
   void buildLongRow();
+  void buildSearch(Value condition);
   void buildVectorPart();
 
   Values forEachStrip(ValueRange totals,
@@ -70,11 +83,33 @@ private:
   MachineAttr machine;
   VectorBody body;
   Builder builder;
+  /// Whether what the rows have in common is computed once for each strip.
+  bool keepsShared;
   unsigned group;
   Row row;
   Value begin;
   Value end;
 };
+
+bool RowVectorizer::areRowsShort(unsigned inGroup) {
+  int64_t shortStrips = body.getReductions().empty() ? 2 : 1;
+  return machine.getScalable() &&
+         fitsBits(shortStrips * inGroup * machine.getRegisterBits());
+}
+
+/// That puts the loop over the rows inside, which is fine for memory only while
+/// the rows are short or few.
+bool RowVectorizer::shouldKeepShared() {
+  if (!body.hasSharedLoads())
+    return false;
+  unsigned kept = chooseGroup(/*withShared=*/true);
+  if (kept < std::min(chooseGroup(/*withShared=*/false), kSmallestSharingGroup))
+    return false;
+  std::optional<int64_t> rows = getUpperBound(loop.getUpperBound()[1]);
+  return body.reducesColumns() || areRowsShort(kept) ||
+         (machine.getScalable() && body.getReductions().empty() && rows &&
+          *rows <= kFewRows);
+}
 
 void RowVectorizer::buildUniformEffects() {
   for (Operation *op : body.getUniformEffects()) {
@@ -118,8 +153,9 @@ void RowVectorizer::forEachRow(function_ref<void()> build) {
 Values RowVectorizer::forEachStrip(
     ValueRange totals, function_ref<Values(Value, Value, ValueRange)> strip) {
   constexpr unsigned kLeastScalableBits = 128;
-  if (fitsGroupOf(machine.getScalable() ? kLeastScalableBits
-                                        : machine.getRegisterBits()))
+  if (fitsBits(int64_t{group} * (machine.getScalable()
+                                     ? kLeastScalableBits
+                                     : machine.getRegisterBits())))
     return strip(begin, builder.sub(end, begin), totals);
 
   Values carried{begin};
@@ -200,6 +236,33 @@ void RowVectorizer::buildLongRow() {
                   row.scalars.lookupOrDefault(op.getAddress()));
 }
 
+/// Stops at the first strip that has a match. An earlier part of the row may
+/// have had one already.
+void RowVectorizer::buildSearch(Value condition) {
+  row.prepare(builder);
+  AccumulateOp least = body.getReductions().front();
+  Value known = arith::IndexCastUIOp::create(builder, builder.getIndexType(),
+                                             loadTotal(least));
+  Value limit = builder.createOrFold<arith::MinUIOp>(known, end);
+  builder.when(builder.less(begin, limit), [&] {
+    Value found = builder.repeat(begin, [&](ValueRange current) {
+      Value start = current.front();
+      Value length =
+          StripLengthOp::create(builder, builder.sub(limit, start), row.shape);
+      Value matches = buildVectorOf(condition, builder, row, start, length);
+      Value misses = FindFirstOp::create(builder, matches, length);
+      Value next = builder.add(start, misses);
+      return std::pair(builder.both(builder.equal(misses, length),
+                                    builder.less(next, limit)),
+                       Values{next});
+    })[0];
+    builder.when(builder.less(found, limit), [&] {
+      builder.store(builder.castInteger(found, least.getValue().getType()),
+                    row.scalars.lookupOrDefault(least.getAddress()));
+    });
+  });
+}
+
 /// One strip of every row, with the columns' totals in registers throughout.
 void RowVectorizer::buildColumns(Value start, Value length) {
   IRMapping atStart;
@@ -221,13 +284,17 @@ void RowVectorizer::buildColumns(Value start, Value length) {
 }
 
 void RowVectorizer::buildVectorPart() {
-  unsigned shortStrips = body.getReductions().empty() ? 2 : 1;
-  bool areRowsShort = machine.getScalable() &&
-                      fitsGroupOf(shortStrips * machine.getRegisterBits());
-  if (!areRowsShort && !body.reducesColumns())
+  if (Value condition = body.getSoughtCondition())
+    return forEachRow([&] { buildSearch(condition); });
+  if (!areRowsShort(group) && !body.reducesColumns() && !keepsShared)
     return forEachRow([&] { buildLongRow(); });
   // The rows share the choice of a length, so their loop goes inside.
   forEachStrip({}, [&](Value start, Value length, ValueRange) {
+    if (keepsShared) {
+      row.scalars.map(loop.getInductionVars()[1], loop.getLowerBound()[1]);
+      row.prepare(builder);
+      buildSharedVectors(builder, row, start, length);
+    }
     if (body.reducesColumns())
       buildColumns(start, length);
     else
@@ -237,6 +304,8 @@ void RowVectorizer::buildVectorPart() {
 }
 
 void RowVectorizer::run() {
+  if (!loop->hasAttr(kColdAttribute))
+    body.reorder(RegisterPressure(body, machine, keepsShared).schedule(group));
   builder.when(buildIsNotEmpty(builder, loop), [&] {
     if (!body.getOperations().empty())
       buildVectorPart();
@@ -254,7 +323,7 @@ void RowVectorizer::reportAccesses(DenseSet<Location> &reported) {
     bool isLinear = analysis.isLinear(access->address, 0);
     std::optional<int64_t> stride =
         analysis.getConstantStride(access->address, 0);
-    if (stride == getElementBytes(access->type) ||
+    if (stride == getElementBytes(access->type) || body.getBundle(op) ||
         !reported.insert(op->getLoc()).second)
       continue;
 

@@ -1,31 +1,72 @@
 #include "conversion/CPU/TritonToLinalg/Reductions.h"
 
-#include "dialects/cpu/IR/Dialect.h"
+#include "dialects/cpu/Analysis/Combiners.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 
 namespace tilewright::cpu {
 
-std::optional<arith::AtomicRMWKind> getStandardCombiner(tt::ReduceOp op) {
-  Block &body = op.getCombineOp().front();
-  if (op->getNumOperands() != 1 || body.getOperations().size() != 2)
-    return std::nullopt;
-  Type type = body.getArgument(0).getType();
-  if (!type.isIntOrFloat() ||
-      getElementBits(type) < (isa<FloatType>(type) ? 32 : 8))
-    return std::nullopt;
-  Operation &step = body.front();
-  std::optional<arith::AtomicRMWKind> kind = getReductionKind(&step);
-  bool combinesBoth =
-      kind && body.getTerminator()->getOperand(0) == step.getResult(0) &&
-      llvm::all_of(body.getArguments(), [&](Value argument) {
-        return llvm::is_contained(step.getOperands(), argument);
-      });
-  return combinesBoth ? kind : std::nullopt;
+bool isShortReduction(tt::ReduceOp op) {
+  ArrayRef<int64_t> shape = tt::getShape(op->getOperand(0).getType());
+  int64_t length = shape[op.getAxis()];
+  auto isPlainArithmetic = [](Operation &step) {
+    return step.getNumRegions() == 0 && isMemoryEffectFree(&step);
+  };
+  // Down the columns, a standard reduction keeps its totals in registers.
+  bool hasLanes = op.getAxis() + 1 < shape.size() && getStandardCombiner(op);
+  int64_t longest = MachineAttr::lookupOrPlain(op).getMaxFields();
+  return length > 1 &&
+         length <= (hasLanes ? std::min<int64_t>(2, longest) : longest) &&
+         llvm::product_of(shape) / length >= kEnoughLanes &&
+         llvm::all_of(op.getCombineOp().front(), isPlainArithmetic);
+}
+
+/// Combines neighbouring groups of `count` values, in order, until one is left.
+static Values combineTree(Builder &builder, Block &combiner, ValueRange groups,
+                          size_t count) {
+  if (groups.size() == count)
+    return groups;
+  size_t half = groups.size() / 2;
+  Values both = combineTree(builder, combiner, groups.take_front(half), count);
+  both.append(combineTree(builder, combiner, groups.drop_front(half), count));
+  return builder.cloneBody(combiner, both);
+}
+
+void convertShortReduction(Builder &builder, tt::ReduceOp op) {
+  ArrayRef<int64_t> shape = tt::getShape(op->getOperand(0).getType());
+  int64_t rank = std::ssize(shape) - 1;
+  AffineMap identity = builder.getMultiDimIdentityMap(rank);
+  Values slices;
+  SmallVector<AffineMap> maps;
+  for (int64_t position : llvm::seq(shape[op.getAxis()])) {
+    llvm::append_range(slices, op->getOperands());
+    maps.append(op->getNumOperands(),
+                identity.insertResult(builder.getAffineConstantExpr(position),
+                                      op.getAxis()));
+  }
+  maps.push_back(identity);
+
+  SmallVector<utils::IteratorType> iterators(rank,
+                                             utils::IteratorType::parallel);
+  for (OpResult result : op->getResults()) {
+    auto yield = [&](OpBuilder &, Location, ValueRange elements) {
+      Values totals = combineTree(builder, op.getCombineOp().front(),
+                                  elements.drop_back(), op->getNumOperands());
+      linalg::YieldOp::create(builder, totals[result.getResultNumber()]);
+    };
+    Value empty =
+        tensor::EmptyOp::create(builder, result.getType(), ValueRange());
+    result.replaceAllUsesWith(
+        linalg::GenericOp::create(builder, TypeRange{result.getType()}, slices,
+                                  empty, maps, iterators, yield)
+            .getResult(0));
+  }
+  op.erase();
 }
 
 bool isSumFromZero(Value total, Operation *update) {

@@ -2,6 +2,7 @@
 
 #include "conversion/CPU/TritonToLinalg/Factors.h"
 #include "conversion/CPU/TritonToLinalg/Reductions.h"
+#include "dialects/cpu/Analysis/Combiners.h"
 #include "dialects/cpu/IR/Builder.h"
 #include "dialects/tt/IR/PrintFormat.h"
 
@@ -343,6 +344,9 @@ void convertToLinalg(Operation *op) {
     return convertPrint(builder, print);
   if (auto split = dyn_cast<tt::SplitOp>(op))
     return convertSplit(builder, split);
+  if (auto reduction = dyn_cast<tt::ReduceOp>(op);
+      reduction && isShortReduction(reduction))
+    return convertShortReduction(builder, reduction);
   if (auto assertion = dyn_cast<tt::AssertOp>(op))
     return convertAssert(builder, assertion);
   // Null for an operation that stays.

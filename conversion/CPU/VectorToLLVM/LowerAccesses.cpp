@@ -1,8 +1,9 @@
 #include "conversion/CPU/Passes.h"
 
-#include "dialects/cpu/IR/Builder.h"
+#include "conversion/CPU/VectorToLLVM/LaneLowering.h"
 #include "dialects/tt/IR/Dialect.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -15,64 +16,48 @@ namespace tilewright::cpu {
 
 namespace {
 
-StringRef getReductionName(arith::AtomicRMWKind kind) {
-  using Kind = arith::AtomicRMWKind;
-  static constexpr std::pair<Kind, const char *> kNames[] = {
-      {Kind::addf, "fadd"},         {Kind::maxnumf, "fmax"},
-      {Kind::minnumf, "fmin"},      {Kind::maximumf, "fmaximum"},
-      {Kind::minimumf, "fminimum"}, {Kind::addi, "add"},
-      {Kind::maxs, "smax"},         {Kind::mins, "smin"},
-      {Kind::maxu, "umax"},         {Kind::minu, "umin"},
-      {Kind::andi, "and"},          {Kind::ori, "or"},
-      {Kind::xori, "xor"},          {Kind::mulf, "fmul"},
-      {Kind::muli, "mul"}};
-  for (auto [known, name] : kNames)
-    if (known == kind)
-      return name;
-  return "";
-}
-
 Operation *getLoop(Operation *op) {
   return op->getParentOfType<LoopLikeOpInterface>();
 }
 
-class AccessLowering {
+/// Where the lanes of an access are, and which of them count.
+struct Lanes {
+  Value address;
+  Value stride;
+  Value mask;
+  Value length;
+
+  template <typename AccessOp>
+  static Lanes of(AccessOp op) {
+    return {op.getAddress(), op.getStride(), op.getMask(), op.getLength()};
+  }
+};
+
+class AccessLowering : LaneLowering {
 public:
   AccessLowering(Operation *op, MachineAttr machine)
-      : builder(op), loop(getLoop(op)), hasLengths(machine.getScalable()) {}
+      : LaneLowering(op, machine), loop(getLoop(op)) {}
 
-  /// Gives the replacement of the result, if there is one.
-  Value lower(Operation *op);
+  /// Gives the replacements of the results.
+  Values lower(Operation *op);
 
 private:
   Type getStoredType(Type type);
   Value toStored(Value value);
   Value fromStored(Value value, Type type);
   Value toPointer(Value address);
-  Value toLength(Value length, VectorType type);
-  Value laneNumbers(VectorType shape, Type type) {
-    return LLVM::StepVectorOp::create(builder, shape.clone(type));
-  }
-  Value lengthToMask(Value length, VectorType type);
-  Value allLanes(VectorType type) {
-    return builder.splat(builder.boolean(true), type);
-  }
-  LLVM::CallIntrinsicOp call(const Twine &name, TypeRange results,
-                             ValueRange arguments);
-
   Value load(Type type, Value address, bool isVolatile = false);
   void store(Value value, Value address);
-  template <typename AccessOp>
-  Value accessVector(AccessOp op, VectorType type, Value stored);
+  Value accessVector(const Lanes &lanes, VectorType type, Value stored);
+  Value scaleLength(Value length, VectorType type, int64_t fields);
 
   Value lowerLoad(LoadOp op);
-  Value lowerMerge(Value head, Value tail, Value length);
-  Value lowerReduce(ReduceOp op);
-  Value lowerStripLength(StripLengthOp op);
+  Value lowerVectorLoad(VectorLoadOp op);
+  Values lowerSegmentLoad(SegmentLoadOp op);
+  void lowerSegmentStore(SegmentStoreOp op);
+  Value lowerSingle(Operation *op);
 
-  Builder builder;
   Operation *loop;
-  bool hasLengths;
 };
 
 Type AccessLowering::getStoredType(Type type) {
@@ -114,23 +99,6 @@ Value AccessLowering::toPointer(Value address) {
                              builder.castInteger(sum.getRhs(), bits));
 }
 
-Value AccessLowering::toLength(Value length, VectorType type) {
-  return builder.castInteger(length ? length : builder.countLanes(type),
-                             builder.getI32Type());
-}
-
-Value AccessLowering::lengthToMask(Value length, VectorType type) {
-  Value limit = builder.splat(toLength(length, type), type);
-  return builder.less(laneNumbers(type, builder.getI32Type()), limit);
-}
-
-LLVM::CallIntrinsicOp AccessLowering::call(const Twine &name, TypeRange results,
-                                           ValueRange arguments) {
-  return LLVM::CallIntrinsicOp::create(
-      builder, results, builder.getStringAttr("llvm." + name), arguments,
-      builder.getAttr<LLVM::FastmathFlagsAttr>(LLVM::FastmathFlags::none));
-}
-
 Value AccessLowering::load(Type type, Value address, bool isVolatile) {
   return fromStored(LLVM::LoadOp::create(builder, getStoredType(type),
                                          toPointer(address),
@@ -145,11 +113,11 @@ void AccessLowering::store(Value value, Value address) {
 }
 
 /// Stores `stored`, or loads if it is null.
-template <typename AccessOp>
-Value AccessLowering::accessVector(AccessOp op, VectorType type, Value stored) {
-  Value address = op.getAddress();
-  bool isContiguous = !op.getStride() && !isa<VectorType>(address.getType());
-  if (isContiguous && !op.getMask() && !op.getLength()) {
+Value AccessLowering::accessVector(const Lanes &lanes, VectorType type,
+                                   Value stored) {
+  Value address = lanes.address;
+  bool isContiguous = !lanes.stride && !isa<VectorType>(address.getType());
+  if (isContiguous && !lanes.mask && !lanes.length) {
     if (!stored)
       return load(type, address);
     store(stored, address);
@@ -159,8 +127,8 @@ Value AccessLowering::accessVector(AccessOp op, VectorType type, Value stored) {
   Type wide = builder.getI64Type();
   Value pointer = toPointer(address);
   Value stride =
-      op.getStride() ? builder.castInteger(op.getStride(), wide) : Value();
-  Value mask = op.getMask() ? op.getMask() : allLanes(type);
+      lanes.stride ? builder.castInteger(lanes.stride, wide) : Value();
+  Value mask = lanes.mask ? lanes.mask : allLanes(type);
   StringRef verb = stored ? "store" : "load";
   if (!isContiguous && !(hasLengths && stride))
     verb = stored ? "scatter" : "gather";
@@ -168,7 +136,7 @@ Value AccessLowering::accessVector(AccessOp op, VectorType type, Value stored) {
   StringRef family = stride ? "experimental.vp.strided." : "vp.";
   Values arguments;
   if (hasLengths) {
-    arguments = {pointer, stride, mask, toLength(op.getLength(), type)};
+    arguments = {pointer, stride, mask, toLength(lanes.length, type)};
     llvm::erase(arguments, Value());
   } else {
     family = "masked.";
@@ -178,8 +146,8 @@ Value AccessLowering::accessVector(AccessOp op, VectorType type, Value stored) {
           builder, type.clone(pointer.getType()), builder.getI8Type(), pointer,
           builder.mul(steps, builder.splat(stride, type)));
     }
-    if (op.getLength())
-      mask = builder.both(lengthToMask(op.getLength(), type), mask);
+    if (lanes.length)
+      mask = builder.both(lengthToMask(lanes.length, type), mask);
     arguments = {pointer, mask};
     if (!stored)
       arguments.push_back(builder.zero(getStoredType(type)));
@@ -200,6 +168,62 @@ Value AccessLowering::accessVector(AccessOp op, VectorType type, Value stored) {
   return stored ? Value() : fromStored(access.getResult(0), type);
 }
 
+/// LLVM makes a segment access only if it sees that the length is a multiple.
+Value AccessLowering::scaleLength(Value length, VectorType type,
+                                  int64_t fields) {
+  if (!length)
+    return {};
+  Value narrow = toLength(length, type);
+  return arith::MulIOp::create(builder, narrow,
+                               builder.integer(narrow.getType(), fields),
+                               arith::IntegerOverflowFlags::nuw);
+}
+
+/// To load every element and drop some is faster than a short stride. It reads
+/// nothing before the first lane, nor after the last.
+Value AccessLowering::lowerVectorLoad(VectorLoadOp op) {
+  VectorType type = op.getType();
+  int64_t bytes = getElementBytes(type);
+  int64_t stride =
+      op.getStride() ? getConstantIntValue(op.getStride()).value_or(0) : 0;
+  bool isShort = stride == 2 * bytes || (!hasLengths && stride == 4 * bytes);
+  if (!isShort || op.getMask())
+    return accessVector(Lanes::of(op), type, /*stored=*/{});
+
+  int64_t fields = stride / bytes;
+  Value count = op.getLength() ? op.getLength() : builder.countLanes(type);
+  Value length =
+      builder.sub(builder.mul(count, fields), builder.index(fields - 1));
+  length = builder.max(length, builder.index(0));
+  auto wide = cast<VectorType>(getStoredType(widen(type, fields)));
+  Value records =
+      accessVector({.address = op.getAddress(), .length = length}, wide, {});
+  return fromStored(deinterleave(records, fields).front(), type);
+}
+
+Values AccessLowering::lowerSegmentLoad(SegmentLoadOp op) {
+  auto type = cast<VectorType>(op.getFields().front().getType());
+  int64_t count = op.getNumResults();
+  Lanes lanes{.address = op.getAddress(),
+              .length = scaleLength(op.getLength(), type, count)};
+  auto wide = cast<VectorType>(getStoredType(widen(type, count)));
+  Values fields = deinterleave(accessVector(lanes, wide, {}), count);
+  for (Value &field : fields)
+    field = fromStored(field, type);
+  return fields;
+}
+
+void AccessLowering::lowerSegmentStore(SegmentStoreOp op) {
+  Values fields = llvm::map_to_vector(
+      op.getFields(), [&](Value field) { return toStored(field); });
+  Lanes lanes{.address = op.getAddress(),
+              .length = scaleLength(op.getLength(),
+                                    cast<VectorType>(fields.front().getType()),
+                                    std::ssize(fields))};
+  Value records = interleave(fields);
+  accessVector(lanes, cast<VectorType>(records.getType()), records);
+}
+
 Value AccessLowering::lowerLoad(LoadOp op) {
   auto read = [&]() -> Values {
     return {load(op.getType(), op.getAddress(), op.getIsVolatile())};
@@ -208,60 +232,7 @@ Value AccessLowering::lowerLoad(LoadOp op) {
   return builder.branch(op.getMask(), read, skip)[0];
 }
 
-Value AccessLowering::lowerMerge(Value head, Value tail, Value length) {
-  auto type = cast<VectorType>(head.getType());
-  if (!hasLengths)
-    return builder.select(lengthToMask(length, type), head, tail);
-  return call("vp.merge", type,
-              {allLanes(type), head, tail, toLength(length, type)})
-      .getResult(0);
-}
-
-Value AccessLowering::lowerReduce(ReduceOp op) {
-  Value vector = op.getVector();
-  VectorType type = op.getVector().getType();
-  if (!hasLengths) {
-    if (op.getLength()) {
-      Value identity =
-          builder.constant(getIdentity(op.getKind(), op.getType()));
-      vector =
-          lowerMerge(vector, builder.splat(identity, type), op.getLength());
-    }
-    // By halves: LLVM would take a float maximum one lane after another.
-    for (int64_t half = type.getNumElements() / 2; half > 0; half /= 2) {
-      auto lanesFrom = [&](int64_t first) {
-        return vector::ShuffleOp::create(
-            builder, vector, vector,
-            llvm::to_vector(llvm::seq(first, first + half)));
-      };
-      Value lower = lanesFrom(0);
-      vector = builder.combine(op.getKind(), lower, lanesFrom(half));
-    }
-    return builder.combine(op.getKind(), op.getStart(),
-                           vector::ExtractOp::create(builder, vector, 0));
-  }
-  LLVM::CallIntrinsicOp reduction = call(
-      "vp.reduce." + getReductionName(op.getKind()), op.getType(),
-      {op.getStart(), vector, allLanes(type), toLength(op.getLength(), type)});
-  if (op.getKind() == arith::AtomicRMWKind::addf)
-    reduction.setFastmathFlags(LLVM::FastmathFlags::reassoc);
-  return reduction.getResult(0);
-}
-
-Value AccessLowering::lowerStripLength(StripLengthOp op) {
-  VectorType type = op.getVectorType();
-  if (!hasLengths)
-    return builder.min(op.getRemaining(), builder.countLanes(type));
-  Type narrow = builder.getI32Type();
-  Value length =
-      call("experimental.get.vector.length", narrow,
-           {builder.castInteger(op.getRemaining(), builder.getI64Type()),
-            builder.integer(narrow, type.getDimSize(0)), builder.boolean(true)})
-          .getResult(0);
-  return arith::IndexCastUIOp::create(builder, op.getType(), length);
-}
-
-Value AccessLowering::lower(Operation *op) {
+Value AccessLowering::lowerSingle(Operation *op) {
   return TypeSwitch<Operation *, Value>(op)
       .Case([&](InsideOp op) {
         return builder.less(op.getIndex(), op.getSize());
@@ -278,17 +249,28 @@ Value AccessLowering::lower(Operation *op) {
               op.getAddress());
         return Value();
       })
-      .Case([&](VectorLoadOp op) {
-        return accessVector(op, op.getType(), /*stored=*/{});
+      .Case([&](VectorLoadOp op) { return lowerVectorLoad(op); })
+      .Case([&](SegmentStoreOp op) {
+        lowerSegmentStore(op);
+        return Value();
       })
+      .Case([&](FindFirstOp op) { return lowerFindFirst(op); })
       .Case([&](VectorStoreOp op) {
-        return accessVector(op, op.getValue().getType(), op.getValue());
+        return accessVector(Lanes::of(op), op.getValue().getType(),
+                            op.getValue());
       })
       .Case([&](MergeOp op) {
         return lowerMerge(op.getHead(), op.getTail(), op.getLength());
       })
       .Case([&](ReduceOp op) { return lowerReduce(op); })
       .Case([&](StripLengthOp op) { return lowerStripLength(op); });
+}
+
+Values AccessLowering::lower(Operation *op) {
+  if (auto segment = dyn_cast<SegmentLoadOp>(op))
+    return lowerSegmentLoad(segment);
+  Value result = lowerSingle(op);
+  return result ? Values{result} : Values();
 }
 
 struct LowerAccesses : impl::LowerAccessesBase<LowerAccesses> {
@@ -298,10 +280,10 @@ struct LowerAccesses : impl::LowerAccessesBase<LowerAccesses> {
       return signalPassFailure();
     getOperation().walk([&](Operation *op) {
       if (!isa<InsideOp, LoadOp, StoreOp, AccumulateOp, VectorLoadOp,
-               VectorStoreOp, MergeOp, ReduceOp, StripLengthOp>(op))
+               VectorStoreOp, SegmentLoadOp, SegmentStoreOp, FindFirstOp,
+               MergeOp, ReduceOp, StripLengthOp>(op))
         return;
-      if (Value result = AccessLowering(op, *machine).lower(op))
-        op->getResult(0).replaceAllUsesWith(result);
+      op->replaceAllUsesWith(AccessLowering(op, *machine).lower(op));
       op->erase();
     });
   }

@@ -63,7 +63,7 @@ Demand DemandAnalysis::getDemand(Value tile) const {
 
 Demand DemandAnalysis::getLoopDemand(linalg::LinalgOp nest) const {
   Demand everything(nest.getNumLoops());
-  if (!isMemoryEffectFree(nest))
+  if (!isReadOnly(nest))
     return everything;
 
   std::optional<Demand> loops;
@@ -79,7 +79,27 @@ Demand DemandAnalysis::getLoopDemand(linalg::LinalgOp nest) const {
     else
       loops = forResult;
   }
-  return loops.value_or(everything);
+  Demand demand = loops.value_or(everything);
+  if (auto unrolled = nest->getAttrOfType<IntegerAttr>(kUnrolledAttribute))
+    demand[unrolled.getInt()] = nullptr;
+  return demand;
+}
+
+Demand DemandAnalysis::getScanDemand(tt::ScanOp scan) const {
+  std::optional<Demand> all;
+  for (Value result : scan->getResults()) {
+    if (result.use_empty())
+      continue;
+    if (all)
+      widen(*all, getDemand(result));
+    else
+      all = getDemand(result);
+  }
+  if (!all || !isMemoryEffectFree(scan))
+    return demandAll(scan->getResult(0));
+  if (scan.getReverse())
+    (*all)[scan.getAxis()] = nullptr;
+  return *all;
 }
 
 void DemandAnalysis::require(Value tile, Demand demand) {
@@ -125,6 +145,11 @@ void DemandAnalysis::visit(Operation *op) {
     return require(store.getValue(), store.getSizes());
   if (auto nest = dyn_cast<linalg::LinalgOp>(op))
     return visitNest(nest);
+  if (auto scan = dyn_cast<tt::ScanOp>(op)) {
+    for (Value operand : scan->getOperands())
+      require(operand, getScanDemand(scan));
+    return;
+  }
 
   auto loop =
       dyn_cast<scf::ForOp>(isa<scf::YieldOp>(op) ? op->getParentOp() : op);

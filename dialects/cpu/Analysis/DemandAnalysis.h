@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "dialects/tt/IR/Dialect.h"
+
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/Dominance.h"
 
@@ -23,6 +25,9 @@ public:
 
   /// The iterations of each loop of `nest` that matter.
   Demand getLoopDemand(mlir::linalg::LinalgOp nest) const;
+
+  /// The elements that `scan` has to go through.
+  Demand getScanDemand(tt::ScanOp scan) const;
 
 private:
   void visit(mlir::Operation *op);

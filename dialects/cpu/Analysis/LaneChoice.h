@@ -27,9 +27,14 @@ mlir::Value buildIsNotEmpty(Builder &builder, mlir::scf::ParallelOp nest);
 /// Whether a store's address is irregular, so that iterations may share it.
 bool scatters(mlir::scf::ParallelOp nest, const IndexAnalysis &analysis);
 
+/// Whether the rows of `outer` follow each other without a gap in every
+/// access, and nothing but addresses depends on the two indices.
+bool areRowsAdjacent(mlir::scf::ParallelOp nest, unsigned outer,
+                     unsigned inner);
+
 /// The dimension with the least estimated cost for each element: long, and
 /// with contiguous accesses. Scattered stores keep their row-major order.
 unsigned chooseLaneDimension(mlir::scf::ParallelOp nest,
-                             IndexAnalysis &analysis);
+                             IndexAnalysis &analysis, MachineAttr machine);
 
 } // namespace tilewright::cpu

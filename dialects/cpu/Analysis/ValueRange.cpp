@@ -1,5 +1,6 @@
 #include "dialects/cpu/Analysis/ValueRange.h"
 
+#include "dialects/cpu/Analysis/Combiners.h"
 #include "dialects/cpu/IR/Dialect.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -88,10 +89,24 @@ IntegerFacts findBinaryFacts(Operation *op, unsigned depth) {
     return {a.range.smax(b.range), a.bits.intersectWith(b.bits)};
   if (isa<arith::SelectOp>(op))
     return {a.range.unionWith(b.range), a.bits.intersectWith(b.bits)};
+  bool isShiftInRange = b.range.getUnsignedMax().ult(b.range.getBitWidth());
+  if (isa<arith::ShRUIOp>(op) && isShiftInRange)
+    return IntegerFacts::inRange(a.range.lshr(b.range));
+  if (isa<arith::ShRSIOp>(op) && isShiftInRange)
+    return IntegerFacts::inRange(a.range.ashr(b.range));
   // LLVM takes a divisor of zero to be impossible.
   if (isa<arith::RemSIOp>(op) && b.range.isAllPositive())
     return IntegerFacts::inRange(a.range.srem(b.range));
   return IntegerFacts::unknown(a.bits.getBitWidth());
+}
+
+IntegerFacts findSumFacts(tt::ReduceOp sum, unsigned depth) {
+  Value terms = sum->getOperand(0);
+  ConstantRange range = findFacts(terms, depth).range;
+  for (int64_t count = 1; count < tt::getShape(terms.getType())[sum.getAxis()];
+       count *= 2)
+    range = range.add(range);
+  return IntegerFacts::inRange(range);
 }
 
 IntegerFacts findFacts(Value value, unsigned depth) {
@@ -108,8 +123,14 @@ IntegerFacts findFacts(Value value, unsigned depth) {
   }
   Operation *op = value.getDefiningOp();
   if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp,
-          arith::MinSIOp, arith::MaxSIOp, arith::SelectOp, arith::RemSIOp>(op))
+          arith::MinSIOp, arith::MaxSIOp, arith::SelectOp, arith::RemSIOp,
+          arith::ShRSIOp, arith::ShRUIOp>(op))
     return findBinaryFacts(op, depth - 1);
+  if (isa<tt::BroadcastOp, tt::ExpandDimsOp, tt::ReshapeOp, tt::TransOp>(op))
+    return findFacts(op->getOperand(0), depth);
+  if (auto sum = dyn_cast<tt::ReduceOp>(op);
+      sum && getStandardCombiner(sum) == arith::AtomicRMWKind::addi)
+    return findSumFacts(sum, depth - 1);
   if (!isa<arith::ExtSIOp, arith::ExtUIOp, arith::TruncIOp, arith::IndexCastOp>(
           op))
     return IntegerFacts::unknown(width);
@@ -127,6 +148,15 @@ ConstantRange getValueRange(Value value, bool isSigned) {
   return facts.range.intersectWith(
       ConstantRange::fromKnownBits(facts.bits, isSigned),
       isSigned ? ConstantRange::Signed : ConstantRange::Unsigned);
+}
+
+NarrowType getNarrowestType(Value value) {
+  unsigned signedBits = getValueRange(value, true).getMinSignedBits();
+  unsigned unsignedBits = getValueRange(value, false).getActiveBits();
+  for (unsigned bits = 8; bits < getElementBits(value.getType()); bits *= 2)
+    if (signedBits <= bits || unsignedBits <= bits)
+      return {bits, /*isSigned=*/signedBits <= bits};
+  return {getElementBits(value.getType()), /*isSigned=*/true};
 }
 
 } // namespace tilewright::cpu

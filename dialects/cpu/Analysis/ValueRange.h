@@ -1,4 +1,4 @@
-// The values that a scalar integer can take.
+// The values that an integer, or the elements of a tile of integers, can take.
 
 #pragma once
 
@@ -11,5 +11,13 @@ namespace tilewright::cpu {
 /// signed or as unsigned. Known low bits count: whatever `x` is, `x * 64` is at
 /// least 63 below the largest integer. Looks only a few definitions deep.
 llvm::ConstantRange getValueRange(mlir::Value value, bool isSigned);
+
+struct NarrowType {
+  unsigned bits;
+  bool isSigned;
+};
+
+/// The narrowest integer type of whole bytes whose extension can give `value`.
+NarrowType getNarrowestType(mlir::Value value);
 
 } // namespace tilewright::cpu

@@ -8,6 +8,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace mlir;
 
@@ -240,6 +241,11 @@ std::optional<int64_t> getUpperBound(Value size) {
   // Sizes are never negative.
   if (isa_and_present<arith::AndIOp>(op))
     return getUpperBound(op->getOperand(0));
+  if (auto sum = dyn_cast_if_present<arith::AddIOp>(op)) {
+    std::optional<int64_t> base = getUpperBound(sum.getLhs());
+    std::optional<int64_t> extra = getConstantIntValue(sum.getRhs());
+    return base && extra ? llvm::checkedAdd(*base, *extra) : std::nullopt;
+  }
   if (auto shift = dyn_cast_if_present<arith::ShRUIOp>(op)) {
     std::optional<int64_t> whole = getUpperBound(shift.getLhs());
     int64_t amount = getConstantIntValue(shift.getRhs()).value_or(0);

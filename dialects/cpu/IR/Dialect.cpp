@@ -17,8 +17,11 @@ using namespace mlir;
 
 namespace tilewright::cpu {
 
+/// LLVM has no intrinsic that interleaves more vectors.
+constexpr unsigned kMostFields = 8;
+
 void CpuDialect::initialize() {
-  addAttributes<MachineAttr, VectorFmaAttr>();
+  addAttributes<CostsAttr, MachineAttr, VectorFmaAttr>();
   attachVectorFmaModel(*getContext());
   addOperations<
 #define GET_OP_LIST
@@ -29,6 +32,13 @@ void CpuDialect::initialize() {
 Operation *CpuDialect::materializeConstant(OpBuilder &builder, Attribute value,
                                            Type type, Location loc) {
   return arith::ConstantOp::materialize(builder, value, type, loc);
+}
+
+bool isReadOnly(Operation *op) {
+  auto effects = getEffectsRecursively(op);
+  return effects && llvm::all_of(*effects, [](const auto &effect) {
+           return isa<MemoryEffects::Read>(effect.getEffect());
+         });
 }
 
 unsigned getElementBits(Type type) {
@@ -76,6 +86,7 @@ LogicalResult VectorFmaAttr::verify(function_ref<InFlightDiagnostic()> error,
 LogicalResult MachineAttr::verify(function_ref<InFlightDiagnostic()> error,
                                   bool, unsigned registerBits,
                                   unsigned registers, unsigned maxGroup, bool,
+                                  unsigned maxFields, CostsAttr,
                                   ArrayAttr microkernels) {
   // Every vector needs a power-of-two number of lanes, even of 64 bits each.
   if (registerBits < 64 || !llvm::has_single_bit(registerBits))
@@ -83,6 +94,8 @@ LogicalResult MachineAttr::verify(function_ref<InFlightDiagnostic()> error,
   if (!llvm::has_single_bit(maxGroup) || maxGroup > registers)
     return error()
            << "`maxGroup` must be a power of two, and at most `registers`";
+  if (maxFields == 0 || maxFields > kMostFields)
+    return error() << "`maxFields` must be from 1 to " << kMostFields;
   if (microkernels)
     for (Attribute candidate : microkernels)
       if (!isa<MicrokernelAttr>(candidate))
@@ -90,12 +103,36 @@ LogicalResult MachineAttr::verify(function_ref<InFlightDiagnostic()> error,
   return success();
 }
 
-FailureOr<MachineAttr> MachineAttr::lookup(Operation *op) {
-  for (Operation *parent = op; parent; parent = parent->getParentOp())
-    if (auto machine = parent->getAttrOfType<MachineAttr>(kAttributeName))
+static MachineAttr findMachine(Operation *op) {
+  for (; op; op = op->getParentOp())
+    if (auto machine =
+            op->getAttrOfType<MachineAttr>(MachineAttr::kAttributeName))
       return machine;
+  return {};
+}
+
+FailureOr<MachineAttr> MachineAttr::lookup(Operation *op) {
+  if (MachineAttr machine = findMachine(op))
+    return machine;
   return op->emitError() << "the module has no '" << kAttributeName
                          << "' attribute";
+}
+
+MachineAttr MachineAttr::lookupOrPlain(Operation *op) {
+  if (MachineAttr machine = findMachine(op))
+    return machine;
+  return get(op->getContext(), /*scalable=*/false, /*registerBits=*/256,
+             /*registers=*/16, /*maxGroup=*/1, /*slowMasks=*/false,
+             /*maxFields=*/1, /*costs=*/{}, /*microkernels=*/{});
+}
+
+CostsAttr MachineAttr::getCostsOrTypical() const {
+  if (CostsAttr costs = getCosts())
+    return costs;
+  return CostsAttr::get(getContext(), /*arithmetic=*/1, /*divide=*/5,
+                        /*contiguous=*/1,
+                        /*segment=*/2, /*strided=*/1, /*indexed=*/2,
+                        /*reduction=*/10, /*latency=*/0);
 }
 
 VectorType MachineAttr::getVectorType(Type element, unsigned group,
@@ -134,6 +171,22 @@ LogicalResult LoadViewOp::verify() {
 
 LogicalResult StoreViewOp::verify() {
   return verifyView(*this, getValue().getType().getRank());
+}
+
+static LogicalResult verifyFields(Operation *op, TypeRange fields) {
+  if (fields.size() < 2 || fields.size() > kMostFields ||
+      !llvm::all_equal(fields))
+    return op->emitOpError("needs from 2 to ")
+           << kMostFields << " fields of one type";
+  return success();
+}
+
+LogicalResult SegmentLoadOp::verify() {
+  return verifyFields(*this, getFields().getTypes());
+}
+
+LogicalResult SegmentStoreOp::verify() {
+  return verifyFields(*this, getFields().getTypes());
 }
 
 OpFoldResult InsideOp::fold(FoldAdaptor adaptor) {

@@ -29,12 +29,22 @@ constexpr llvm::StringLiteral kScratchBytesAttribute = "cpu.scratch_bytes";
 /// On an `scf.parallel`: it runs rarely, so small code matters more than speed.
 constexpr llvm::StringLiteral kColdAttribute = "cpu.cold";
 
+/// On a `linalg.generic` or an `scf.parallel`: the number of a short loop that
+/// must be unrolled, because its iterations share much of their work.
+constexpr llvm::StringLiteral kUnrolledAttribute = "cpu.unrolled";
+
+/// Fewer elements than this are not worth a vector.
+constexpr int64_t kEnoughLanes = 8;
+
 /// On an addition to a total that is never -0.0: adding 0.0 may be left out.
 constexpr llvm::StringLiteral kIgnoresZerosAttribute = "cpu.ignores_zeros";
 
 /// On `select(wraps, comparison, true)`, in a mask: the bounds beside it say
 /// the same as the comparison unless an integer wraps around, which is rare.
 constexpr llvm::StringLiteral kWrappedMaskAttribute = "cpu.wrapped_mask";
+
+/// Whether `op` has no other effect than to read memory.
+bool isReadOnly(mlir::Operation *op);
 
 /// The width of a scalar type, or of a shaped type's elements.
 unsigned getElementBits(mlir::Type type);

@@ -23,6 +23,23 @@ def Cpu_Dialect : Dialect {
   let hasConstantMaterializer = 1;
 }
 
+def Cpu_CostsAttr : AttrDef<Cpu_Dialect, "Costs"> {
+  let mnemonic = "costs";
+  let summary = "The cycles that vector instructions take, which guide the vectorizer's choices";
+  let description = [{
+    `arithmetic`, `divide`, `contiguous` and `segment` count for each register: of one simple
+    operation, of one division of floats, of one contiguous access, and of an access that splits or
+    joins interleaved fields. `strided` and `indexed` count for each element of such an access.
+    `reduction` is what it takes to combine the lanes of one vector, and `latency` what it takes
+    until the result of a simple operation can be used. That is 0 if the processor finds other work
+    by itself.
+  }];
+  let parameters = (ins "unsigned":$arithmetic, "unsigned":$divide, "unsigned":$contiguous,
+                        "unsigned":$segment, "unsigned":$strided, "unsigned":$indexed,
+                        "unsigned":$reduction, "unsigned":$latency);
+  let assemblyFormat = "`<` struct(params) `>`";
+}
+
 def Cpu_MachineAttr : AttrDef<Cpu_Dialect, "Machine"> {
   let mnemonic = "machine";
   let summary = "The vector unit to compile for, attached to the module as `cpu.machine`";
@@ -32,10 +49,13 @@ def Cpu_MachineAttr : AttrDef<Cpu_Dialect, "Machine"> {
     `registerBits` only guides tuning. With `slowMasks`, an access to part of a vector costs much
     more than one to all of it. A matrix product uses the first of the `microkernels` that accepts
     it. They are attributes that implement `MicrokernelAttr`. `registerBits` is a power of two from
-    64 up, and `maxGroup` is one from 1 to `registers`.
+    64 up, and `maxGroup` is one from 1 to `registers`. One access can split or join up to
+    `maxFields` interleaved fields.
   }];
   let parameters = (ins "bool":$scalable, "unsigned":$registerBits, "unsigned":$registers,
                         "unsigned":$maxGroup, DefaultValuedParameter<"bool", "false">:$slowMasks,
+                        DefaultValuedParameter<"unsigned", "1">:$maxFields,
+                        OptionalParameter<"CostsAttr">:$costs,
                         OptionalParameter<"::mlir::ArrayAttr">:$microkernels);
   let genVerifyDecl = 1;
   let assemblyFormat = "`<` struct(params) `>`";
@@ -44,6 +64,12 @@ def Cpu_MachineAttr : AttrDef<Cpu_Dialect, "Machine"> {
 
     /// The machine of the module around `op`. Reports an error if there is none.
     static ::mlir::FailureOr<MachineAttr> lookup(::mlir::Operation *op);
+
+    /// The same, but the plainest machine if there is none.
+    static MachineAttr lookupOrPlain(::mlir::Operation *op);
+
+    /// The machine's own costs, or typical ones.
+    CostsAttr getCostsOrTypical() const;
 
     /// The vector of `element` with as many lanes as `group` registers have `laneBits`.
     ::mlir::VectorType getVectorType(::mlir::Type element, unsigned group,
@@ -254,6 +280,31 @@ def Cpu_VectorStoreOp : Cpu_Op<"vector_store", [
     $value `:` type($value) `,` $address `:` type($address) (`stride` $stride^)?
     (`mask` $mask^ `:` type($mask))? (`length` $length^)? attr-dict
   }];
+}
+
+def Cpu_SegmentLoadOp : Cpu_Op<"segment_load", [MemoryEffects<[MemRead]>]> {
+  let summary = "Load `length` records that lie side by side, each field into a vector of its own";
+  let arguments = (ins Index:$address, Optional<Index>:$length);
+  let results = (outs Variadic<Cpu_Vector>:$fields);
+  let assemblyFormat = "$address (`length` $length^)? attr-dict `->` type($fields)";
+  let hasVerifier = 1;
+}
+
+def Cpu_SegmentStoreOp : Cpu_Op<"segment_store", [
+    AttrSizedOperandSegments, MemoryEffects<[MemWrite]>]> {
+  let summary = "Store `length` records side by side, each field from a vector of its own";
+  let arguments = (ins Variadic<Cpu_Vector>:$fields, Index:$address, Optional<Index>:$length);
+  let assemblyFormat = [{
+    `(` $fields `:` type($fields) `)` `,` $address (`length` $length^)? attr-dict
+  }];
+  let hasVerifier = 1;
+}
+
+def Cpu_FindFirstOp : Cpu_Op<"find_first", [Pure]> {
+  let summary = "The number of the first lane of `mask` that is set, but at most `length`";
+  let arguments = (ins VectorOfNonZeroRankOf<[I1]>:$mask, Index:$length);
+  let results = (outs Index:$result);
+  let assemblyFormat = "$mask `length` $length attr-dict `:` type($mask)";
 }
 
 def Cpu_MergeOp : Cpu_Op<"merge", [Pure, AllTypesMatch<["head", "tail", "result"]>]> {

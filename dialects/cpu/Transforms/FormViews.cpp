@@ -1,6 +1,7 @@
 #include "dialects/cpu/Transforms/Passes.h"
 
 #include "dialects/cpu/Analysis/WrapCheck.h"
+#include "dialects/tt/IR/Dialect.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -167,6 +168,25 @@ void formStoreView(linalg::GenericOp nest, StoreOp store) {
   store.erase();
 }
 
+/// Lets a scan that is only stored write straight to memory: it moves down to
+/// the store, in place of the nest that copies its result.
+void storeScanDirectly(StoreViewOp store) {
+  auto copy = store.getValue().getDefiningOp<linalg::GenericOp>();
+  if (!copy || copy.getNumDpsInputs() != 1 || !copy->hasOneUse() ||
+      !llvm::all_equal(copy.getIndexingMapsArray()) ||
+      copy.getBody()->getTerminator()->getOperand(0) !=
+          copy.getBody()->getArgument(0))
+    return;
+  Value scanned = copy.getInputs().front();
+  auto scan = scanned.getDefiningOp<tt::ScanOp>();
+  if (!scan || !scan->hasOneUse() || scan->getBlock() != store->getBlock() ||
+      !isMemoryEffectFree(scan) || scanned.getType() != copy.getType(0))
+    return;
+  store.getValueMutable().set(scanned);
+  scan->moveBefore(store);
+  copy.erase();
+}
+
 struct FormViews : impl::FormViewsBase<FormViews> {
   void runOnOperation() override {
     getOperation().walk([](linalg::GenericOp nest) {
@@ -180,6 +200,7 @@ struct FormViews : impl::FormViewsBase<FormViews> {
     });
     IRRewriter rewriter(&getContext());
     (void)runRegionDCE(rewriter, getOperation()->getRegions());
+    getOperation().walk(storeScanDirectly);
   }
 };
 

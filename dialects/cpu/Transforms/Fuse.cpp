@@ -72,7 +72,9 @@ Value NestFuser::getElement(Value tile, AffineMap map) {
 
   bool isHosted = plan.getHost(producer) == root;
   Value element = isHosted || plan.isInlined(producer)
-                      ? inlineBody(cast<LinalgOp>(producer), map).front()
+                      ? inlineBody(cast<LinalgOp>(producer),
+                                   FusionPlan::getLoopMap(producer, map))
+                            .front()
                       : addInput(tile, map);
   if (isHosted)
     hosted.push_back({tile, map, element});
@@ -81,14 +83,24 @@ Value NestFuser::getElement(Value tile, AffineMap map) {
 
 SmallVector<Value> NestFuser::inlineBody(LinalgOp op, AffineMap map) {
   IRMapping scalars;
-  for (OpOperand *input : op.getDpsInputOperands())
-    scalars.map(op.getMatchingBlockArgument(input),
-                getElement(input->get(),
-                           op.getMatchingIndexingMap(input).compose(map)));
+  // An input is computed at its first use, which keeps few values alive.
+  auto provideInputs = [&](Operation *user) {
+    for (Value operand : user->getOperands()) {
+      auto argument = dyn_cast<BlockArgument>(operand);
+      if (!argument || argument.getOwner() != op.getBlock() ||
+          scalars.contains(argument))
+        continue;
+      OpOperand *input = op.getMatchingOpOperand(argument);
+      scalars.map(argument,
+                  getElement(input->get(),
+                             op.getMatchingIndexingMap(input).compose(map)));
+    }
+  };
   if (op.getNumReductionLoops() > 0)
     scalars.map(op.getRegionOutputArgs().front(), total);
 
   for (Operation &scalar : op.getBlock()->without_terminator()) {
+    scalar.walk(provideInputs);
     auto index = dyn_cast<linalg::IndexOp>(scalar);
     if (!index) {
       builder.clone(scalar, scalars);
@@ -103,6 +115,7 @@ SmallVector<Value> NestFuser::inlineBody(LinalgOp op, AffineMap map) {
           index.getResult(),
           builder.index(cast<AffineConstantExpr>(subscript).getValue()));
   }
+  provideInputs(op.getBlock()->getTerminator());
   return llvm::map_to_vector(
       op.getBlock()->getTerminator()->getOperands(),
       [&](Value yielded) { return scalars.lookupOrDefault(yielded); });
@@ -114,9 +127,9 @@ void NestFuser::coverAllLoops(AffineMap nestMap) {
   bool isCovered = !maps.empty() && getUnusedDimsBitVector(maps).none();
   if (root.getNumReductionLoops() == 0 || isCovered)
     return;
-  OpOperand *input = root.getDpsInputOperand(0);
-  addInput(createEmpty(input->get().getType()),
-           root.getMatchingIndexingMap(input).compose(nestMap));
+  addInput(createEmpty(RankedTensorType::get(root.getStaticLoopRanges(),
+                                             builder.getI8Type())),
+           nestMap);
 }
 
 void NestFuser::build(IRMapping &replacements) {
@@ -128,9 +141,13 @@ void NestFuser::build(IRMapping &replacements) {
   SmallVector<Value> yielded = inlineBody(root, nestMap);
   coverAllLoops(nestMap);
 
-  SmallVector<Value> oldTiles{root->getResult(0)};
-  SmallVector<Value> inits{init->get()};
-  maps.push_back(root.getMatchingIndexingMap(init).compose(nestMap));
+  SmallVector<Value> oldTiles(root->getResults());
+  SmallVector<Value> inits(root.getDpsInits());
+  for (OpOperand &output : root.getDpsInitsMutable()) {
+    maps.push_back(root.getMatchingIndexingMap(&output).compose(nestMap));
+    if (&output != init)
+      body.addArgument(getElementTypeOrSelf(output.get()), root.getLoc());
+  }
   for (const Output &output : hosted) {
     oldTiles.push_back(output.oldTile);
     inits.push_back(createEmpty(output.oldTile.getType()));
@@ -150,20 +167,25 @@ void NestFuser::build(IRMapping &replacements) {
   auto fused = linalg::GenericOp::create(builder, TypeRange(ValueRange(inits)),
                                          inputs, inits, maps, iterators);
   fused.getRegion().takeBody(region);
+  if (std::optional<unsigned> loop = plan.getUnrolledLoop(root))
+    fused->setAttr(kUnrolledAttribute, builder.getIndexAttr(*loop));
   replacements.map(oldTiles, fused.getResults());
 }
 
 struct Fuse : impl::FuseBase<Fuse> {
+  using Base::Base;
+
   void runOnOperation() override {
-    FusionPlan plan(getOperation());
+    FusionPlan plan(getOperation(), loads);
     IRMapping replacements;
     for (LinalgOp op : plan.getOperations())
       if (plan.isRoot(op))
         NestFuser(plan, op).build(replacements);
 
     for (LinalgOp op : llvm::reverse(plan.getOperations())) {
-      if (Value tile = replacements.lookupOrNull(op->getResult(0)))
-        op->getResult(0).replaceAllUsesWith(tile);
+      for (Value result : op->getResults())
+        if (Value tile = replacements.lookupOrNull(result))
+          result.replaceAllUsesWith(tile);
       op->erase();
     }
   }

@@ -19,6 +19,32 @@ def AttachMachine : Pass<"cpu-attach-machine", "::mlir::ModuleOp"> {
   let dependentDialects = ["::tilewright::cpu::CpuDialect"];
 }
 
+def ExpandReductions : Pass<"cpu-expand-reductions", "::mlir::ModuleOp"> {
+  let summary = "Rewrite reductions in terms of those that vector units do well";
+  let description = [{
+    Works on Triton IR. A loop may add each tile to a carried one, which is only summed afterwards.
+    That sum moves into the loop, which then carries just the totals.
+
+    An `argmax` or an `argmin` becomes a search for the extreme value, and
+    then one for the first position that holds it.
+
+    To reduce many rows of a register or two, one after another, is slow: each takes an instruction
+    that combines lanes. Such a reduction becomes a series of steps, each of which combines four
+    neighbours. Those are loaded as the fields of a segment, so all the rows share the lanes.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect", "::tilewright::cpu::CpuDialect"];
+}
+
+def NarrowIntegers : Pass<"cpu-narrow-integers", "::mlir::ModuleOp"> {
+  let summary = "Compute on narrow data in the narrowest type that is exact";
+  let description = [{
+    Works on Triton IR. Kernels widen bytes to 32 bits before they compute on them, which takes four
+    times the registers. Where value ranges show that a result fits 8 or 16 bits, this pass computes
+    it in that type, and widens it afterwards.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def LowerPointers : Pass<"cpu-lower-pointers", "::mlir::ModuleOp"> {
   let summary = "Replace pointers by byte addresses";
   let description = [{
@@ -35,9 +61,11 @@ def Fuse : CpuPass<"cpu-fuse"> {
     Fusing a tile's computation into its user saves storing the tile. Index
     arithmetic and other cheap tiles are computed again in each loop nest that
     needs them. An expensive tile is computed only once: inside its user if it
-    has one, and otherwise as an extra result of its first user. Loads and
-    stores are not moved. `FusionPlan` has the rules.
+    has one, and otherwise as an extra result of its first user. Stores are not
+    moved. `FusionPlan` has the rules.
   }];
+  let options = [Option<"loads", "loads", "bool", "false",
+                        "Also move a load into its one user, if no write comes between">];
 }
 
 def FindBounds : CpuPass<"cpu-find-bounds"> {
@@ -65,6 +93,48 @@ def FormViews : CpuPass<"cpu-form-views"> {
     If the offsets or the mask of a view may wrap around, the view also gets a
     run-time test for that, and a region that computes each address exactly.
   }];
+}
+
+def InterleaveViews : CpuPass<"cpu-interleave-views"> {
+  let summary = "Join the strided views that are the fields of the same records";
+  let description = [{
+    A kernel may read the even and the odd elements of a row with two loads, and write them with two
+    stores. Such views become one, with the field as a new first dimension, so that one segment
+    access can serve them all. `cpu-fuse` should run again afterwards.
+  }];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def ReshapeViews : CpuPass<"cpu-reshape-views"> {
+  let summary = "Give a view the shape that its tile is reshaped to or from";
+  let description = [{
+    A reshape needs its tile in scratch. If it only splits dimensions of a loaded view, or joins
+    dimensions for a stored one, the view can have the finer shape itself. That is so for `tl.split`
+    of neighbours, and for `tl.interleave`. `cpu-fuse` should run again afterwards.
+  }];
+  let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
+}
+
+def FlattenDivisions : CpuPass<"cpu-flatten-divisions"> {
+  let summary = "Undo the division of a flat index into a row and a column";
+  let description = [{
+    A stencil often finds its pixel as `y = i // w` and `x = i % w`, and then reads from
+    `(y + 1) * w + x - 1`. That is just `i + w - 1`, which is contiguous across the ends of the rows.
+    Comparisons of `y` become bounds on `i`, and those of `x` take one multiplication in place of
+    the division. The code tests at run time that the rows do follow each other, and that nothing
+    wraps around. Otherwise it runs the original loop.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"];
+}
+
+def UnrollShortLoops : CpuPass<"cpu-unroll-short-loops"> {
+  let summary = "Unroll a loop over a few neighbours, so that the lanes run across the rows";
+  let description = [{
+    Unrolls the loop of an `scf.parallel` that `cpu.unrolled` names, or else a short last loop whose
+    accesses then become segments. A loop whose index is divided by a small constant, as in the
+    `k // 2` that unpacks 4-bit values, is unrolled by that constant.
+  }];
+  let dependentDialects = ["::mlir::LLVM::LLVMDialect", "::mlir::scf::SCFDialect"];
 }
 
 def LegalizeArithmetic : CpuPass<"cpu-legalize-arithmetic"> {

@@ -62,38 +62,12 @@ void trimToMasks(scf::ParallelOp nest) {
   }
 }
 
-/// Whether the rows of `outer` follow each other without a gap in every
-/// access, and nothing but addresses depends on the two indices.
-bool areRowsAdjacent(scf::ParallelOp nest, unsigned outer, unsigned inner) {
-  IndexAnalysis analysis(nest);
-  std::optional<int64_t> width =
-      getConstantIntValue(nest.getUpperBound()[inner]);
-  auto isPosition = [&](Value value) {
-    return analysis.isAffine(value) && (analysis.dependsOn(value, outer) ||
-                                        analysis.dependsOn(value, inner));
-  };
-  auto allowsMerge = [&](Operation &op) {
-    std::optional<Access> access = getAccess(&op);
-    if (!access)
-      return analysis.isAffine(op.getResult(0)) ||
-             llvm::none_of(op.getOperands(), isPosition);
-    std::optional<int64_t> step =
-        analysis.getConstantStride(access->address, inner);
-    return step &&
-           analysis.getConstantStride(access->address, outer) ==
-               *step * *width &&
-           llvm::count_if(op.getOperands(), isPosition) ==
-               (isPosition(access->address) ? 1 : 0);
-  };
-  return width &&
-         llvm::all_of(nest.getBody()->without_terminator(), allowsMerge);
-}
-
 class NestSplitter {
 public:
   explicit NestSplitter(scf::ParallelOp nest)
       : nest(nest), body(*nest.getBody()), analysis(nest, Extensions::Linear),
-        builder(nest), extents(nest.getUpperBound()) {}
+        builder(nest), machine(MachineAttr::lookupOrPlain(nest)),
+        extents(nest.getUpperBound()) {}
 
   /// Gives the operation that keeps the nest scalar, if one does.
   Operation *run();
@@ -127,6 +101,7 @@ private:
   /// Its strides only guide choices, so it may overlook wraps.
   IndexAnalysis analysis;
   Builder builder;
+  MachineAttr machine;
   Values extents;
   unsigned laneDim = 0;
   /// The last of them runs over the rows.
@@ -146,6 +121,13 @@ void NestSplitter::mergeRows() {
 bool NestSplitter::sharesLoadsBetweenRows() {
   if (body.getOperations().size() > kMaxJammedOps ||
       !body.getOps<StoreOp>().empty())
+    return false;
+  // The vectorizer keeps a short operand in registers for all the rows.
+  constexpr int64_t kLaneBits = 32;
+  std::optional<int64_t> length = getUpperBound(extents[laneDim]);
+  if (machine.getScalable() && length &&
+      *length * kLaneBits <=
+          int64_t{machine.getMaxGroup()} * machine.getRegisterBits())
     return false;
   auto variesOnlyWith = [&](Value address, unsigned dim, unsigned notDim) {
     return analysis.dependsOn(address, dim) &&
@@ -323,7 +305,7 @@ Operation *NestSplitter::run() {
     return obstacle;
   }
 
-  laneDim = chooseLaneDimension(nest, analysis);
+  laneDim = chooseLaneDimension(nest, analysis, machine);
   llvm::erase(outerDims, laneDim);
   mergeRows();
   if (outerDims.empty())

@@ -39,3 +39,21 @@ module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 2
     return %0 : i1
   }
 }
+
+// -----
+
+// CHECK-LABEL: @segments
+// CHECK: arith.muli {{.*}} overflow<nuw>
+// CHECK: "llvm.vp.load"{{.*}} -> vector<[8]xf32>
+// CHECK: "llvm.vector.deinterleave2"
+// CHECK: "llvm.vector.interleave2"
+// CHECK: "llvm.vp.store"
+// CHECK: "llvm.vp.cttz.elts"
+module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 256, registers = 32, maxGroup = 8, maxFields = 8>} {
+  func.func @segments(%p: index, %n: index, %mask: vector<[4]xi1>) -> index {
+    %pair:2 = cpu.segment_load %p length %n -> vector<[4]xf32>, vector<[4]xf32>
+    cpu.segment_store(%pair#1, %pair#0 : vector<[4]xf32>, vector<[4]xf32>), %p length %n
+    %first = cpu.find_first %mask length %n : vector<[4]xi1>
+    return %first : index
+  }
+}

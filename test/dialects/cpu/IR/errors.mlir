@@ -53,3 +53,11 @@ func.func @wrapped_rank(%i: index, %other: f32, %wraps: i1) {
 
 // expected-error @+1 {{`maxGroup` must be a power of two, and at most `registers`}}
 #machine = #cpu.machine<scalable = false, registerBits = 128, registers = 16, maxGroup = 3>
+
+// -----
+
+func.func @mixed_fields(%i: index) {
+  // expected-error @+1 {{needs from 2 to 8 fields of one type}}
+  %0:2 = cpu.segment_load %i -> vector<4xf32>, vector<4xi32>
+  return
+}

@@ -7,9 +7,9 @@
 // CHECK-NEXT: math.exp
 // CHECK-NEXT: arith.addf
 // CHECK-NOT: math.exp
-// CHECK: linalg.generic {{.*}} ins(%arg1, %[[SUM]]#1 :
-// CHECK-NEXT: ^bb0
-// CHECK-NEXT: arith.divf
+// CHECK: linalg.generic {{.*}} ins(%[[SUM]]#1, %arg1 :
+// CHECK-NOT: math.exp
+// CHECK: arith.divf
 // CHECK: cpu.store
 tt.func @softmax(%x: tensor<8xf32>, %p: tensor<8x!tt.ptr<f32>>, %mask: i1) {
   %e = math.exp %x : tensor<8xf32>
