@@ -127,6 +127,7 @@ def check_refusal(run, message, text, constraints, pack=1, out_type=None):
         ("cannot assemble 'frobnicate", "nop\nfrobnicate $0, $1", "=r,r,r"),
         ("has the constraint '=v', but this target takes only r, ", "v_mov_b32 $0, $1", "=v,r,r"),
         ("has the constraint '{v8}'", "", "=r,{v8},r"),
+        ("has the constraint '\\^r'", "", "=r,r,^r"),
         ("does not suit the target", "", "=r,r,i"),
         ("does not suit the target", "add ${0:Y}", "=r,r,r"),
         ("uses \\$3, but has only 3 operands", "add $0, $3", "=r,r,r"),

@@ -49,7 +49,8 @@ Constraints::Constraints(StringRef text, const AssemblySyntax &syntax) {
     operands.push_back(inVector ? (marks + code).str() : constraint.str());
     if (std::optional<size_t> output = getTiedOutput(isVector.size()))
       inVector = *output < isVector.size() && isVector[*output];
-    else if (!inVector && !llvm::is_contained(syntax.scalarConstraints, code))
+    else if (!inVector && !llvm::is_contained(syntax.scalarConstraints,
+                                              constraint.ltrim("=&")))
       unknown = constraint;
     isVector.push_back(inVector);
   }
