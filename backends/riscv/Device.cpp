@@ -48,8 +48,8 @@ Expected<std::string> linkRunner(const Executable &executable) {
 
 class GuardedRiscvKernel : public GuardedKernel {
 public:
-  GuardedRiscvKernel(std::string program, Requirements needs)
-      : program(std::move(program)), needs(std::move(needs)) {}
+  GuardedRiscvKernel(std::string program, Requirements needs, const Core &core)
+      : program(std::move(program)), needs(std::move(needs)), core(core) {}
 
   Expected<RunReport> launch(const Launch &launch,
                              const RunOptions &options) const override {
@@ -67,13 +67,14 @@ public:
 
 private:
   std::string describeMachine(const RunOptions &options) const override {
-    return isNative ? "this machine" : describeQemu(options.values.get(kVlen));
+    return isNative ? "this machine"
+                    : describeQemu(getEmulatedVlen(core, options));
   }
 
   Expected<RunnerCommand> getCommand(const RunOptions &options) const override {
     RunnerCommand command;
     if (!isNative)
-      if (Error error = getQemuCommand(needs, options.values.get(kVlen))
+      if (Error error = getQemuCommand(needs, getEmulatedVlen(core, options))
                             .moveInto(command.words))
         return error;
     if (Error error = command.addFile(program))
@@ -83,10 +84,20 @@ private:
 
   std::string program;
   Requirements needs;
+  const Core &core;
   bool isNative = hostHasRiscvVectors();
 };
 
 } // namespace
+
+const Core &getCore(const Executable &executable) {
+  return getCore(readTunedProcessor(executable.getBinary()));
+}
+
+unsigned getEmulatedVlen(const Core &core, const RunOptions &options) {
+  unsigned vlen = options.values.get(kVlen);
+  return vlen != 0 ? vlen : core.vlen;
+}
 
 std::string describeQemu(unsigned vlen) {
   return formatv("QEMU with VLEN {0}", vlen);
@@ -102,7 +113,8 @@ RiscvDevice::load(const Executable &executable, MemoryKind memory) const {
   Expected<Requirements> needs = findRequirements(executable.getBinary());
   if (!needs)
     return needs.takeError();
-  return std::make_unique<GuardedRiscvKernel>(std::move(*program), *needs);
+  return std::make_unique<GuardedRiscvKernel>(std::move(*program), *needs,
+                                              getCore(executable));
 }
 
 Expected<Profile> timeOnBoard(const Executable &executable, Launch launch,

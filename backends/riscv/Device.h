@@ -2,6 +2,7 @@
 
 #include "backends/common/cpu/Execution/CpuDevice.h"
 #include "backends/common/cpu/Execution/MemoryFile.h"
+#include "backends/riscv/CostModel/Cores.h"
 
 namespace tilewright::riscv {
 
@@ -19,6 +20,10 @@ public:
                                   const Launch &launch,
                                   const RunOptions &options) const override;
 };
+
+/// The core that `executable` was compiled for, or else the default one.
+const Core &getCore(const Executable &executable);
+unsigned getEmulatedVlen(const Core &core, const RunOptions &options);
 
 std::string describeQemu(unsigned vlen);
 

@@ -4,11 +4,11 @@
 
 namespace tilewright {
 
-inline const Option<unsigned> kVlen("vlen", 256,
-                                    "The emulated vector length, in bits",
-                                    {.allowed = powersOfTwo(128, 1024),
-                                     .phase = OptionPhase::Run,
-                                     .subject = OptionSubject::Machine});
+inline const Option<unsigned>
+    kVlen("vlen", 0, "The emulated vector length, in bits; 0 follows --cpu",
+          {.allowed = oneOf({0, 128, 256, 512, 1024}),
+           .phase = OptionPhase::Run,
+           .subject = OptionSubject::Machine});
 
 inline const Option<std::string>
     kRemote("remote", "", "Run on the board at this ssh destination",

@@ -64,7 +64,8 @@ Expected<Profile> RiscvDevice::profile(const Executable &executable,
                                        const RunOptions &options) const {
   if (!options.values.get(kRemote).empty())
     return timeOnBoard(executable, launch, options);
-  unsigned vlen = options.values.get(kVlen);
+  const Core &core = getCore(executable);
+  unsigned vlen = getEmulatedVlen(core, options);
   Profile profile{describeQemu(vlen)};
   if (Error error =
           describeNativeObject(executable.getBinary(), executable.name)
@@ -87,7 +88,6 @@ Expected<Profile> RiscvDevice::profile(const Executable &executable,
     return error;
   Execution execution =
       readQemuLog(toStringRef(text), executable.name + ".entry");
-  const Core &core = getCore(readTunedProcessor(executable.getBinary()));
   addCounts(estimate(execution, {core, vlen}), counted.countProgramsToRun(),
             profile);
   profile.cost->clockMegahertz = core.clockMegahertz;

@@ -68,6 +68,17 @@ def test_each_backend_supplies_its_figures(compare):
         assert sum(column["instruction_mix"].values()) == get_figures(column)["instructions executed"]["value"]
 
 
+def test_the_riscv_model_follows_the_cpu(compare):
+    def measure(*flags):
+        (column,) = json.loads(compare(EXAMPLE, "--target=riscv64-rvv", "--format=json", *flags).stdout)["columns"]
+        return column["device"], get_figures(column)["whole launch, cycles"]["value"]
+
+    x60, x100, a100 = (measure(f"--cpu=spacemit-{core}") for core in ("x60", "x100", "a100"))
+    assert [device for device, _ in (x60, x100, a100)] == [f"QEMU with VLEN {vlen}" for vlen in (256, 256, 1024)]
+    assert x100[1] < x60[1]
+    assert measure("--cpu=spacemit-a100", "--vlen=256")[1] > a100[1]
+
+
 def test_findings_name_the_source_line(compare, tmp_path):
     text = compare(write_gather(tmp_path), "--target=riscv64-rvv").stdout
     assert re.search(r"gather\.py:8: .*gather.*\(riscv64-rvv\)", text.split("Findings")[1])
