@@ -18,6 +18,8 @@ BASELINE_FLAGS = [
     "-static",
     "-fuse-ld=lld",
 ]
+# The baselines do not use these extensions of K3's cores, so neither do the kernels.
+SAME_EXTENSIONS = "--features=-zvbb,-zvfbfwma,-zvfbfmin,-zfbfmin"
 TOLERANCES = {"*fp64": 1e-4, "*fp32": 1e-4, "*fp16": 2e-3, "*bf16": 2e-2}
 
 
@@ -48,7 +50,7 @@ def run_interpreter(bench: Workbench, name: str) -> Launch:
 
 
 def measure_kernel(bench: Workbench, launch: Launch, core: str) -> Execution:
-    flags = ["--target=riscv64-rvv", "--cpu=spacemit-x60", f"--vlen={VLENS[core]}", "--threads=1"]
+    flags = ["--target=riscv64-rvv", f"--cpu={core}", SAME_EXTENSIONS, "--threads=1"]
     return record(bench, bench.command("run", launch, *flags), core, only=f"{launch['kernel']}.entry")
 
 
