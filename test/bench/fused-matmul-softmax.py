@@ -11,7 +11,7 @@ from workloads import Workbench
 NAME = "fused-matmul-softmax"
 ROWS, COLUMNS = 256, 128
 # What bench/cpu/run.py measures for this kernel's baseline.c on the X60.
-INTRINSICS_CYCLES = 906_000
+INTRINSICS_CYCLES = 857_000
 
 with tempfile.TemporaryDirectory() as folder:
     bench = Workbench(Path(shutil.which("tilewright")), Path(folder))

@@ -85,7 +85,7 @@ def test_the_unit_is_used_only_on_request_and_not_for_one_row(run):
         ([IME, "--vlen=128"], "at least 256 bits"),
         ([IME, "--vlen=512"], r"test_riscv_ime.py:\d+.*needs a vector length of exactly 256 bits"),
         ([IME, "--vlen=1024"], "needs a vector length of exactly 256 bits"),
-        (FLAGS[1024], "at least 1024 bits"),
+        ([*FLAGS[1024], "--vlen=256"], "at least 1024 bits"),
         ([IME, "--cpu=sifive-x280"], "needs a vector length of 256 or 1024 bits"),
     ],
 )

@@ -43,7 +43,7 @@ INLINE void panel(int rows, const half *a, const half *b, half *c, size_t n,
 
 JOB void rvv_gemm16(const half *a, const half *b, half *c, size_t m, size_t n,
                     size_t k) {
-#define PANEL(rows, i) panel(rows, a + i * k, b, c + i * n, n, k)
+#define PANEL(rows, i) panel(rows, a + (i) * k, b, c + (i) * n, n, k)
   PANELS(m, PANEL);
 }
 
