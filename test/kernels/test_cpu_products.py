@@ -146,6 +146,45 @@ def test_masks_and_offsets_that_wrap(run, first, stride):
 
 
 @triton.jit
+def clamp(indices, count, HOW: tl.constexpr):
+    if HOW == "remainder":
+        return indices % count
+    elif HOW == "minimum":
+        return tl.minimum(indices, count - 1)
+    else:
+        return tl.where(indices < count, indices, 0)
+
+
+@triton.jit
+def clamped(a_ptr, b_ptr, c_ptr, m, n, k, HOW: tl.constexpr, SHIFT: tl.constexpr):
+    """As in Triton's tutorials, only the store masks the rows and the columns."""
+    rows, columns = (tl.program_id(0) - 1) * 16 + tl.arange(0, 16), tl.program_id(1) * 16 + tl.arange(0, 16)
+    depth = tl.arange(0, 16)
+    a_tile = a_ptr + ((32 + clamp(rows + SHIFT, m, HOW))[:, None] * k + depth[None, :])
+    b_tile = b_ptr + (depth[:, None] * n + clamp(columns, n, HOW)[None, :])
+    acc = tl.zeros((16, 16), tl.float32)
+    for done in range(0, k, 16):
+        acc = tl.dot(tl.load(a_tile, depth[None, :] < k - done), tl.load(b_tile, depth[:, None] < k - done), acc)
+        a_tile += 16
+        b_tile += 16 * n
+    tl.store(c_ptr + (16 + rows[:, None]) * n + columns[None, :], acc, (rows[:, None] < m) & (columns[None, :] < n))
+
+
+@pytest.mark.parametrize("how", ["remainder", "minimum", "where"])
+@pytest.mark.parametrize(("m", "shift"), [(21, 0), (5, 0), (21, 1)])
+def test_clamped_indices(run, interpret, how, m, shift):
+    # The first programs have negative rows, and a shift makes the clamp act on a row that is stored.
+    n, k = 19, 40
+    a, b = integers((32 + m, k)), integers((k, n))
+    got, want = np.zeros((2, 16 + m, n), np.float32)
+    interpret(clamped, [4, 2], a, b, want, m, n, k, HOW=how, SHIFT=shift)
+    run(clamped, [4, 2], a, b, got, m, n, k, HOW=how, SHIFT=shift)
+    np.testing.assert_array_equal(got, want)
+    if shift == 0:
+        assert run.compile_again(stage="linalg").stdout.count("cpu.load_view") == 2
+
+
+@triton.jit
 def in_place(x_ptr, w_ptr, STORES_EACH_TRIP: tl.constexpr):
     i, j = tl.arange(0, 16)[:, None], tl.arange(0, 16)[None, :]
     acc = tl.zeros((16, 16), tl.float32)

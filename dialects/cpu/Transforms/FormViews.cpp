@@ -1,7 +1,10 @@
 #include "dialects/cpu/Transforms/Passes.h"
 
+#include "dialects/cpu/Analysis/Clamps.h"
+#include "dialects/cpu/Analysis/DemandAnalysis.h"
 #include "dialects/cpu/Analysis/WrapCheck.h"
 #include "dialects/tt/IR/Dialect.h"
+#include "dialects/tt/IR/Walk.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -134,16 +137,35 @@ void buildExactRegion(Builder &builder, Region &region, linalg::GenericOp nest,
                     mask);
 }
 
-void formLoadView(linalg::GenericOp nest, LoadOp load) {
+/// Makes a view of the unclamped address describe the clamped one of `load`, as
+/// far as `demand` reaches.
+void applyClamps(Builder &builder, View &view, LoadOp load,
+                 const Unclamped &unclamped, ArrayRef<Value> demand) {
+  view.address = load.getAddress();
+  view.wraps = view.wraps ? builder.either(view.wraps, unclamped.differs)
+                          : unclamped.differs;
+  for (auto [size, needed] : llvm::zip_equal(view.sizes, demand))
+    size = needed ? builder.min(size, needed) : size;
+}
+
+/// Given the `demand` on the loops of `nest`, this looks through clamps.
+void formLoadView(linalg::GenericOp nest, LoadOp load,
+                  ArrayRef<Value> demand = {}) {
+  std::optional<Unclamped> unclamped =
+      demand.empty() ? std::nullopt : removeClamps(nest, load, demand);
   IndexAnalysis analysis(nest, Extensions::Linear);
   if (load.getIsVolatile() || nest.getNumResults() != 1 ||
       !analysis.isInvariant(load.getOther()))
     return;
   Builder builder(nest);
-  std::optional<View> view =
-      buildView(builder, nest, analysis, load.getAddress(), load.getMask());
+  std::optional<View> view = buildView(
+      builder, nest, analysis,
+      unclamped ? unclamped->address : load.getAddress(), load.getMask());
   if (!view)
     return;
+  if (unclamped)
+    applyClamps(builder, *view, load,
+                *unclamped, demand);
   Value other = analysis.buildCopy(builder, load.getOther(), view->atOrigin);
   auto op =
       LoadViewOp::create(builder, nest.getType(0), view->base, view->strides,
@@ -187,6 +209,56 @@ void storeScanDirectly(StoreViewOp store) {
   copy.erase();
 }
 
+/// Moves the pure operations that compute `value` as far up their block as they
+/// can go.
+void hoist(Value value, Block *block, DenseSet<Operation *> &done) {
+  Operation *op = value.getDefiningOp();
+  if (!op || op->getBlock() != block || op->getNumRegions() > 0 ||
+      !isMemoryEffectFree(op) || !done.insert(op).second)
+    return;
+  Operation *latest = nullptr;
+  for (Value operand : op->getOperands()) {
+    hoist(operand, block, done);
+    Operation *source = operand.getDefiningOp();
+    if (source && source->getBlock() == block &&
+        (!latest || latest->isBeforeInBlock(source)))
+      latest = source;
+  }
+  if (latest)
+    op->moveAfter(latest);
+  else
+    op->moveBefore(&block->front());
+}
+
+/// Products often leave it to their store to mask the rows and the columns. Its
+/// sizes can only limit the work if they are known beforehand.
+void limitProductsToStores(func::FuncOp function) {
+  SetVector<Operation *> factors;
+  function.walk([&](linalg::LinalgOp op) {
+    if (isa<linalg::MatmulOp, linalg::BatchMatmulOp>(op))
+      for (Value input : op.getDpsInputs())
+        factors.insert(input.getDefiningOp());
+  });
+  if (factors.empty())
+    return;
+  DenseSet<Operation *> done;
+  for (StoreViewOp store : tt::collectOps<StoreViewOp>(function))
+    for (Value size : store.getSizes())
+      hoist(size, store->getBlock(), done);
+
+  DemandAnalysis demands(function);
+  SmallVector<std::pair<linalg::GenericOp, DemandAnalysis::Demand>> nests;
+  for (Operation *factor : factors) {
+    auto nest = dyn_cast_if_present<linalg::GenericOp>(factor);
+    if (nest && nest.getNumResults() == 1 &&
+        !nest.getBody()->getOps<LoadOp>().empty())
+      nests.emplace_back(nest, demands.getDemand(nest.getResult(0)));
+  }
+  for (auto &[nest, demand] : nests)
+    if (nest.getIndexingMapsArray().back().isIdentity())
+      formLoadView(nest, *nest.getBody()->getOps<LoadOp>().begin(), demand);
+}
+
 struct FormViews : impl::FormViewsBase<FormViews> {
   void runOnOperation() override {
     getOperation().walk([](linalg::GenericOp nest) {
@@ -201,6 +273,7 @@ struct FormViews : impl::FormViewsBase<FormViews> {
     IRRewriter rewriter(&getContext());
     (void)runRegionDCE(rewriter, getOperation()->getRegions());
     getOperation().walk(storeScanDirectly);
+    limitProductsToStores(getOperation());
   }
 };
 

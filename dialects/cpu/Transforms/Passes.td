@@ -92,6 +92,9 @@ def FormViews : CpuPass<"cpu-form-views"> {
 
     If the offsets or the mask of a view may wrap around, the view also gets a
     run-time test for that, and a region that computes each address exactly.
+
+    An operand of a product also becomes a view if its indices are clamped, as
+    in `rows % m`, but only in the part that no store needs.
   }];
 }
 
