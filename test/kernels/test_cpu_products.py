@@ -1,5 +1,7 @@
 """Dots on CPUs: each way to compute a product, and loops that merge into one product or must not."""
 
+import re
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -71,6 +73,41 @@ def test_ragged_products(run, target, types, flags, transposed):
     flags = [] if target == "host" else flags
     run(linear, [len(sizes)], x, stored, y, np.int32(sizes), 1100, M=16, N=64, TRANSPOSED=transposed, flags=flags)
     np.testing.assert_array_equal(y, want)
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_tile_that_is_packed_in_several_parts(run, transposed):
+    m, n, k = 20, 250, 400
+    x, w, y = integers((m, k)), integers((k, 256)), np.zeros((128, 256), np.float32)
+    run(linear, [1], x, w.T.copy() if transposed else w, y, np.int32([m, n, k]), k, M=128, N=256, TRANSPOSED=transposed)
+    np.testing.assert_array_equal(y, np.pad(x @ w[:, :n], [(0, 128 - m), (0, 256 - n)]))
+
+
+@pytest.mark.targets("riscv64-rvv")
+@pytest.mark.parametrize("vlen", [128, 1024])
+@pytest.mark.parametrize("transposed", [False, True])
+def test_other_vector_lengths(run, vlen, transposed):
+    sizes = [(1, 64, 300), (2, 61, 299), (16, 64, 300), (13, 7, 33)]
+    x, w, y = integers((16, 300)), integers((300, 64)), np.zeros((len(sizes), 16, 64), np.float32)
+    stored, flags = w.T.copy() if transposed else w, [f"--vlen={vlen}"]
+    run(linear, [len(sizes)], x, stored, y, np.int32(sizes), 300, M=16, N=64, TRANSPOSED=transposed, flags=flags)
+    for result, (m, n, k) in zip(y, sizes, strict=True):
+        np.testing.assert_array_equal(result, np.pad(x[:m, :k] @ w[:k, :n], [(0, 16 - m), (0, 64 - n)]))
+
+
+@pytest.mark.targets("riscv64-rvv")
+@pytest.mark.parametrize(
+    ("types", "instruction"), [((np.float16, np.float32), "vfwmacc.vf"), ((np.int8, np.int32), "vwmacc.vx")]
+)
+def test_narrow_operands_widen_in_the_multiplication(run, types, instruction):
+    x, w, y = integers((64, 40), types[0]), integers((40, 64), types[0]), np.zeros((64, 64), types[1])
+    flags = ["--features=+zfh,+zvfh"]
+    run(linear, [1], x, w, y, np.int32([64, 64, 40]), 40, M=64, N=64, TRANSPOSED=False, flags=flags)
+    np.testing.assert_array_equal(y, exact(x, w))
+    assembly = run.compile_again(*flags).stdout
+    assert instruction in assembly
+    assert not re.search(r"\bvf?macc", assembly)
+    assert not re.search(r"sub\s+sp, sp", assembly), "vectors are spilled"
 
 
 @triton.jit

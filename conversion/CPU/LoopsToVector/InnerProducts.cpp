@@ -15,7 +15,9 @@ constexpr int64_t kBlockRows = 3;
 constexpr int64_t kBlockColumns = 4;
 
 /// Transposing costs as much as this many rows lose by loading more vectors.
-constexpr int64_t kBreakEvenRows = 12;
+/// Processors with fixed-width vectors hide most of those loads.
+constexpr int64_t kScalableBreakEvenRows = 7;
+constexpr int64_t kFixedBreakEvenRows = 32;
 /// A reduction costs as much as a row loses over this many vectors of depth.
 constexpr int64_t kVectorsPerReduction = 32;
 
@@ -140,8 +142,10 @@ Value prefersInnerProducts(Builder &builder, MatmulOp op, MachineAttr machine) {
       builder.countLanes(machine.getVectorType(type, 1, getElementBits(type)));
   Value lossPerRow =
       builder.advance(op.getDepth(), lanes, kVectorsPerReduction);
+  int64_t breakEven =
+      machine.getScalable() ? kScalableBreakEvenRows : kFixedBreakEvenRows;
   return builder.less(builder.mul(op.getRows(), lossPerRow),
-                      builder.mul(op.getDepth(), kBreakEvenRows));
+                      builder.mul(op.getDepth(), breakEven));
 }
 
 void emitInnerProducts(MatmulOp op, MachineAttr machine, Type operand) {

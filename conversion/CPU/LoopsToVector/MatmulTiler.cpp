@@ -2,6 +2,7 @@
 
 #include "conversion/CPU/LoopsToVector/TransposedPanels.h"
 
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
@@ -9,9 +10,25 @@ using namespace mlir;
 namespace tilewright::cpu {
 namespace {
 
-/// Whether no microkernel can read the right matrix as it is.
-bool needsCopy(MatmulOp op) {
-  return op.getTransposed() || op.getRhsType() != op.getOperandType();
+/// Hardware prefetchers do not follow a panel from row to row.
+constexpr int64_t kRowsAhead = 8;
+
+/// The `bytes` at `address` need not exist.
+void prefetch(Builder &builder, Value address, int64_t bytes) {
+  constexpr uint32_t kKeepInAllCaches = 3;
+  constexpr uint32_t kDataCache = 1;
+  for (int64_t line = 0; line < bytes; line += kCacheLineBytes) {
+    Value bits = builder.castInteger(builder.add(address, builder.index(line)),
+                                     builder.getI64Type());
+    Value pointer = LLVM::IntToPtrOp::create(
+        builder, builder.getType<LLVM::LLVMPointerType>(), bits);
+    LLVM::Prefetch::create(builder, pointer, /*rw=*/0, kKeepInAllCaches,
+                           kDataCache);
+  }
+}
+
+bool hasNarrowRhs(MatmulOp op) {
+  return op.getRhsType() != op.getOperandType();
 }
 
 class MatmulTiler {
@@ -181,6 +198,8 @@ void MatmulTiler::packRhsByRows(Value start) {
     forEachRhsPanel(start, [&](ResultBlock columns, Value packed) {
       Panel &source = columns.rhs;
       Value from = builder.add(source.address, builder.mul(k, source.stride));
+      prefetch(builder, builder.advance(from, source.stride, kRowsAhead),
+               plan.rowType.getNumElements() * getElementBytes(source.element));
       Values row = builder.withLength(columns.length, [&](Value length) {
         source.length = length;
         return Values{builder.loadRow(source, from, plan.rhs->element)};
@@ -198,7 +217,7 @@ void MatmulTiler::packRhs(Value start) {
   forEachRhsPanel(start, [&](const ResultBlock &columns, Value packed) {
     if (op.getTransposed())
       packTransposed(builder, columns.rhs, packed);
-    else if (needsCopy(op))
+    else if (hasNarrowRhs(op))
       builder.packRhs(columns.rhs, packed);
     else
       microkernel.packRhs(builder, columns.rhs, packed);
@@ -262,7 +281,7 @@ void MatmulTiler::run() {
 void tileMatmul(MatmulOp op, MachineAttr machine, MicrokernelAttr microkernel,
                 const BlockPlan &plan) {
   BlockPlan adjusted = plan;
-  if (needsCopy(op)) {
+  if (op.getTransposed() || (hasNarrowRhs(op) && !plan.extendsRhs)) {
     adjusted.rhs = plan.rhs.value_or(Packing{op.getOperandType()});
     adjusted.isRhsPackingOptional = false;
   }

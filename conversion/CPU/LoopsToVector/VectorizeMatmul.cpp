@@ -17,9 +17,16 @@ namespace tilewright::cpu {
 
 namespace {
 
-/// How much of one row of the left matrix a microkernel takes at a time. The
-/// right panel of that depth is about as large as a first-level cache.
-constexpr int64_t kSliceBytes = 1024;
+/// How much of one row of the left matrix a microkernel takes at a time. With
+/// scalable vectors, the right panel then about fills a first-level cache. With
+/// fixed ones, only the left panel stays there.
+constexpr int64_t kScalableSliceBytes = 1024;
+constexpr int64_t kFixedSliceBytes = 1536;
+
+/// The bits of the longest scalable registers that processors have, and of the
+/// unit in which a scalable type counts its lanes.
+constexpr int64_t kLongestRegister = 1024;
+constexpr int64_t kScalableUnit = 64;
 
 /// A microkernel, and the product for which it made its plan.
 struct Choice {
@@ -34,7 +41,9 @@ std::optional<Choice> choose(MatmulOp op, MachineAttr machine, int64_t rows) {
   if (op.getLhsType() == op.getRhsType())
     operands.insert(operands.begin(), op.getLhsType());
   for (Type operand : operands) {
-    int64_t depth = kSliceBytes / getElementBytes(operand);
+    int64_t depth =
+        (machine.getScalable() ? kScalableSliceBytes : kFixedSliceBytes) /
+        getElementBytes(operand);
     if (std::optional<int64_t> known = getConstantIntValue(op.getDepth()))
       depth = std::clamp<int64_t>(*known, 1, depth);
     Product product{rows, op.getShape()[1], depth, operand, op.getResultType()};
@@ -109,7 +118,7 @@ void emitSlices(Builder &builder, MatmulOp op, MachineAttr machine,
   auto emitSlice = [&](Value start) {
     emitCopy(builder, op, [&](MatmulOp slice) {
       takeSlice(slice, start, product.depth);
-      slice.setShape({product.rows, product.columns, product.depth});
+      slice.setShape({product.rows, op.getShape()[1], product.depth});
       if (product.rows == 1 && op.getShape()[0] > 1)
         slice.getRowsMutable().set(Builder(slice).index(1));
       if (op.getLhsType() != product.operandType)
@@ -123,6 +132,36 @@ void emitSlices(Builder &builder, MatmulOp op, MachineAttr machine,
   // With no depth at all, `init` must still reach `out`.
   builder.loop(zero, builder.max(op.getDepth(), builder.index(1)),
                builder.index(product.depth), emitSlice);
+}
+
+/// The same with half as wide a block, if registers of a length that exists
+/// would hold a whole row of the tile in that.
+std::optional<Choice> chooseNarrower(const Choice &choice,
+                                     MachineAttr machine) {
+  VectorType row = choice.plan.rowType;
+  int64_t half = row.getNumElements() / 2;
+  if (!row.isScalable() || machine.getRegisterBits() >= kLongestRegister ||
+      half * kLongestRegister / kScalableUnit < choice.product.columns)
+    return std::nullopt;
+  Product product = choice.product;
+  product.columns = half * machine.getRegisterBits() / kScalableUnit;
+  std::optional<BlockPlan> plan = choice.microkernel.plan(product, machine);
+  if (!plan || !plan->rowType.isScalable() || plan->rowType == row)
+    return std::nullopt;
+  return Choice{product, choice.microkernel, *plan};
+}
+
+/// An instruction takes as long whether or not its lanes are all in use.
+void emitFittingBlocks(Builder &builder, MatmulOp op, MachineAttr machine,
+                       const Choice &choice) {
+  std::optional<Choice> narrower = chooseNarrower(choice, machine);
+  Value isWide = narrower
+                     ? builder.less(builder.countLanes(narrower->plan.rowType),
+                                    op.getColumns())
+                     : builder.boolean(true);
+  builder.when(
+      isWide, [&] { emitSlices(builder, op, machine, choice); },
+      [&] { emitSlices(builder, op, machine, *narrower); });
 }
 
 LogicalResult vectorizeMatmul(MatmulOp op, MachineAttr machine) {
@@ -145,13 +184,13 @@ LogicalResult vectorizeMatmul(MatmulOp op, MachineAttr machine) {
     hasFewRows = builder.equal(op.getRows(), builder.index(1));
   auto emitFewRows = [&] {
     if (!op.getTransposed())
-      return emitSlices(builder, op, machine, *single);
+      return emitFittingBlocks(builder, op, machine, *single);
     emitCopy(builder, op, [&](MatmulOp copy) {
       emitInnerProducts(copy, machine, single->product.operandType);
     });
   };
   builder.when(hasFewRows, emitFewRows,
-               [&] { emitSlices(builder, op, machine, *whole); });
+               [&] { emitFittingBlocks(builder, op, machine, *whole); });
   op.erase();
   return success();
 }

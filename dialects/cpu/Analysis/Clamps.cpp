@@ -64,7 +64,8 @@ Value buildIsIdle(Builder &builder, const IndexAnalysis &analysis,
     return isAtMost(count, limit);
   Value zero = builder.index(0);
   Value first = copy(clamp.position);
-  Value reach = builder.sub(count, builder.index(isa<arith::MinSIOp>(clamp.op)));
+  Value reach =
+      builder.sub(count, builder.index(isa<arith::MinSIOp>(clamp.op)));
   Value fits = isAtMost(zero, first);
   fits = builder.both(fits, isAtMost(first, limit));
   fits = builder.both(fits, isAtMost(reach, builder.sub(limit, first)));

@@ -59,6 +59,9 @@ struct BlockPlan {
   /// Whether the right matrix should stay in place when, at run time, only one
   /// block would read each of its panels.
   bool isRhsPackingOptional = false;
+  /// Whether it extends a right matrix that is narrower than the left one.
+  /// Otherwise such a matrix is always packed.
+  bool extendsRhs = false;
   /// How many right panels of a fixed width to pack at a time. Each left panel
   /// then meets them all in turn, and so is fetched less often. Several panels
   /// with no groups always get the shared packing.

@@ -23,13 +23,14 @@ constexpr int64_t kLowBlockUnroll[] = {4, 4, 4, 8, 8};
 constexpr unsigned kLongestRow = 8;
 
 /// Packing a panel pays once more than this many blocks read it: if it saves
-/// masks, or if it only saves extending bytes.
+/// masks, if it saves extending bytes, or if it only suits the caches better.
 constexpr int64_t kBlocksReadingWithMasks = 2;
 constexpr int64_t kBlocksExtendingBytes = 4;
+constexpr int64_t kBlocksReadingInPlace = 16;
 
 /// The packed right panels fill a good part of a second-level cache. Processors
 /// with fixed-width vectors prefetch from there fast enough.
-constexpr int64_t kPackedBytes = int64_t{128} * 1024;
+constexpr int64_t kPackedBytes = int64_t{192} * 1024;
 
 /// Builds the loops along the depth for one block.
 class BlockEmitter {
@@ -72,8 +73,9 @@ Value BlockEmitter::loadScalar(Value k, int64_t position) {
 
 /// These are the forms in which LLVM finds a widening instruction.
 Value BlockEmitter::multiplyAdd(Value scalar, Value row, Value sum) {
-  Type type =
-      isa<FloatType>(rhs.element) ? rhs.element : builder.op.getResultType();
+  Type type = builder.op.getResultType();
+  if (isa<FloatType>(type) && rhs.element == scalar.getType())
+    type = rhs.element;
   Value factor =
       builder.splat(builder.extend(scalar, type), builder.plan.rowType);
   return builder.multiplyAdd(factor, row, sum, rhs.length);
@@ -185,6 +187,25 @@ BlockPlan chooseBlock(VectorFmaAttr fma, const Product &product,
           .rhsPanels = std::max<int64_t>(columns / type.getNumElements(), 1)};
 }
 
+std::optional<Packing> choosePacking(const Product &product,
+                                     MachineAttr machine, int64_t height) {
+  Type result = product.resultType;
+  if (machine.getScalable()) {
+    // A widening multiplication doubles the width, but no more.
+    if (product.operandType.isInteger(8) && result.isInteger(32) &&
+        product.rows > kBlocksExtendingBytes * height)
+      return Packing{IntegerType::get(result.getContext(), 16)};
+    return std::nullopt;
+  }
+  // A packed panel has whole, widened vectors, so the hot loop needs no mask.
+  // Being contiguous, its rows also do not compete for the same cache sets.
+  int64_t blocks =
+      machine.getSlowMasks() ? kBlocksReadingWithMasks : kBlocksReadingInPlace;
+  if (product.rows > blocks * height)
+    return Packing{result};
+  return std::nullopt;
+}
+
 struct VectorFmaModel
     : MicrokernelAttr::ExternalModel<VectorFmaModel, VectorFmaAttr> {
   std::optional<BlockPlan> plan(Attribute self, const Product &product,
@@ -200,16 +221,8 @@ struct VectorFmaModel
 
     BlockPlan plan = chooseBlock(fma, product, machine);
     plan.isRhsPackingOptional = true;
-    // A packed panel has whole, widened vectors, so the hot loop needs no mask.
-    // Being contiguous, its rows also do not compete for the same cache sets.
-    if (machine.getSlowMasks() &&
-        product.rows > kBlocksReadingWithMasks * plan.rows)
-      plan.rhs = Packing{.element = result};
-    // A widening multiplication doubles the width, but no more.
-    else if (machine.getScalable() && operand.isInteger(8) &&
-             result.isInteger(32) &&
-             product.rows > kBlocksExtendingBytes * plan.rows)
-      plan.rhs = Packing{.element = IntegerType::get(self.getContext(), 16)};
+    plan.extendsRhs = product.rows == 1;
+    plan.rhs = choosePacking(product, machine, plan.rows);
     return plan;
   }
 

@@ -164,8 +164,7 @@ void formLoadView(linalg::GenericOp nest, LoadOp load,
   if (!view)
     return;
   if (unclamped)
-    applyClamps(builder, *view, load,
-                *unclamped, demand);
+    applyClamps(builder, *view, load, *unclamped, demand);
   Value other = analysis.buildCopy(builder, load.getOther(), view->atOrigin);
   auto op =
       LoadViewOp::create(builder, nest.getType(0), view->base, view->strides,

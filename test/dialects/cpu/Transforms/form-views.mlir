@@ -51,3 +51,25 @@ tt.func @may_wrap(%base: !tt.ptr<i32>, %start: i32, %n: i32) {
   tt.store %p, %range, %mask : tensor<8x!tt.ptr<i32>>
   tt.return
 }
+
+// Only the rows below %m are stored, and in those `row % m` is `row`.
+// CHECK-LABEL: @clamped_factor
+// CHECK: %[[LHS:.*]] = cpu.load_view %arg0 strides[%c4, %c0] sizes[%{{.*}}, %c8] {{.*}} unless
+// CHECK:   arith.remsi
+// CHECK: linalg.matmul ins(%[[LHS]],
+tt.func @clamped_factor(%base: !tt.ptr<f32>, %m: i32, %rhs: tensor<8x8xf32>) {
+  %range = tt.make_range {start = 0 : i32, end = 8 : i32} : tensor<8xi32>
+  %column = tt.expand_dims %range {axis = 1 : i32} : tensor<8xi32> -> tensor<8x1xi32>
+  %rows = tt.broadcast %column : tensor<8x1xi32> -> tensor<8x8xi32>
+  %ms = tt.splat %m : i32 -> tensor<8x8xi32>
+  %bases = tt.splat %base : !tt.ptr<f32> -> tensor<8x8x!tt.ptr<f32>>
+  %clamped = arith.remsi %rows, %ms : tensor<8x8xi32>
+  %from = tt.addptr %bases, %clamped : tensor<8x8x!tt.ptr<f32>>, tensor<8x8xi32>
+  %lhs = tt.load %from : tensor<8x8x!tt.ptr<f32>>
+  %zeros = arith.constant dense<0.0> : tensor<8x8xf32>
+  %result = tt.dot %lhs, %rhs, %zeros : tensor<8x8xf32> * tensor<8x8xf32> -> tensor<8x8xf32>
+  %to = tt.addptr %bases, %rows : tensor<8x8x!tt.ptr<f32>>, tensor<8x8xi32>
+  %mask = arith.cmpi slt, %rows, %ms : tensor<8x8xi32>
+  tt.store %to, %result, %mask : tensor<8x8x!tt.ptr<f32>>
+  tt.return
+}
