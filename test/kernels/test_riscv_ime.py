@@ -60,6 +60,23 @@ def test_products(run, vlen, tile, sizes, transposed):
     assert "smt.vmadot" in run.compile_again(*FLAGS[vlen]).stdout
 
 
+@triton.jit
+def unrolled(a_ptr, b_ptr, c_ptr):
+    tile = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
+    acc = tl.zeros((32, 32), tl.int32)
+    for step in tl.static_range(12):
+        acc = tl.dot(tl.load(a_ptr + step * 1024 + tile), tl.load(b_ptr + tile), acc, out_dtype=tl.int32)
+    tl.store(c_ptr + tile, acc)
+
+
+def test_unrolled_products_still_check_the_vector_length(run):
+    a, b, c = random_bytes((12, 32, 32), 0), random_bytes((32, 32), 1), np.zeros((32, 32), np.int32)
+    run(unrolled, [1], a, b, c, flags=[IME, "--vlen=256"])
+    np.testing.assert_array_equal(c, a.sum(0) @ b)
+    with pytest.raises(LaunchError, match="exactly 256 bits"):
+        run(unrolled, [1], a, b, c, flags=[IME, "--vlen=512"])
+
+
 def test_the_benchmark_takes_under_half_the_cycles(tool, target):
     def model_cycles(*flags):
         launch = Path(__file__).parents[2] / "bench/cpu/kernels/gemm-int8/launch.json"

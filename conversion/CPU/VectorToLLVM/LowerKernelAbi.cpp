@@ -43,7 +43,8 @@ private:
   void createEntry();
   void createDescriptor();
   void lowerAssert(tt::AssertOp op);
-  void lowerAssertsInCallees();
+  bool mayAssert(func::FuncOp function);
+  void passProgramToAsserts();
   void lower(Operation *op);
 
   func::FuncOp kernel;
@@ -173,21 +174,32 @@ void KernelLowering::lowerAssert(tt::AssertOp op) {
   });
 }
 
-/// A microkernel may assert in a product's function, which then needs the
-/// program as one more argument.
-void KernelLowering::lowerAssertsInCallees() {
-  llvm::SetVector<func::FuncOp> callees;
-  entry.walk([&](func::CallOp call) {
-    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
-    if (tt::containsOp<tt::AssertOp>(callee)) {
-      call.getOperandsMutable().append(program);
-      callees.insert(callee);
-    }
+bool KernelLowering::mayAssert(func::FuncOp function) {
+  return tt::anyOp(function, [&](Operation *op) {
+    auto call = dyn_cast<func::CallOp>(op);
+    return isa<tt::AssertOp>(op) ||
+           (call && mayAssert(symbols.lookup<func::FuncOp>(call.getCallee())));
   });
+}
+
+/// A microkernel may assert in a product's function, which then needs the
+/// program as one more argument. So does each function on the way there.
+void KernelLowering::passProgramToAsserts() {
+  auto functions = entry->getParentOfType<ModuleOp>().getOps<func::FuncOp>();
+  SetVector<func::FuncOp> callees;
+  for (func::FuncOp function : functions)
+    if (function.isPrivate() && mayAssert(function))
+      callees.insert(function);
+  auto passOn = [&](func::CallOp call) {
+    if (callees.contains(symbols.lookup<func::FuncOp>(call.getCallee())))
+      call.getOperandsMutable().append(program);
+  };
+  entry.walk(passOn);
   for (func::FuncOp callee : callees) {
     program = callee.front().addArgument(pointerType, callee.getLoc());
     callee.setType(
         builder.getFunctionType(callee.front().getArgumentTypes(), {}));
+    callee.walk(passOn);
     callee.walk([&](tt::AssertOp op) { lower(op); });
   }
 }
@@ -247,7 +259,7 @@ void KernelLowering::run() {
   createEntry();
   createDescriptor();
   entry.walk([&](Operation *op) { lower(op); });
-  lowerAssertsInCallees();
+  passProgramToAsserts();
   kernel.erase();
 }
 

@@ -15,6 +15,9 @@ module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 25
   // CHECK-COUNT-6: cpu.vector_store {{.*}} length
   // CHECK-COUNT-16: vector.fma
   // CHECK-NOT: vector.fma
+  // With long registers, half the group holds a whole row.
+  // CHECK: } else {
+  // CHECK: vector.fma {{.*}} : vector<[4]xf32>
   func.func @scalable(%a: index, %b: index, %c: index, %s: index) {
     %m = arith.constant 16 : index
     %n = arith.constant 64 : index
