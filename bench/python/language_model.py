@@ -24,6 +24,7 @@ BOOKKEEPING = {"aten::empty", "aten::empty_strided", "aten::as_strided", "aten::
 TOLERANCE = 1e-4
 
 Run = Callable[[], torch.Tensor]
+Clock = Callable[[], float]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -34,6 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tokens", type=int, nargs="+", default=[1, 32], help="the tokens in one call")
     parser.add_argument("--context", type=int, default=0, help="earlier tokens, whose keys and values are cached")
     parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--cpu-time", action="store_true", help="for one thread on a busy machine")
     return parser.parse_args()
 
 
@@ -68,14 +70,15 @@ def check(eager: Run, compiled: Run) -> str:
     return f"logits within {error:.1e} of the largest; {counts} on {tilewright.last_device()}, and nothing in PyTorch"
 
 
-def time_call(run: Run) -> float:
-    start = time.perf_counter()
+def time_call(run: Run, clock: Clock) -> float:
+    start = clock()
     run()
-    return (time.perf_counter() - start) * 1000
+    return (clock() - start) * 1000
 
 
-def compare_times(eager: Run, compiled: Run, rounds: int) -> None:
-    our_times, their_times = zip(*[(time_call(compiled), time_call(eager)) for _ in range(rounds)], strict=True)
+def compare_times(eager: Run, compiled: Run, rounds: int, clock: Clock) -> None:
+    pairs = [(time_call(compiled, clock), time_call(eager, clock)) for _ in range(rounds)]
+    our_times, their_times = zip(*pairs, strict=True)
     summaries: dict[str, Callable[..., float]] = {"quickest": min, "median": statistics.median}
     for name, summarize in summaries.items():
         ours, theirs = summarize(our_times), summarize(their_times)
@@ -96,7 +99,9 @@ def main(given: argparse.Namespace) -> None:
         eager_run, compiled_run = (functools.partial(compute_logits, each, new, cache) for each in (model, compiled))
         print(f"{count} tokens after {given.context}: {check(eager_run, compiled_run)}")
         if given.target == "host":
-            compare_times(eager_run, compiled_run, given.rounds)
+            compare_times(
+                eager_run, compiled_run, given.rounds, time.process_time if given.cpu_time else time.perf_counter
+            )
 
 
 if __name__ == "__main__":
