@@ -141,3 +141,24 @@ def test_the_trips_of_a_loop_reduce_down_the_columns(run):
     x, y = numbers((37, 50), np.int32), np.zeros(50, np.int32)
     run(column_sums, [1], x, y, 37, 50)
     np.testing.assert_array_equal(y, x.sum(0) + 3)
+
+
+@triton.jit
+def sort_rows(x_ptr, y_ptr, top_ptr, ROWS: tl.constexpr, N: tl.constexpr):
+    rows = tl.arange(0, ROWS)[:, None]
+    x = tl.load(x_ptr + rows * N + tl.arange(0, N))
+    tl.store(y_ptr + rows * N + tl.arange(0, N), tl.sort(x))
+    tl.store(top_ptr + rows * 2 + tl.arange(0, 2), tl.topk(x, 2))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "rows", "n"), [(np.float16, 1, 512), (np.float64, 4, 16), (np.uint8, 8, 4), (bool, 1, 8)]
+)
+def test_rows_are_sorted_by_shuffles(run, dtype, rows, n):
+    x = (numbers((rows, n), np.int32) * np.arange(n)).astype(dtype)
+    if x.dtype.kind == "f":
+        x[0, :3] = np.inf, -np.inf, np.nan
+    y, top = np.zeros_like(x), np.zeros((rows, 2), dtype)
+    run(sort_rows, [1], x, y, top, ROWS=rows, N=n)
+    np.testing.assert_array_equal(y, np.sort(x))
+    np.testing.assert_array_equal(top, np.sort(x)[:, :-3:-1])

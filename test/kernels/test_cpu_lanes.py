@@ -225,3 +225,23 @@ def test_a_shared_divisor_gives_correctly_rounded_quotients(run, width):
         want = x / d[:, None]
     np.testing.assert_array_equal(y, want)
     np.testing.assert_array_equal(np.signbit(y[want == 0]), np.signbit(want[want == 0]))
+
+
+@triton.jit
+def looped_taps(x_ptr, y_ptr, height, width):
+    y, x = tl.arange(0, 16)[:, None], tl.arange(0, 64)[None, :]
+    total = tl.zeros((16, 64), tl.float32)
+    for dy in range(3):
+        for dx in range(3):
+            row, column = y + dy - 1, x + dx - 1
+            inside = (row >= 0) & (row < height) & (column >= 0) & (column < width)
+            total += tl.load(x_ptr + row * width + column, inside, 1.0) * (dy * 3 + dx)
+    tl.store(y_ptr + y * width + x, total, (y < height) & (x < width))
+
+
+@pytest.mark.parametrize(("height", "width"), [(13, 50), (1, 1)])
+def test_taps_in_loops(run, height, width):
+    x, y = numbers((height, width)), np.zeros((height, width), np.float32)
+    run(looped_taps, [1], x, y, height, width)
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(x, 1, constant_values=1), (3, 3))
+    np.testing.assert_array_equal(y, (windows * np.arange(9).reshape(3, 3)).sum((2, 3)))

@@ -51,6 +51,7 @@ static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(tt::createExpandDotScaled());
   passes.addPass(tt::createCarryOffsets());
   passes.addPass(cpu::createExpandReductions());
+  passes.addPass(cpu::createUnrollTaps());
   passes.addPass(cpu::createNarrowIntegers());
   passes.addPass(cpu::createConvertTritonToLinalg());
   passes.addPass(cpu::createLowerPointers());

@@ -100,6 +100,39 @@ std::optional<Total> findTotal(scf::ForOp loop, BlockArgument carried,
   return total;
 }
 
+/// What the dry run knows about the row of one total.
+struct RowState {
+  Value length;
+  /// Each trip implies where a view's row starts. These are the union and the
+  /// intersection of the bits of those addresses, which are equal if all agree.
+  SmallVector<std::pair<Value, Value>> origins;
+};
+
+struct DryRunState {
+  Value fits;
+  Value trips;
+  SmallVector<RowState> rows;
+
+  /// The same fields in the same order, for a loop to carry.
+  SmallVector<Value *> getFields() {
+    SmallVector<Value *> fields{&fits, &trips};
+    for (RowState &row : rows) {
+      fields.push_back(&row.length);
+      for (auto &[any, all] : row.origins)
+        fields.append({&any, &all});
+    }
+    return fields;
+  }
+  Values pack() {
+    return llvm::map_to_vector(getFields(),
+                               [](Value *field) { return *field; });
+  }
+  void unpack(ValueRange values) {
+    for (auto [field, value] : llvm::zip_equal(getFields(), values))
+      *field = value;
+  }
+};
+
 class ReductionMerger {
 public:
   ReductionMerger(scf::ForOp loop, TileTable &tiles,
@@ -111,9 +144,13 @@ public:
   void run();
 
 private:
-  Values inspectTrip(ValueRange state);
-  void buildTotal(Total &total, ArrayRef<Value> &state, Value trips,
-                  Value fits);
+  void require(Value condition) {
+    state.fits = builder.both(state.fits, condition);
+  }
+  void inspectTrip(const Total &total, RowState &row);
+  Value limitLength(Value length);
+  Tiles getInputs(Total &total, const RowState &row, Value length);
+  void buildTotal(Total &total, const RowState &row);
 
   scf::ForOp loop;
   TileTable &tiles;
@@ -123,6 +160,7 @@ private:
   /// The other values that the loop carries, such as offsets.
   SmallVector<BlockArgument> scalars;
   IRMapping copies;
+  DryRunState state;
 };
 
 bool ReductionMerger::analyze() {
@@ -147,51 +185,59 @@ bool ReductionMerger::analyze() {
          });
 }
 
-/// The state is whether all fits so far, and the number of trips. Then, for
-/// each total, it has the valid length and the base of each view's first trip.
-Values ReductionMerger::inspectTrip(ValueRange state) {
-  Value fits = state[0];
-  Value isFirst = builder.equal(state[1], builder.index(0));
-  Values next{Value(), builder.add(state[1], builder.index(1))};
-  for (Total &total : totals) {
-    Value length = state[next.size()];
-    Value size = copies.lookupOrDefault(total.sizes.front());
-    for (Value other : llvm::drop_begin(total.sizes))
-      fits = builder.both(fits,
-                          builder.equal(size, copies.lookupOrDefault(other)));
-    next.push_back(builder.add(length, size));
-    for (auto [input, dim] : total.views) {
-      auto view = input->get().getDefiningOp<LoadViewOp>();
-      Value base = copies.lookupOrDefault(view.getBase());
-      Value origin = builder.select(isFirst, base, state[next.size()]);
-      Value expected =
-          builder.add(origin, builder.mul(length, view.getStrides()[dim]));
-      fits = builder.both(fits, builder.equal(base, expected));
-      if (Value wraps = view.getWraps())
-        fits =
-            builder.both(fits, builder.negate(copies.lookupOrDefault(wraps)));
-      next.push_back(origin);
-    }
+void ReductionMerger::inspectTrip(const Total &total, RowState &row) {
+  Value size = copies.lookupOrDefault(total.sizes.front());
+  for (Value other : llvm::drop_begin(total.sizes))
+    require(builder.equal(size, copies.lookupOrDefault(other)));
+  for (auto [moving, bits] : llvm::zip_equal(total.views, row.origins)) {
+    auto [input, dim] = moving;
+    auto view = input->get().getDefiningOp<LoadViewOp>();
+    Value origin = builder.sub(copies.lookupOrDefault(view.getBase()),
+                               builder.mul(row.length, view.getStrides()[dim]));
+    bits = {builder.either(bits.first, origin),
+            builder.both(bits.second, origin)};
+    if (Value wraps = view.getWraps())
+      require(builder.negate(copies.lookupOrDefault(wraps)));
   }
-  next.front() = fits;
-  return next;
+  row.length = builder.add(row.length, size);
 }
 
-/// Takes the total's part off `state`. Unless all `fits`, the nest is empty.
-void ReductionMerger::buildTotal(Total &total, ArrayRef<Value> &state,
-                                 Value trips, Value fits) {
-  auto limit = [&](Value length) {
-    return builder.min(builder.select(fits, length, builder.index(0)),
-                       builder.index(kLongestRow));
-  };
-  Value length = limit(state.consume_front());
+/// Zero unless all fits. The bound changes no value, but shows the vectorizer
+/// that the row may be long.
+Value ReductionMerger::limitLength(Value length) {
+  return builder.min(builder.select(state.fits, length, builder.index(0)),
+                     builder.index(kLongestRow));
+}
+
+Tiles ReductionMerger::getInputs(Total &total, const RowState &row,
+                                 Value length) {
+  Tiles inputs;
+  for (Value input : total.nest.getInputs())
+    inputs.push_back(loop.isDefinedOutsideOfLoop(input) ? tiles.lookup(input)
+                                                        : Tile());
+  for (auto [moving, bits] : llvm::zip_equal(total.views, row.origins)) {
+    auto [input, dim] = moving;
+    auto view = input->get().getDefiningOp<LoadViewOp>();
+    Tile &tile = inputs[input->getOperandNumber()];
+    tile = {view.getType(), bits.first, view.getStrides(), view.getSizes(),
+            view.getOther()};
+    tile.sizes[dim] = length;
+  }
+  return inputs;
+}
+
+void ReductionMerger::buildTotal(Total &total, const RowState &row) {
   SmallVector<int64_t> ranges = total.nest.getStaticLoopRanges();
   OpResult result = loop.getTiedLoopResult(total.carried);
   OpOperand &init = *loop.getTiedLoopInit(total.carried);
+  bool isScalar = !isa<TensorType>(result.getType());
 
   Values demand(ranges.size());
   Tile out;
-  if (isa<TensorType>(result.getType())) {
+  if (isScalar) {
+    out = copyToScratch(builder,
+                        Tile::uniform(total.nest.getType(0), init.get()));
+  } else {
     out = tiles.takeOrCopy(builder, init);
     tiles.define(result, out);
     AffineMap map = total.nest.getIndexingMapsArray().back();
@@ -199,50 +245,48 @@ void ReductionMerger::buildTotal(Total &total, ArrayRef<Value> &state,
          llvm::zip(map.getResults(), demands.getDemand(result)))
       if (auto position = dyn_cast<AffineDimExpr>(index))
         demand[position.getPosition()] = size;
-  } else {
-    out = copyToScratch(builder,
-                        Tile::uniform(total.nest.getType(0), init.get()));
   }
-  demand[total.axis] = limit(builder.mul(trips, ranges[total.axis]));
+  demand[total.axis] =
+      limitLength(builder.mul(state.trips, ranges[total.axis]));
 
-  Tiles inputs;
-  for (Value input : total.nest.getInputs())
-    inputs.push_back(loop.isDefinedOutsideOfLoop(input) ? tiles.lookup(input)
-                                                        : Tile());
-  for (auto [input, dim] : total.views) {
-    auto view = input->get().getDefiningOp<LoadViewOp>();
-    Tile &tile = inputs[input->getOperandNumber()];
-    tile = {view.getType(), state.consume_front(), view.getStrides(),
-            view.getSizes(), view.getOther()};
-    tile.sizes[dim] = length;
-  }
-  auto nest = cast<scf::ParallelOp>(
-      buildReductionNest(builder, total.nest, tiles, inputs, out,
-                         getExtents(builder, demand, ranges)));
+  Value length = limitLength(row.length);
+  Values extents = getExtents(builder, demand, ranges);
+  auto nest = cast<scf::ParallelOp>(buildReductionNest(
+      builder, total.nest, tiles, getInputs(total, row, length), out, extents));
   for (InsideOp inside : nest.getBody()->getOps<InsideOp>())
     if (inside.getIndex() == nest.getInductionVars()[total.axis])
       inside.getSizeMutable().set(length);
-  if (!isa<TensorType>(result.getType()))
+  if (isScalar)
     init.set(out.read(builder, {}));
 }
 
 void ReductionMerger::run() {
-  Values initial{builder.boolean(true), builder.index(0)};
-  int64_t longestTile = 1;
+  Value zero = builder.index(0);
+  state = {.fits = builder.boolean(true), .trips = zero};
   for (Total &total : totals) {
-    initial.append(1 + total.views.size(), builder.index(0));
-    longestTile =
-        std::max(longestTile, total.nest.getStaticLoopRanges()[total.axis]);
+    state.rows.push_back({.length = zero});
+    state.rows.back().origins.assign(total.views.size(),
+                                     {zero, builder.index(-1)});
   }
-  Values last = buildDryRun(builder, loop, scalars, initial, copies,
-                            [&](ValueRange now) { return inspectTrip(now); });
-  Value trips = last[1];
-  Value fits = builder.both(
-      last[0], builder.less(trips, builder.index(kLongestRow / longestTile)));
-  ArrayRef<Value> state = ArrayRef(last).drop_front(2);
-  for (Total &total : totals)
-    buildTotal(total, state, trips, fits);
-  skipIf(builder, loop, fits);
+  auto inspect = [&](ValueRange carried) {
+    state.unpack(carried);
+    for (auto [total, row] : llvm::zip_equal(totals, state.rows))
+      inspectTrip(total, row);
+    state.trips = builder.add(state.trips, builder.index(1));
+    return state.pack();
+  };
+  state.unpack(
+      buildDryRun(builder, loop, scalars, state.pack(), copies, inspect));
+
+  for (auto [total, row] : llvm::zip_equal(totals, state.rows)) {
+    int64_t tile = total.nest.getStaticLoopRanges()[total.axis];
+    require(builder.less(state.trips, builder.index(kLongestRow / tile)));
+    for (auto [any, all] : row.origins)
+      require(builder.equal(any, all));
+  }
+  for (auto [total, row] : llvm::zip_equal(totals, state.rows))
+    buildTotal(total, row);
+  skipIf(builder, loop, state.fits);
 }
 
 } // namespace

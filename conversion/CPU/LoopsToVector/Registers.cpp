@@ -69,9 +69,12 @@ unsigned RegisterPressure::countReserved(unsigned group) const {
   return reserved + (hasMasks ? group : 0);
 }
 
-/// Each quotient of a bundle needs room for its error too.
+/// A masked load starts from a vector of its `other`, and each quotient of a
+/// bundle needs room for its error too.
 unsigned RegisterPressure::countTemporaries(Operation *op,
                                             unsigned group) const {
+  if (auto load = dyn_cast<LoadOp>(op))
+    return isTrue(load.getMask()) ? 0 : getSize(load.getType(), group);
   const Bundle *bundle = isa<arith::DivFOp>(op) ? body.getBundle(op) : nullptr;
   return bundle ? bundle->size() * getSize(op->getResultTypes()[0], group) : 0;
 }

@@ -46,10 +46,8 @@ public:
   RowVectorizer(scf::ParallelOp loop, MachineAttr machine)
       : loop(loop), machine(machine), body(loop, machine), builder(loop),
         keepsShared(shouldKeepShared()), group(chooseGroup(keepsShared)),
-        row{body,
-            machine.getVectorType(builder.getIntegerType(body.getLaneBits()),
-                                  group, body.getLaneBits())},
-        begin(loop.getLowerBound()[0]), end(loop.getUpperBound()[0]) {}
+        row{body, chooseShape()}, begin(loop.getLowerBound()[0]),
+        end(loop.getUpperBound()[0]) {}
 
   void run();
   void reportAccesses(DenseSet<Location> &reported);
@@ -59,10 +57,8 @@ private:
     std::optional<int64_t> longest = getUpperBound(loop.getUpperBound()[0]);
     return longest && *longest * body.getLaneBits() <= bits;
   }
-  unsigned chooseGroup(bool withShared) {
-    return RegisterPressure(body, machine, withShared)
-        .chooseGroup(getUpperBound(loop.getUpperBound()[0]));
-  }
+  unsigned chooseGroup(bool withShared);
+  VectorType chooseShape();
   bool areRowsShort(unsigned inGroup);
   bool shouldKeepShared();
   void buildUniformEffects();
@@ -90,6 +86,25 @@ private:
   Value begin;
   Value end;
 };
+
+unsigned RowVectorizer::chooseGroup(bool withShared) {
+  std::optional<int64_t> length = getUpperBound(loop.getUpperBound()[0]);
+  return RegisterPressure(body, machine, withShared)
+      .chooseGroup(loop->hasAttr(kBorderAttribute) ? 1 : length);
+}
+
+/// Where masks are slow, a short row gets a part of a register that it fills.
+VectorType RowVectorizer::chooseShape() {
+  unsigned bits = body.getLaneBits();
+  VectorType shape =
+      machine.getVectorType(builder.getIntegerType(bits), group, bits);
+  std::optional<int64_t> length = getUpperBound(loop.getUpperBound()[0]);
+  if (!machine.getSlowMasks() || shape.isScalable() || !length || *length < 1)
+    return shape;
+  auto lanes = static_cast<int64_t>(llvm::PowerOf2Ceil(*length));
+  return VectorType::get(std::min(shape.getNumElements(), lanes),
+                         shape.getElementType());
+}
 
 bool RowVectorizer::areRowsShort(unsigned inGroup) {
   int64_t shortStrips = body.getReductions().empty() ? 2 : 1;
@@ -230,10 +245,13 @@ void RowVectorizer::buildLongRow() {
     totals = buildWholeStripsThenRest(begin, totals);
   }
 
+  // The stores come last, so that no reduction waits for the one before it.
+  Values starts = llvm::map_to_vector(
+      reductions, [&](AccumulateOp op) { return loadTotal(op); });
+  for (auto [op, start, total] : llvm::zip(reductions, starts, totals))
+    total = ReduceOp::create(builder, op.getKind(), start, total, usedLanes);
   for (auto [op, total] : llvm::zip(reductions, totals))
-    builder.store(ReduceOp::create(builder, op.getKind(), loadTotal(op), total,
-                                   usedLanes),
-                  row.scalars.lookupOrDefault(op.getAddress()));
+    builder.store(total, row.scalars.lookupOrDefault(op.getAddress()));
 }
 
 /// Stops at the first strip that has a match. An earlier part of the row may

@@ -29,6 +29,13 @@ constexpr llvm::StringLiteral kScratchBytesAttribute = "cpu.scratch_bytes";
 /// On an `scf.parallel`: it runs rarely, so small code matters more than speed.
 constexpr llvm::StringLiteral kColdAttribute = "cpu.cold";
 
+/// On an `scf.parallel`: it covers the border of a stencil, so its rows most
+/// likely have only an element or two.
+constexpr llvm::StringLiteral kBorderAttribute = "cpu.border";
+
+/// On an `scf.parallel`: its last loop runs through several rows of an image.
+constexpr llvm::StringLiteral kFlatAttribute = "cpu.flat";
+
 /// On a `linalg.generic` or an `scf.parallel`: the number of a short loop that
 /// must be unrolled, because its iterations share much of their work.
 constexpr llvm::StringLiteral kUnrolledAttribute = "cpu.unrolled";

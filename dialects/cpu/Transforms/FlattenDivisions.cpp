@@ -256,6 +256,7 @@ void DivisionFlattener::findReplacements() {
 /// Whatever else uses the row or the column still divides.
 void DivisionFlattener::buildFlatNest() {
   auto flat = cast<scf::ParallelOp>(builder.clone(*nest, toProbe));
+  flat->setAttr(kFlatAttribute, builder.getUnitAttr());
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(flat.getBody());
   for (Operation &op : nest.getBody()->without_terminator())

@@ -35,6 +35,15 @@ def ExpandReductions : Pass<"cpu-expand-reductions", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect", "::tilewright::cpu::CpuDialect"];
 }
 
+def UnrollTaps : Pass<"cpu-unroll-taps", "::mlir::ModuleOp"> {
+  let summary = "Unroll a loop of a few trips that only adds loaded tiles to a carried one";
+  let description = [{
+    Works on Triton IR. The taps of a stencil are often written as loops over `range(3)`. Unrolled,
+    they fuse into one loop nest, so their sum does not pass through scratch for each tap.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def NarrowIntegers : Pass<"cpu-narrow-integers", "::mlir::ModuleOp"> {
   let summary = "Compute on narrow data in the narrowest type that is exact";
   let description = [{

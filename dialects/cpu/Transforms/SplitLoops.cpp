@@ -82,6 +82,7 @@ private:
     Part part = Part::Inside;
     /// How many rows one iteration takes: a power of two.
     int64_t count = 1;
+    bool isBorder = false;
   };
 
   Value getRowIndex() { return body.getArgument(outerDims.back()); }
@@ -189,6 +190,8 @@ void NestSplitter::buildPart(Span lanes, Span rows) {
   auto loop = scf::ParallelOp::create(builder, begins, ends, steps);
   if (nest->hasAttr(kColdAttribute) || lanes.part != Part::Inside)
     loop->setAttr(kColdAttribute, builder.getUnitAttr());
+  if (lanes.isBorder)
+    loop->setAttr(kBorderAttribute, builder.getUnitAttr());
 
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToStart(loop.getBody());
@@ -239,9 +242,12 @@ SmallVector<NestSplitter::Span> NestSplitter::split(unsigned dim,
   for (Value start : starts)
     first = builder.max(first, builder.min(start, least));
 
-  SmallVector<Span> spans{{zero, first, Part::Edge},
+  // The taps of a stencil have bounds on both sides, which differ by little.
+  bool isBorder =
+      !starts.empty() && sizes.size() > 1 && !nest->hasAttr(kFlatAttribute);
+  SmallVector<Span> spans{{zero, first, Part::Edge, 1, isBorder},
                           {first, least, Part::Inside},
-                          {least, most, Part::Edge},
+                          {least, most, Part::Edge, 1, isBorder},
                           {most, extent, Part::Outside}};
   llvm::erase_if(spans, [](Span span) { return span.begin == span.end; });
   return spans;

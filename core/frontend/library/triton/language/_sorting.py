@@ -1,9 +1,10 @@
 """Bitonic sorting networks.
 
-The helpers work on a flat tensor that holds rows of `length` elements one after another.
+The helpers work on a flat tensor of integers that holds rows of `length` elements one after another.
 """
 
 import _native
+import _target
 import triton.language as tl
 
 from ._shapes import wrap_axis
@@ -13,22 +14,41 @@ def _exchange(flat, distance, descends):
     """Orders each pair of elements that are `distance` apart."""
     pairs = tl.reshape(flat, flat.numel // (2 * distance), 2, distance)
     # The xor of a pair turns either element into the other.
-    bits = pairs.to(tl.get_int_dtype(flat.dtype.primitive_bitwidth, True), bitcast=True)
-    partner_bits = bits ^ tl.xor_sum(bits, 1, keep_dims=True)
-    partner = tl.ravel(partner_bits).to(flat.dtype, bitcast=True)
+    partner = tl.ravel(pairs ^ tl.xor_sum(pairs, 1, keep_dims=True))
     is_second = (tl.arange(0, flat.numel) & distance) != 0
     swaps = tl.where(is_second ^ descends, flat < partner, partner < flat)
     return tl.where(swaps, partner, flat)
 
 
-def _merge(flat, run, length, descending):
-    """Sorts bitonic runs. Those shorter than a row alternate in direction."""
-    descends = bool(descending) if run == length else (tl.arange(0, flat.numel) & run) != 0
+def _merge_in_place(flat, run, descends):
+    """Each step has its own distance, which a GPU turns into a shuffle of its own."""
     distance = run // 2
     while distance:
         flat = _exchange(flat, distance, descends)
         distance //= 2
     return flat
+
+
+def _merge_by_shuffles(flat, run, descends):
+    """Each step compares the two halves of the tensor, and interleaves the results.
+
+    The steps are all alike, so they make one small loop, with long contiguous accesses. With the runs as the columns of
+    a matrix, each step brings the next pairs to the two halves, and the last one leaves the runs as rows again.
+    """
+    # The complement sorts the other way round.
+    flat = tl.where(descends, ~flat, flat)
+    flat = tl.ravel(tl.trans(tl.reshape(flat, flat.numel // run, run)))
+    for _ in tl.range(run.bit_length() - 1):
+        first, second = tl.split(tl.trans(tl.reshape(flat, 2, flat.numel // 2)))
+        flat = tl.interleave(tl.minimum(first, second), tl.maximum(first, second))
+    return tl.where(descends, ~flat, flat)
+
+
+def _merge(flat, run, length, descending):
+    """Sorts bitonic runs. Those shorter than a row alternate in direction."""
+    descends = bool(descending) if run == length else (tl.arange(0, flat.numel) & run) != 0
+    merge = _merge_by_shuffles if _target.backend == "cpu" else _merge_in_place
+    return merge(flat, run, descends)
 
 
 def _keep_better_half(flat, run, descending):
@@ -50,6 +70,19 @@ def _select(flat, length, k, descending):
     return flat
 
 
+def _flip_negatives(bits):
+    """Takes the bits of floats to integers in the same order, and back."""
+    width = bits.dtype.primitive_bitwidth
+    return bits ^ ((bits >> (width - 1)) & (2 ** (width - 1) - 1))
+
+
+def _on_integers(flat, transform):
+    if not flat.dtype.is_floating():
+        return transform(flat)
+    bits = flat.to(tl.get_int_dtype(flat.dtype.primitive_bitwidth, True), bitcast=True)
+    return _flip_negatives(transform(_flip_negatives(bits))).to(flat.dtype, bitcast=True)
+
+
 def _along_rows(x, dim, transform):
     rank = len(x.shape)
     dim = wrap_axis(-1 if dim is None else dim, rank)
@@ -57,7 +90,7 @@ def _along_rows(x, dim, transform):
     order[dim], order[-1] = order[-1], order[dim]
     rows = tl.permute(x, order)
     *outer, length = rows.shape
-    flat = transform(tl.ravel(rows), length)
+    flat = _on_integers(tl.ravel(rows), lambda flat: transform(flat, length))
     return tl.permute(tl.reshape(flat, *outer, flat.numel * length // x.numel), order)
 
 
