@@ -39,8 +39,8 @@ def gemm() -> Problem:
     size = 1024
     a, b, c, rival_c = (random_array(size, size) for _ in range(4))
     tiles = [
-        ({"BLOCK_M": m, "BLOCK_N": n, "BLOCK_K": k}, [size // m, size // n])
-        for m, n, k in product((128, 256, 512), (64, 128, 256), (64, 128, 256))
+        ({"BLOCK_M": m, "BLOCK_N": n, "BLOCK_K": 64}, [size // m, size // n])
+        for m, n in product((128, 256, 512), (64, 128, 256))
     ]
     rival = partial(np.matmul, a, b, out=rival_c)
     return Problem("1024^3", [a, b, c, size, size, size], c, tiles, "OpenBLAS", rival)

@@ -192,9 +192,8 @@ def PlanScratch : Pass<"cpu-plan-scratch", "::mlir::ModuleOp"> {
     Buffers whose lifetimes do not meet share memory. The area's size is recorded on the kernel.
     A function from `cpu-outline` gets its buffers from its callers, through one more argument.
 
-    The pass runs again after any pass that adds buffers. Those that have an offset keep it, and
-    the new ones go behind them: once offsets are assigned, other passes are free to move the
-    `cpu.scratch` operations, which then no longer mark where a lifetime starts.
+    It must follow every pass that adds buffers, and precede those that move `cpu.scratch`
+    operations, which mark where lifetimes start.
   }];
   let dependentDialects = ["::tilewright::cpu::CpuDialect"];
 }

@@ -44,8 +44,9 @@ Operation *findLastAccess(ScratchOp buffer) {
 /// The end of each live buffer, by its start.
 using LiveBuffers = std::map<int64_t, int64_t>;
 
-/// The first place from `offset` on that has room for `bytes`.
-int64_t findFirstFit(const LiveBuffers &live, int64_t offset, int64_t bytes) {
+/// The first place that has room for `bytes`.
+int64_t findFirstFit(const LiveBuffers &live, int64_t bytes) {
+  int64_t offset = 0;
   for (auto [start, end] : live) {
     if (offset + bytes <= start)
       break;
@@ -54,17 +55,16 @@ int64_t findFirstFit(const LiveBuffers &live, int64_t offset, int64_t bytes) {
   return offset;
 }
 
-void planBuffers(func::FuncOp function) {
-  auto planned = function->getAttrOfType<IntegerAttr>(kScratchBytesAttribute);
-  int64_t base = planned ? planned.getInt() : 0;
-  int64_t size = base;
+/// Gives the size of the area.
+int64_t planBuffers(func::FuncOp function) {
+  int64_t size = 0;
   LiveBuffers live;
   DenseMap<Operation *, SmallVector<int64_t>> freedAfter;
   // In post-order, a buffer outlives the regions of its last user.
   function.walk([&](Operation *op) {
-    if (auto buffer = dyn_cast<ScratchOp>(op); buffer && !buffer.getOffset()) {
+    if (auto buffer = dyn_cast<ScratchOp>(op)) {
       int64_t bytes = llvm::alignTo(buffer.getBytes(), kCacheLineBytes);
-      int64_t offset = findFirstFit(live, base, bytes);
+      int64_t offset = findFirstFit(live, bytes);
       buffer.setOffset(offset);
       live[offset] = offset + bytes;
       size = std::max(size, offset + bytes);
@@ -73,14 +73,11 @@ void planBuffers(func::FuncOp function) {
     for (int64_t offset : freedAfter.lookup(op))
       live.erase(offset);
   });
-  function->setAttr(kScratchBytesAttribute,
-                    OpBuilder(function).getI64IntegerAttr(size));
+  return size;
 }
 
 /// Replaces the planned buffers of `function` by one that each caller passes.
-void borrowFromCallers(func::FuncOp function, ModuleOp module) {
-  int64_t bytes =
-      cast<IntegerAttr>(function->removeAttr(kScratchBytesAttribute)).getInt();
+void borrowFromCallers(func::FuncOp function, int64_t bytes, ModuleOp module) {
   if (bytes == 0)
     return;
   Value area = function.front().addArgument(IndexType::get(module.getContext()),
@@ -104,9 +101,12 @@ struct PlanScratch : impl::PlanScratchBase<PlanScratch> {
     // Each function comes after its callers.
     auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
     for (func::FuncOp function : llvm::reverse(functions)) {
-      planBuffers(function);
+      int64_t bytes = planBuffers(function);
       if (function.isPrivate())
-        borrowFromCallers(function, getOperation());
+        borrowFromCallers(function, bytes, getOperation());
+      else
+        function->setAttr(kScratchBytesAttribute,
+                          OpBuilder(function).getI64IntegerAttr(bytes));
     }
   }
 };

@@ -18,22 +18,6 @@ func.func @lifetimes(%p: index, %mask: i1) {
   return
 }
 
-// Buffers that were added after an earlier run go behind the others, and share among themselves.
-// CHECK-LABEL: @second_run
-// CHECK-SAME: cpu.scratch_bytes = 192
-// CHECK: cpu.scratch 8 at 0
-// CHECK: cpu.scratch 128 at 64
-// CHECK: cpu.scratch 4 at 64
-func.func @second_run(%p: index, %mask: i1) attributes {cpu.scratch_bytes = 64} {
-  %planned = cpu.scratch 8 at 0
-  %first = cpu.scratch 128
-  cpu.store %p, %first if %mask : index
-  %second = cpu.scratch 4
-  cpu.store %mask, %second if %mask : i1
-  cpu.store %p, %planned if %mask : index
-  return
-}
-
 // A microkernel may keep an address as an LLVM pointer, or pass it through a loop or a branch.
 // CHECK-LABEL: @derived_addresses
 // CHECK: cpu.scratch 1 at 0
