@@ -1,7 +1,5 @@
 """Compiled kernels against RVV intrinsics, in modelled cycles."""
 
-import math
-import struct
 import subprocess
 from pathlib import Path
 from statistics import geometric_mean
@@ -27,11 +25,6 @@ def run(command: list[str]) -> None:
     subprocess.run(command, check=True, capture_output=True, text=True)
 
 
-def get_largest_float(path: Path, count: int) -> float:
-    values = struct.unpack(f"<{count}f", path.read_bytes()[-4 * count :])
-    return float(max((abs(value) for value in values if math.isfinite(value)), default=0))
-
-
 def run_interpreter(bench: Workbench, name: str) -> Launch:
     """The kernel's launch, expecting the interpreter's results: a cost counts only if the values are right."""
     launch, results = read_launch(name), bench.folder / "expected"
@@ -42,10 +35,8 @@ def run_interpreter(bench: Workbench, name: str) -> Launch:
         path = results / f"{argument['name']}.npy"
         argument["expect"] = str(path)
         if tolerance := TOLERANCES.get(argument["type"]):
-            argument |= {"rtol": tolerance, "atol": tolerance}
-        if argument["type"] == "*fp32":
-            # The error of a sum that is taken in another order follows its terms, not its own size.
-            argument["atol"] = max(argument["atol"], 5e-6 * get_largest_float(path, math.prod(argument["shape"])))
+            argument.setdefault("rtol", tolerance)
+            argument.setdefault("atol", tolerance)
     return launch
 
 

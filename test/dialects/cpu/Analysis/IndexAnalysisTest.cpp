@@ -150,7 +150,9 @@ TEST(LaneChoice, PrefersTheContiguousDimensionUnlessAStoreScatters) {
     ParsedFunction ir = parseNest(columnMajor + "cpu.store %x, " + target +
                                   " if %mask : index");
     IndexAnalysis analysis(getNest(ir));
-    EXPECT_EQ(chooseLaneDimension(getNest(ir), analysis), expected);
+    EXPECT_EQ(chooseLaneDimension(getNest(ir), analysis,
+                                  MachineAttr::lookupOrPlain(ir.get())),
+              expected);
   }
 }
 
