@@ -18,6 +18,7 @@ tilewright_library(TilewrightRiscv
     Remote/Launch.cpp
     Remote/SshConnection.cpp
     Requirements.cpp
+    StridedSegments.cpp
     Target.cpp
     WideningInstructions.cpp
   LINK TilewrightCpuTarget)

@@ -6,6 +6,7 @@
 #include "backends/riscv/Ime/Microkernel.h"
 #include "backends/riscv/Options.h"
 #include "backends/riscv/Requirements.h"
+#include "backends/riscv/StridedSegments.h"
 #include "backends/riscv/WideningInstructions.h"
 #include "core/support/Error.h"
 
@@ -165,6 +166,7 @@ RiscvTarget::getProcessor(const CompileOptions &options) const {
                       .scalarConstraints = {"r", "f", "i"},
                       .vectorConstraints = {"vr", "vd", "vm"},
                       .vectorSetup = "vsetvli zero, ${0}, e{1}, m{2}, ta, mu"};
+  processor.llvmPasses.push_back({"join-strided-stores", joinStridedStores});
   processor.machine.options.MCOptions.ABIName = "lp64d";
   if (!options.get(kCpu).empty())
     if (Error error = tuneFor(processor, options.get(kCpu)))

@@ -245,3 +245,18 @@ def test_taps_in_loops(run, height, width):
     run(looped_taps, [1], x, y, height, width)
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(x, 1, constant_values=1), (3, 3))
     np.testing.assert_array_equal(y, (windows * np.arange(9).reshape(3, 3)).sum((2, 3)))
+
+
+@triton.jit
+def transpose(x_ptr, y_ptr, rows, columns):
+    r, c = tl.arange(0, 32), tl.arange(0, 64)
+    x = tl.load(x_ptr + r[:, None] * columns + c, (r[:, None] < rows) & (c < columns))
+    tl.store(y_ptr + c[:, None] * rows + r, tl.trans(x), (c[:, None] < columns) & (r < rows))
+
+
+@pytest.mark.parametrize(("dtype", "rows"), [(np.float32, 30), (np.int8, 32), (np.float64, 5), (np.float16, 1)])
+def test_a_transposition_stores_four_rows_at_once(run, dtype, rows):
+    x, y = numbers((rows, 51), dtype), np.zeros((51, rows), dtype)
+    run(transpose, [1], x, y, rows, 51)
+    np.testing.assert_array_equal(y, x.T)
+    assert assembly_has(run, "vssseg4e")

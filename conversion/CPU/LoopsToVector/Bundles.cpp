@@ -9,7 +9,7 @@ namespace tilewright::cpu {
 
 /// How many fields a record would have, if `op` can access one of them.
 static std::optional<int64_t>
-countFields(Operation *op, IndexAnalysis &analysis, unsigned maxFields) {
+countFields(Operation *op, IndexAnalysis &analysis, MachineAttr machine) {
   auto load = dyn_cast<LoadOp>(op);
   auto store = dyn_cast<StoreOp>(op);
   if (!(load && isTrue(load.getMask()) && !load.getIsVolatile()) &&
@@ -18,9 +18,13 @@ countFields(Operation *op, IndexAnalysis &analysis, unsigned maxFields) {
   auto [address, type] = *getAccess(op);
   int64_t bytes = getElementBytes(type);
   int64_t stride = analysis.getConstantStride(address, 0).value_or(0);
-  if (stride <= bytes || stride % bytes != 0 || stride > bytes * maxFields)
-    return std::nullopt;
-  return stride / bytes;
+  if (stride > bytes && stride % bytes == 0 &&
+      stride <= bytes * machine.getMaxFields())
+    return stride / bytes;
+  if (store && machine.getScalable() && stride != bytes &&
+      analysis.isLinear(address, 0) && analysis.dependsOn(address, 0))
+    return kStridedFields;
+  return std::nullopt;
 }
 
 /// The record whose first field `first` accesses, or nothing.
@@ -42,10 +46,10 @@ static Bundle findRecord(Operation *first, int64_t fields,
 }
 
 SmallVector<Bundle> findSegments(ArrayRef<Operation *> operations,
-                                 IndexAnalysis &analysis, unsigned maxFields) {
+                                 IndexAnalysis &analysis, MachineAttr machine) {
   SmallVector<Operation *> candidates;
   for (Operation *op : operations)
-    if (countFields(op, analysis, maxFields))
+    if (countFields(op, analysis, machine))
       candidates.push_back(op);
 
   SmallVector<Bundle> segments;
@@ -53,7 +57,7 @@ SmallVector<Bundle> findSegments(ArrayRef<Operation *> operations,
     if (!first)
       continue;
     Bundle segment =
-        findRecord(first, *countFields(first, analysis, maxFields), candidates);
+        findRecord(first, *countFields(first, analysis, machine), candidates);
     for (Operation *field : segment)
       *llvm::find(candidates, field) = nullptr;
     if (!segment.empty())

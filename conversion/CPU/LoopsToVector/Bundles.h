@@ -10,10 +10,11 @@ using Bundle = llvm::SmallVector<mlir::Operation *, 4>;
 
 /// The *segments* among `operations`, which run along dimension zero. Each has
 /// the loads, or the stores, of all the fields of one record, from first to
-/// last. None of them has a mask.
+/// last. None of them has a mask. Only records that are stored may have gaps
+/// between them.
 llvm::SmallVector<Bundle>
 findSegments(llvm::ArrayRef<mlir::Operation *> operations,
-             IndexAnalysis &analysis, unsigned maxFields);
+             IndexAnalysis &analysis, MachineAttr machine);
 
 /// The divisions that are faster with one reciprocal: those by a value that is
 /// the same along the row, and several by the same vector.

@@ -42,6 +42,7 @@ private:
 
   Value buildInside(InsideOp op);
   Value buildLoad(LoadOp op);
+  void storeSegment(ValueRange fields, Value first, Value stride);
   void buildSegment(const Bundle &segment);
   void buildDivisions(const Bundle &divisions);
   void buildOp(Operation *op, Values &totals, ValueRange oldTotals);
@@ -169,6 +170,19 @@ void StripBuilder::buildDivisions(const Bundle &divisions) {
     vectors.map(op->getResult(0), quotient);
 }
 
+/// With gaps, it is up to the backend to join the stores of the fields.
+void StripBuilder::storeSegment(ValueRange fields, Value first, Value stride) {
+  int64_t bytes = getElementBytes(fields.front().getType());
+  if (isConstantIntValue(stride, std::ssize(fields) * bytes)) {
+    SegmentStoreOp::create(builder, fields, first, length);
+    return;
+  }
+  for (Value field : fields) {
+    builder.storeVector(field, first, length, stride);
+    first = builder.add(first, builder.index(bytes));
+  }
+}
+
 void StripBuilder::buildSegment(const Bundle &segment) {
   auto [address, type] = *getAccess(segment.front());
   Value first = getFirstLane(address);
@@ -176,8 +190,7 @@ void StripBuilder::buildSegment(const Bundle &segment) {
     Values fields = llvm::map_to_vector(segment, [&](Operation *store) {
       return getVector(cast<StoreOp>(store).getValue());
     });
-    SegmentStoreOp::create(builder, fields, first, length);
-    return;
+    return storeSegment(fields, first, row.strides.lookup(address));
   }
   auto load = SegmentLoadOp::create(
       builder, SmallVector<Type>(segment.size(), vectorOf(type)), first,

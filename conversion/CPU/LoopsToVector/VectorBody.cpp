@@ -23,7 +23,7 @@ VectorBody::VectorBody(scf::ParallelOp loop, MachineAttr machine)
     : position(loop.getInductionVars()[0]), hasRows(loop.getNumLoops() > 1),
       analysis(loop) {
   findOperations(*loop.getBody());
-  segments = findSegments(operations, analysis, machine.getMaxFields());
+  segments = findSegments(operations, analysis, machine);
   if (!loop->hasAttr(kColdAttribute))
     divisions = findSharedDivisions(operations, analysis, machine);
   reorder(operations);

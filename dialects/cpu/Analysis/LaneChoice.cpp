@@ -52,6 +52,27 @@ bool scatters(scf::ParallelOp nest, const IndexAnalysis &analysis) {
   });
 }
 
+bool transposes(scf::ParallelOp nest, IndexAnalysis &analysis, unsigned from,
+                unsigned to) {
+  unsigned loads = 0;
+  unsigned stores = 0;
+  for (Operation &op : *nest.getBody()) {
+    std::optional<Access> access = getAccess(&op);
+    if (!access)
+      continue;
+    bool isLoad = isa<LoadOp>(op);
+    if (isLoad && !(analysis.dependsOn(access->address, from) &&
+                    analysis.dependsOn(access->address, to)))
+      continue;
+    if (isa<AccumulateOp>(op) || !analysis.isAffine(access->address) ||
+        analysis.getConstantStride(access->address, isLoad ? from : to) !=
+            getElementBytes(access->type))
+      return false;
+    ++(isLoad ? loads : stores);
+  }
+  return loads > 0 && stores == 1;
+}
+
 bool areRowsAdjacent(scf::ParallelOp nest, unsigned outer, unsigned inner) {
   IndexAnalysis analysis(nest);
   std::optional<int64_t> width =

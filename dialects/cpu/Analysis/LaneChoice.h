@@ -32,6 +32,14 @@ bool scatters(mlir::scf::ParallelOp nest, const IndexAnalysis &analysis);
 bool areRowsAdjacent(mlir::scf::ParallelOp nest, unsigned outer,
                      unsigned inner);
 
+/// How many neighbours one strided store should write, where it can.
+constexpr int64_t kStridedFields = 4;
+
+/// Whether the loads of `nest` are contiguous along `from`, and its one store
+/// along `to`.
+bool transposes(mlir::scf::ParallelOp nest, IndexAnalysis &analysis,
+                unsigned from, unsigned to);
+
 /// The dimension with the least estimated cost for each element: long, and
 /// with contiguous accesses. Scattered stores keep their row-major order.
 unsigned chooseLaneDimension(mlir::scf::ParallelOp nest,

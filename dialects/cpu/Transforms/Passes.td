@@ -211,6 +211,7 @@ def SplitLoops : CpuPass<"cpu-split-loops"> {
     false, so most of it folds away.
 
     A reduction in which the rows share an operand handles four rows at a time.
+    So does a transposition, whose stores then write four neighbours each.
     A nest that cannot be vectorized becomes only `scf.for` loops.
   }];
   let options = [Option<"remarks", "remarks", "bool", "false", "Report loops that stay scalar">];

@@ -88,6 +88,7 @@ private:
   Value getRowIndex() { return body.getArgument(outerDims.back()); }
   void mergeRows();
   bool sharesLoadsBetweenRows();
+  bool prefersStridedSegments();
   SmallVector<Span> split(unsigned dim, Value isInside);
   Value areOuterIndicesInside();
   void buildOuterLoops(ArrayRef<unsigned> dims, function_ref<void()> inner);
@@ -105,6 +106,8 @@ private:
   MachineAttr machine;
   Values extents;
   unsigned laneDim = 0;
+  /// Whether several rows at a time give the fields of strided stores.
+  bool joinsStores = false;
   /// The last of them runs over the rows.
   SmallVector<unsigned> outerDims;
   IRMapping outerIndices;
@@ -143,6 +146,21 @@ bool NestSplitter::sharesLoadsBetweenRows() {
          llvm::any_of(body.getOps<LoadOp>(), [&](LoadOp op) {
            return variesOnlyWith(op, laneDim, row);
          });
+}
+
+/// A transposition must stride on one side. A store can do that for several
+/// neighbours at once, which takes fewer cycles for each.
+bool NestSplitter::prefersStridedSegments() {
+  static_assert(kJammedRows == kStridedFields);
+  if (nest.getNumLoops() < 2 || !machine.getScalable() ||
+      machine.getMaxFields() < kStridedFields ||
+      nest->hasAttr(kColdAttribute) ||
+      body.getOperations().size() > kMaxJammedOps)
+    return false;
+  unsigned last = nest.getNumLoops() - 1;
+  return getUpperBound(extents[last]) >= 2 * kEnoughLanes &&
+         getUpperBound(extents[last - 1]) >= 2 * kEnoughLanes &&
+         transposes(nest, analysis, last - 1, last);
 }
 
 void NestSplitter::buildOuterLoops(ArrayRef<unsigned> dims,
@@ -289,7 +307,8 @@ void NestSplitter::buildRows(Span rows) {
 /// All the rows at the current indices of the loops around them.
 void NestSplitter::buildPlane() {
   for (Span rows : split(outerDims.back(), areOuterIndicesInside())) {
-    if (rows.part == Part::Inside && sharesLoadsBetweenRows()) {
+    if (rows.part == Part::Inside &&
+        (joinsStores || sharesLoadsBetweenRows())) {
       Value count = builder.createOrFold<arith::AndIOp>(
           builder.sub(rows.end, rows.begin), builder.index(-kJammedRows));
       Value end = builder.add(rows.begin, count);
@@ -311,7 +330,9 @@ Operation *NestSplitter::run() {
     return obstacle;
   }
 
-  laneDim = chooseLaneDimension(nest, analysis, machine);
+  joinsStores = prefersStridedSegments();
+  laneDim = joinsStores ? nest.getNumLoops() - 2
+                        : chooseLaneDimension(nest, analysis, machine);
   llvm::erase(outerDims, laneDim);
   mergeRows();
   if (outerDims.empty())
