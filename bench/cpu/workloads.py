@@ -1,4 +1,4 @@
-"""The kernels under kernels/ and inference/, as launch files that can be varied."""
+"""The kernels under kernels/, inference/ and held-out/, as launch files that can be varied."""
 
 import json
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any
 
 BENCH = Path(__file__).resolve().parent
 PROJECT = BENCH.parents[1]
-SETS = ("kernels", "inference")
+SETS = ("kernels", "inference", "held-out")
 FOLDERS = {path.parent.name: path.parent for each in SETS for path in sorted(BENCH.glob(f"{each}/*/launch.json"))}
 CLANG = "clang-22"
 
