@@ -56,7 +56,7 @@ private:
   void forEachRow(function_ref<void(ValueRange)> body);
   void forEachChunk(Value chunks, function_ref<void(ValueRange)> body);
 
-  void scanSlices(Value begin, Value end);
+  void scanSlices(Value begin, Value end, int64_t together = 1);
   void scanFirstSlices(Value end);
   Tiles buildTotals(Value chunks);
   void finishChunks(Value chunks, const Tiles &totals);
@@ -110,14 +110,19 @@ void Scanner::forEachChunk(Value chunks, function_ref<void(ValueRange)> body) {
   buildNest(builder, loops, body);
 }
 
-/// Each slice in turn takes in the one before it.
-void Scanner::scanSlices(Value begin, Value end) {
-  Value one = builder.index(1);
-  builder.loop(begin, end, one, [&](Value step) {
+/// Each slice in turn takes in the one before it. Between those that are scanned
+/// `together`, the totals stay in registers.
+void Scanner::scanSlices(Value begin, Value end, int64_t together) {
+  builder.loop(begin, end, builder.index(together), [&](Value first) {
+    auto locateStep = [&](int64_t step) {
+      return locate(builder.add(first, builder.index(step)));
+    };
     forEachRow([&](ValueRange indices) {
-      Values before = read(to, indices, locate(builder.sub(step, one)));
-      Values next = read(from, indices, locate(step));
-      write(to, indices, locate(step), combine(before, next));
+      Values total = read(to, indices, locateStep(-1));
+      for (int64_t step : llvm::seq(together)) {
+        total = combine(total, read(from, indices, locateStep(step)));
+        write(to, indices, locateStep(step), total);
+      }
     });
   });
 }
@@ -169,8 +174,16 @@ void Scanner::finishChunks(Value chunks, const Tiles &totals) {
 
 void Scanner::run() {
   ArrayRef<int64_t> shape = from.front().type.getShape();
-  if (shape[axis] < kShortestChunked ||
-      llvm::product_of(shape.drop_front(axis + 1)) >= kEnoughLanes)
+  if (llvm::product_of(shape.drop_front(axis + 1)) >= kEnoughLanes) {
+    // The few odd slices come first, and the rest in whole chunks.
+    Value one = builder.index(1);
+    Value odd = builder.createOrFold<arith::AndIOp>(builder.sub(count, one),
+                                                    builder.index(kChunk - 1));
+    Value begin = builder.min(builder.add(odd, one), count);
+    scanFirstSlices(begin);
+    return scanSlices(begin, count, kChunk);
+  }
+  if (shape[axis] < kShortestChunked)
     return scanFirstSlices(count);
 
   Value chunks = builder.createOrFold<arith::ShRUIOp>(
@@ -191,6 +204,8 @@ void Scanner::run() {
 Tile dropMask(Builder &builder, Tile tile, unsigned axis) {
   if (!tile.sizes.empty())
     tile.sizes[axis] = builder.index(tile.type.getDimSize(axis));
+  if (!tile.starts.empty())
+    tile.starts[axis] = builder.index(0);
   return tile;
 }
 
@@ -198,9 +213,15 @@ Tile prepareInput(Builder &builder, const Tile &tile, unsigned axis,
                   ValueRange extents) {
   if (tile.isWholeAlong(axis, extents[axis]))
     return dropMask(builder, tile, axis);
+  // Usually only the last tile of a row is cut short.
+  Value isCut = builder.less(tile.sizes[axis], extents[axis]);
+  if (!tile.starts.empty())
+    isCut = builder.either(isCut,
+                           builder.less(builder.index(0), tile.starts[axis]));
+  Tile whole = dropMask(builder, tile, axis);
   Tile copy = Tile::allocate(builder, tile.type);
-  copyTile(builder, tile, copy, extents);
-  return copy;
+  builder.when(isCut, [&] { copyTile(builder, tile, copy, extents); });
+  return selectTile(builder, isCut, copy, whole);
 }
 
 } // namespace

@@ -144,7 +144,8 @@ Tile allocateLike(Builder &builder, const Tile &view,
   for (int64_t dim : dims) {
     copy.strides[dim] = builder.index(isBroadcast(dim) ? 0 : bytes);
     if (!isBroadcast(dim))
-      bytes *= view.type.getDimSize(dim);
+      bytes *= std::max<int64_t>(1, getConstantIntValue(view.sizes[dim])
+                                        .value_or(view.type.getDimSize(dim)));
   }
   copy.base = builder.scratch(bytes);
   return copy;

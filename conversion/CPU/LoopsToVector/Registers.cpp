@@ -175,8 +175,11 @@ SmallVector<Operation *> RegisterPressure::interleave(unsigned chains) const {
 
 SmallVector<Operation *> RegisterPressure::schedule(unsigned group) const {
   CostsAttr costs = machine.getCostsOrTypical();
-  for (unsigned chains = costs.getLatency() / (group * costs.getArithmetic());
-       chains > 1; --chains) {
+  if (costs.getLatency() == 0)
+    return llvm::to_vector(body.getOperations());
+  // Even in long groups, a second chain keeps a second unit busy.
+  unsigned wanted = costs.getLatency() / (group * costs.getArithmetic());
+  for (unsigned chains = std::max(wanted, 2U); chains > 1; --chains) {
     SmallVector<Operation *> order = interleave(chains);
     if (countRegisters(order, group) <= machine.getRegisters())
       return order;

@@ -50,7 +50,7 @@ int64_t getAxisLength(tt::ReduceOp op) {
   return getShape(op->getOperand(0).getType())[op.getAxis()];
 }
 
-// Arg-reductions
+// Searches and picks
 
 /// Whether each element of `tile` is its own position along `axis`.
 bool holdsPositions(Value tile, unsigned axis) {
@@ -124,6 +124,53 @@ void expandExtremum(tt::ReduceOp op, Kind kind) {
     op->getResult(0).replaceAllUsesWith(pick(builder, values, first, axis));
   op->getResult(1).replaceAllUsesWith(first);
   op.erase();
+}
+
+/// The one value in `tile`, as a scalar; or null.
+Value getUniformScalar(TileBuilder &builder, Value tile) {
+  if (SplatElementsAttr splat; matchPattern(tile, m_Constant(&splat)))
+    return arith::ConstantOp::create(builder, splat.getSplatValue<TypedAttr>());
+  auto splat = tile.getDefiningOp<tt::SplatOp>();
+  return splat ? splat.getSrc() : Value();
+}
+
+/// Triton has no indexing, so `x[i]` is `sum(where(positions == i, x, 0))`.
+/// Gives whether `op` was such a sum.
+bool expandPick(tt::ReduceOp op, Kind kind) {
+  auto select = op->getOperand(0).getDefiningOp<arith::SelectOp>();
+  if (!select || (kind != Kind::addf && kind != Kind::addi) ||
+      getAxisLength(op) <= kEnoughLanes ||
+      !(matchPattern(select.getFalseValue(), m_PosZeroFloat()) ||
+        matchPattern(select.getFalseValue(), m_Zero())))
+    return false;
+  Value mask = select.getCondition();
+  if (auto broadcast = mask.getDefiningOp<tt::BroadcastOp>())
+    mask = broadcast.getSrc();
+  auto equal = mask.getDefiningOp<arith::CmpIOp>();
+  unsigned axis = op.getAxis();
+  if (!equal || equal.getPredicate() != arith::CmpIPredicate::eq ||
+      !isa<RankedTensorType>(mask.getType()) ||
+      getShape(mask.getType())[axis] != getAxisLength(op) ||
+      !holdsPositions(equal.getLhs(), axis))
+    return false;
+  TileBuilder builder(op.getLoc(), op);
+  Value position = getUniformScalar(builder, equal.getRhs());
+  if (!position)
+    return false;
+
+  Type type = op->getResult(0).getType();
+  Value exists = arith::CmpIOp::create(
+      builder, arith::CmpIPredicate::ult, position,
+      builder.integer(position.getType(), getAxisLength(op)));
+  Value picked = pick(builder, select.getTrueValue(),
+                      builder.broadcast(position, getShape(type)), axis);
+  Value zero = builder.zero(type);
+  // The other terms turn a -0.0 into 0.0.
+  picked = arith::getReductionOp(kind, builder, op.getLoc(), picked, zero);
+  op->getResult(0).replaceAllUsesWith(
+      arith::SelectOp::create(builder, exists, picked, zero));
+  op.erase();
+  return true;
 }
 
 // Accumulators
@@ -258,7 +305,8 @@ struct ExpandReductions : impl::ExpandReductionsBase<ExpandReductions> {
     MachineAttr machine = MachineAttr::lookupOrPlain(module);
     for (tt::ReduceOp op : tt::collectOps<tt::ReduceOp>(module)) {
       if (std::optional<Kind> kind = getStandardCombiner(op)) {
-        sinkIntoLoop(op, *kind);
+        if (!expandPick(op, *kind))
+          sinkIntoLoop(op, *kind);
         continue;
       }
       std::optional<Kind> kind = getExtremumCombiner(op);

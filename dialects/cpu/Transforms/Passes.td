@@ -26,7 +26,8 @@ def ExpandReductions : Pass<"cpu-expand-reductions", "::mlir::ModuleOp"> {
     That sum moves into the loop, which then carries just the totals.
 
     An `argmax` or an `argmin` becomes a search for the extreme value, and
-    then one for the first position that holds it.
+    then one for the first position that holds it. A sum whose mask keeps one position reads only
+    that one.
 
     To reduce many rows of a register or two, one after another, is slow: each takes an instruction
     that combines lanes. Such a reduction becomes a series of steps, each of which combines four

@@ -144,14 +144,14 @@ std::optional<Division> matchDivision(Operation *op) {
   return division;
 }
 
-/// Unrolls the last loop by the `period` that its position is divided by. In
+/// Unrolls a loop by the `period` that its position is divided by. In
 /// each *phase* the remainder is then a constant, and the quotient is linear.
 class PhaseSplitter {
 public:
   PhaseSplitter(scf::ParallelOp nest, IndexAnalysis &analysis,
                 Division division)
       : nest(nest), analysis(analysis), builder(nest),
-        dim(nest.getNumLoops() - 1), position(division.dividend),
+        dim(*analysis.getOnlyDimension(division.dividend)), position(division.dividend),
         period(division.divisor) {}
 
   void run();
@@ -262,22 +262,23 @@ void PhaseSplitter::run() {
   nest.erase();
 }
 
-/// A division of the last index that makes a load irregular.
-std::optional<Division>
-findPeriod(scf::ParallelOp nest, IndexAnalysis &analysis, unsigned maxFields) {
-  unsigned last = nest.getNumLoops() - 1;
-  auto isGather = [&](LoadOp load) {
-    return !analysis.isLinear(load.getAddress(), last);
-  };
-  if (llvm::none_of(nest.getBody()->getOps<LoadOp>(), isGather) ||
-      findScalarOnlyOp(nest, analysis) || scatters(nest, analysis))
+/// A division of an index that makes a load irregular.
+std::optional<Division> findPeriod(scf::ParallelOp nest,
+                                   IndexAnalysis &analysis,
+                                   unsigned maxFields) {
+  if (findScalarOnlyOp(nest, analysis) || scatters(nest, analysis))
     return std::nullopt;
   for (Operation &op : *nest.getBody()) {
     std::optional<Division> division = matchDivision(&op);
-    if (division && !division->isRemainder && division->divisor <= maxFields &&
-        getUpperBound(nest.getUpperBound()[last]) >= 2 * division->divisor &&
-        analysis.getOnlyDimension(division->dividend) == last &&
-        analysis.getConstantStride(division->dividend, last) == 1)
+    if (!division || division->isRemainder || division->divisor > maxFields)
+      continue;
+    std::optional<unsigned> dim = analysis.getOnlyDimension(division->dividend);
+    auto isIrregular = [&](LoadOp load) {
+      return !analysis.isLinear(load.getAddress(), *dim);
+    };
+    if (dim && analysis.getConstantStride(division->dividend, *dim) == 1 &&
+        getUpperBound(nest.getUpperBound()[*dim]) >= 2 * division->divisor &&
+        llvm::any_of(nest.getBody()->getOps<LoadOp>(), isIrregular))
       return division;
   }
   return std::nullopt;
