@@ -157,8 +157,60 @@ def sort_rows(x_ptr, y_ptr, top_ptr, ROWS: tl.constexpr, N: tl.constexpr):
 def test_rows_are_sorted_by_shuffles(run, dtype, rows, n):
     x = (numbers((rows, n), np.int32) * np.arange(n)).astype(dtype)
     if x.dtype.kind == "f":
-        x[0, :3] = np.inf, -np.inf, np.nan
+        x[0, :4] = np.inf, -np.inf, np.nan, -np.nan
     y, top = np.zeros_like(x), np.zeros((rows, 2), dtype)
     run(sort_rows, [1], x, y, top, ROWS=rows, N=n)
     np.testing.assert_array_equal(y, np.sort(x))
     np.testing.assert_array_equal(top, np.sort(x)[:, :-3:-1])
+
+
+@triton.jit
+def blocked_sum(x_ptr, y_ptr, n):
+    total = 0.0
+    for first in range(0, n, 1024):
+        i = first + tl.arange(0, 1024)
+        total += tl.sum(tl.load(x_ptr + i, i < n, 0.0))
+    tl.store(y_ptr, total)
+
+
+def test_a_merged_sum_stays_accurate(run):
+    x, y = np.full(2**21 + 5, 0.1, np.float32), np.zeros(1, np.float32)
+    run(blocked_sum, [1], x, y, len(x))
+    np.testing.assert_allclose(y, x.sum(dtype=np.float64), rtol=2e-5)
+
+
+@triton.jit
+def pick_slices(x_ptr, y_ptr, row, column):
+    rows, columns = tl.arange(0, 16)[:, None], tl.arange(0, 32)[None, :]
+    x = tl.load(x_ptr + rows * 32 + columns)
+    picked = tl.sum(tl.where(rows == row, x, 0.0), 0)
+    tl.store(y_ptr + tl.arange(0, 32), picked)
+    tl.store(y_ptr + 32 + tl.arange(0, 16), tl.sum(tl.where(columns == column, x, 0.0), 1))
+    tl.store(y_ptr + 48, tl.sum(tl.where(tl.arange(0, 32) == 31, picked, 0.0)))
+
+
+@pytest.mark.parametrize(("row", "column"), [(15, 3), (-1, 32)])
+def test_a_masked_sum_picks_a_slice(run, interpret, row, column):
+    x = -numbers((16, 32))
+    got, want = (np.ones(49, np.float32) for _ in range(2))
+    run(pick_slices, [1], x, got, row, column)
+    interpret(pick_slices, [1], x, want, row, column)
+    np.testing.assert_array_equal(got.view(np.uint32), want.view(np.uint32))
+
+
+@triton.jit
+def scan_columns(x_ptr, y_ptr, first, loaded, stored, REVERSE: tl.constexpr):
+    rows = tl.arange(0, 16)[:, None]
+    at = rows * 32 + tl.arange(0, 32)
+    x = tl.load(x_ptr + at, (rows >= first) & (rows < loaded), 1)
+    tl.store(y_ptr + at, tl.cumsum(x, 0, REVERSE), rows < stored)
+
+
+@pytest.mark.parametrize("box", [(0, 16, 16), (2, 16, 13), (0, 7, 10), (0, 16, 0), (0, 16, 1)])
+@pytest.mark.parametrize("reverse", [False, True])
+def test_a_scan_down_the_columns(run, interpret, box, reverse):
+    x = numbers((16, 32), np.int32)
+    got, want = (np.zeros_like(x) for _ in range(2))
+    run(scan_columns, [1], x, got, *box, REVERSE=reverse)
+    interpret(scan_columns, [1], x, want, *box, REVERSE=reverse)
+    np.testing.assert_array_equal(got, want)

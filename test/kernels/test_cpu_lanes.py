@@ -260,3 +260,18 @@ def test_a_transposition_stores_four_rows_at_once(run, dtype, rows):
     run(transpose, [1], x, y, rows, 51)
     np.testing.assert_array_equal(y, x.T)
     assert assembly_has(run, "vssseg4e")
+
+
+@triton.jit
+def unpack_rows(q_ptr, x_ptr, y_ptr, depth):
+    k, n = tl.arange(0, 32)[:, None], tl.arange(0, 16)
+    q = (tl.load(q_ptr + k // 8 * 16 + n, k < depth, 0) >> k % 8 * 4) & 15
+    tl.store(y_ptr + n, tl.sum(q * tl.load(x_ptr + k, k < depth, 0), 0))
+
+
+@pytest.mark.parametrize("depth", [32, 24, 13])
+def test_packed_rows_are_unpacked_in_phases(run, depth):
+    q = np.random.default_rng(0).integers(-(2**31), 2**31, (4, 16), np.int32)
+    x, y, k = numbers(depth, np.int32), np.zeros(16, np.int32), np.arange(depth)
+    run(unpack_rows, [1], q, x, y, depth)
+    np.testing.assert_array_equal(y, x @ ((q[k // 8] >> (k % 8 * 4)[:, None]) & 15))

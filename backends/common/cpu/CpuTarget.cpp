@@ -52,6 +52,8 @@ static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(tt::createCarryOffsets());
   passes.addPass(cpu::createExpandReductions());
   passes.addPass(cpu::createUnrollTaps());
+  // An `argmax` has the same first step as the `max` beside it.
+  passes.addPass(createCSEPass());
   passes.addPass(cpu::createNarrowIntegers());
   passes.addPass(cpu::createConvertTritonToLinalg());
   passes.addPass(cpu::createLowerPointers());

@@ -10,8 +10,9 @@ using namespace mlir;
 namespace tilewright::cpu {
 namespace {
 
-/// The vectorizer numbers lanes in 32 bits.
-constexpr int64_t kLongestRow = INT32_MAX;
+/// A longer row is reduced in pieces, each of which is then added to the total.
+/// That keeps a float sum about as accurate as it was tile by tile.
+constexpr int64_t kShortestPiece = 4096;
 
 /// A total that the loop carries, and the nest that adds to it in each trip.
 struct Total {
@@ -148,8 +149,7 @@ private:
     state.fits = builder.both(state.fits, condition);
   }
   void inspectTrip(const Total &total, RowState &row);
-  Value limitLength(Value length);
-  Tiles getInputs(Total &total, const RowState &row, Value length);
+  Tiles getInputs(Total &total, const RowState &row, Value first, Value length);
   void buildTotal(Total &total, const RowState &row);
 
   scf::ForOp loop;
@@ -202,14 +202,7 @@ void ReductionMerger::inspectTrip(const Total &total, RowState &row) {
   row.length = builder.add(row.length, size);
 }
 
-/// Zero unless all fits. The bound changes no value, but shows the vectorizer
-/// that the row may be long.
-Value ReductionMerger::limitLength(Value length) {
-  return builder.min(builder.select(state.fits, length, builder.index(0)),
-                     builder.index(kLongestRow));
-}
-
-Tiles ReductionMerger::getInputs(Total &total, const RowState &row,
+Tiles ReductionMerger::getInputs(Total &total, const RowState &row, Value first,
                                  Value length) {
   Tiles inputs;
   for (Value input : total.nest.getInputs())
@@ -221,6 +214,7 @@ Tiles ReductionMerger::getInputs(Total &total, const RowState &row,
     Tile &tile = inputs[input->getOperandNumber()];
     tile = {view.getType(), bits.first, view.getStrides(), view.getSizes(),
             view.getOther()};
+    tile.base = builder.add(tile.base, builder.mul(first, tile.strides[dim]));
     tile.sizes[dim] = length;
   }
   return inputs;
@@ -246,16 +240,23 @@ void ReductionMerger::buildTotal(Total &total, const RowState &row) {
       if (auto position = dyn_cast<AffineDimExpr>(index))
         demand[position.getPosition()] = size;
   }
-  demand[total.axis] =
-      limitLength(builder.mul(state.trips, ranges[total.axis]));
 
-  Value length = limitLength(row.length);
-  Values extents = getExtents(builder, demand, ranges);
-  auto nest = cast<scf::ParallelOp>(buildReductionNest(
-      builder, total.nest, tiles, getInputs(total, row, length), out, extents));
-  for (InsideOp inside : nest.getBody()->getOps<InsideOp>())
-    if (inside.getIndex() == nest.getInductionVars()[total.axis])
-      inside.getSizeMutable().set(length);
+  Value zero = builder.index(0);
+  Value end = builder.select(
+      state.fits, builder.mul(state.trips, ranges[total.axis]), zero);
+  Value piece = builder.index(std::max(kShortestPiece, ranges[total.axis]));
+  builder.loop(zero, end, piece, [&](Value first) {
+    demand[total.axis] = builder.min(builder.sub(end, first), piece);
+    Value length =
+        builder.min(builder.max(builder.sub(row.length, first), zero), piece);
+    Tiles inputs = getInputs(total, row, first, length);
+    auto nest = cast<scf::ParallelOp>(
+        buildReductionNest(builder, total.nest, tiles, inputs, out,
+                           getExtents(builder, demand, ranges)));
+    for (InsideOp inside : nest.getBody()->getOps<InsideOp>())
+      if (inside.getIndex() == nest.getInductionVars()[total.axis])
+        inside.getSizeMutable().set(length);
+  });
   if (isScalar)
     init.set(out.read(builder, {}));
 }
@@ -278,12 +279,9 @@ void ReductionMerger::run() {
   state.unpack(
       buildDryRun(builder, loop, scalars, state.pack(), copies, inspect));
 
-  for (auto [total, row] : llvm::zip_equal(totals, state.rows)) {
-    int64_t tile = total.nest.getStaticLoopRanges()[total.axis];
-    require(builder.less(state.trips, builder.index(kLongestRow / tile)));
+  for (const RowState &row : state.rows)
     for (auto [any, all] : row.origins)
       require(builder.equal(any, all));
-  }
   for (auto [total, row] : llvm::zip_equal(totals, state.rows))
     buildTotal(total, row);
   skipIf(builder, loop, state.fits);

@@ -110,8 +110,8 @@ void Scanner::forEachChunk(Value chunks, function_ref<void(ValueRange)> body) {
   buildNest(builder, loops, body);
 }
 
-/// Each slice in turn takes in the one before it. Between those that are scanned
-/// `together`, the totals stay in registers.
+/// Each slice in turn takes in the one before it. Between those that are
+/// scanned `together`, the totals stay in registers.
 void Scanner::scanSlices(Value begin, Value end, int64_t together) {
   builder.loop(begin, end, builder.index(together), [&](Value first) {
     auto locateStep = [&](int64_t step) {

@@ -65,6 +65,9 @@ private:
   Values forEachRow(ValueRange totals, function_ref<Values(ValueRange)> build);
   void forEachRow(function_ref<void()> build);
   void buildColumns(Value start, Value length);
+  Value buildIdentity(AccumulateOp op) {
+    return builder.constant(getIdentity(op.getKind(), op.getValue().getType()));
+  }
   Value loadTotal(AccumulateOp op);
   void buildShortRow(Value start, Value length);
   void buildLongRow();
@@ -223,8 +226,7 @@ void RowVectorizer::buildLongRow() {
   row.prepare(builder);
   SmallVector<AccumulateOp> reductions(body.getReductions());
   Values totals = llvm::map_to_vector(reductions, [&](AccumulateOp op) {
-    TypedAttr identity = getIdentity(op.getKind(), op.getValue().getType());
-    return builder.splat(builder.constant(identity), row.shape);
+    return builder.splat(buildIdentity(op), row.shape);
   });
 
   Value usedLanes;
@@ -245,13 +247,15 @@ void RowVectorizer::buildLongRow() {
     totals = buildWholeStripsThenRest(begin, totals);
   }
 
-  // The stores come last, so that no reduction waits for the one before it.
-  Values starts = llvm::map_to_vector(
-      reductions, [&](AccumulateOp op) { return loadTotal(op); });
-  for (auto [op, start, total] : llvm::zip(reductions, starts, totals))
-    total = ReduceOp::create(builder, op.getKind(), start, total, usedLanes);
+  // All the reductions come first, so that none waits for the one before it.
+  // They start from nothing, since many small additions to a large total would
+  // each lose bits.
   for (auto [op, total] : llvm::zip(reductions, totals))
-    builder.store(total, row.scalars.lookupOrDefault(op.getAddress()));
+    total = ReduceOp::create(builder, op.getKind(), buildIdentity(op), total,
+                             usedLanes);
+  for (auto [op, total] : llvm::zip(reductions, totals))
+    builder.store(builder.combine(op.getKind(), loadTotal(op), total),
+                  row.scalars.lookupOrDefault(op.getAddress()));
 }
 
 /// Stops at the first strip that has a match. An earlier part of the row may

@@ -1,5 +1,6 @@
 #include "dialects/cpu/Analysis/Clamps.h"
 
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 
@@ -25,6 +26,12 @@ std::optional<Clamp> matchClamp(Operation *op, IndexAnalysis &analysis) {
     return std::nullopt;
   Value position = inside ? select.getTrueValue() : op->getOperand(0);
   Value limit = inside ? inside.getSize() : op->getOperand(1);
+  // The clamp of a neighbour, as in `minimum(rows + 1, m - 1)`, is there to
+  // act.
+  Operation *shift = position.getDefiningOp();
+  if (isa_and_present<arith::AddIOp, arith::SubIOp>(shift) &&
+      getConstantIntValue(shift->getOperand(1)).value_or(0) != 0)
+    return std::nullopt;
   std::optional<unsigned> dim = analysis.getOnlyDimension(position);
   if (!dim || analysis.getOnlyDimension(op->getResult(0)) != dim ||
       analysis.getConstantStride(position, *dim) != 1 ||

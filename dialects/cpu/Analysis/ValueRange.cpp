@@ -150,6 +150,10 @@ ConstantRange getValueRange(Value value, bool isSigned) {
       isSigned ? ConstantRange::Signed : ConstantRange::Unsigned);
 }
 
+unsigned countLowZeros(Value value) {
+  return findFacts(value, kMaxDefinitionDepth).bits.countMinTrailingZeros();
+}
+
 NarrowType getNarrowestType(Value value) {
   unsigned signedBits = getValueRange(value, true).getMinSignedBits();
   unsigned unsignedBits = getValueRange(value, false).getActiveBits();

@@ -12,6 +12,9 @@ namespace tilewright::cpu {
 /// least 63 below the largest integer. Looks only a few definitions deep.
 llvm::ConstantRange getValueRange(mlir::Value value, bool isSigned);
 
+/// How many of the lowest bits of `value` are zero on every run.
+unsigned countLowZeros(mlir::Value value);
+
 struct NarrowType {
   unsigned bits;
   bool isSigned;

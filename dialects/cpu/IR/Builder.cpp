@@ -53,7 +53,7 @@ Value Builder::max(Value lhs, Value rhs) {
 }
 
 Value Builder::both(Value lhs, Value rhs) {
-  if (isTrue(lhs))
+  if (isTrue(lhs) && lhs.getType().isInteger(1))
     return rhs;
   return createOrFold<arith::AndIOp>(lhs, rhs);
 }

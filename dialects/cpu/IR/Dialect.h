@@ -40,6 +40,10 @@ constexpr llvm::StringLiteral kFlatAttribute = "cpu.flat";
 /// must be unrolled, because its iterations share much of their work.
 constexpr llvm::StringLiteral kUnrolledAttribute = "cpu.unrolled";
 
+/// On a `cpu.store_view`: its first dimension runs over the fields of records.
+/// Where two of those share an address, the later field wins.
+constexpr llvm::StringLiteral kFieldsAttribute = "cpu.fields";
+
 /// Fewer elements than this are not worth a vector.
 constexpr int64_t kEnoughLanes = 8;
 

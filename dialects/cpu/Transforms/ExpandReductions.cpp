@@ -202,7 +202,10 @@ std::optional<Update> matchUpdate(Value total, OpOperand &yielded, Kind kind) {
 
 /// Whether to combine `element` with itself gives `element`.
 bool isIdempotent(Kind kind, Attribute element) {
-  if (kind != Kind::addf && kind != Kind::addi && kind != Kind::xori)
+  if (llvm::is_contained({Kind::maxnumf, Kind::minnumf, Kind::maximumf,
+                          Kind::minimumf, Kind::maxs, Kind::mins, Kind::maxu,
+                          Kind::minu, Kind::andi, Kind::ori},
+                         kind))
     return true;
   return matchPattern(element, m_Zero()) ||
          matchPattern(element, m_AnyZeroFloat());
@@ -219,7 +222,10 @@ void sinkIntoLoop(tt::ReduceOp op, Kind kind) {
   auto result = dyn_cast<OpResult>(op->getOperand(0));
   auto loop = result ? dyn_cast<scf::ForOp>(result.getOwner()) : nullptr;
   if (!loop || !result.hasOneUse() ||
-      (isLastAxis(op) && getAxisLength(op) < kShortestSunkRow))
+      getShape(result.getType()).back() < kShortestSunkRow)
+    return;
+  // A column would have only one running total, and lose accuracy.
+  if (kind == Kind::addf && !isLastAxis(op))
     return;
   OpOperand *init = loop.getTiedLoopInit(result);
   BlockArgument total = loop.getTiedLoopRegionIterArg(init);

@@ -192,24 +192,6 @@ bool join(ArrayRef<LoadViewOp> fields, Record record) {
   return true;
 }
 
-/// Whether different fields may share an address, so that their order matters.
-/// They do not if the rows start at whole records, or lie apart.
-Value mayCollide(Builder &builder, StoreViewOp op, Record record) {
-  Value bytes = builder.index(record.fields * record.distance);
-  ValueRange outer = op.getStrides().drop_back();
-  Value collides = builder.boolean(false);
-  for (Value stride : outer) {
-    Value rest = builder.createOrFold<arith::RemSIOp>(stride, bytes);
-    collides = builder.either(
-        collides, builder.negate(builder.equal(rest, builder.index(0))));
-  }
-  if (outer.size() != 1 || isFalse(collides))
-    return collides;
-  Value row = builder.max(
-      bytes, builder.mul(op.getSizes().back(), op.getStrides().back()));
-  return builder.both(builder.less(outer.front(), row), collides);
-}
-
 /// No other access may come between the stores, which all move to the last.
 bool join(ArrayRef<StoreViewOp> fields, Record record) {
   if (!llvm::is_sorted(fields, [](StoreViewOp a, StoreViewOp b) {
@@ -223,9 +205,6 @@ bool join(ArrayRef<StoreViewOp> fields, Record record) {
 
   Builder builder(fields.back());
   ViewLayout view = joinLayouts(builder, fields, record);
-  view.wrapIf(builder, mayCollide(builder, fields.front(), record));
-  if (view.wraps && isTrue(view.wraps))
-    return false;
   Values tiles = llvm::map_to_vector(
       fields, [](StoreViewOp op) -> Value { return op.getValue(); });
   Value tile = buildGeneric(
@@ -238,7 +217,7 @@ bool join(ArrayRef<StoreViewOp> fields, Record record) {
   tile.getDefiningOp()->setAttr(kUnrolledAttribute, builder.getIndexAttr(0));
   createStoreView(builder, view, tile, [&](ValueRange at) {
     return joinElements(builder, fields, at);
-  });
+  })->setAttr(kFieldsAttribute, builder.getUnitAttr());
   return true;
 }
 

@@ -123,7 +123,8 @@ def ReshapeViews : CpuPass<"cpu-reshape-views"> {
   let description = [{
     A reshape needs its tile in scratch. If it only splits dimensions of a loaded view, or joins
     dimensions for a stored one, the view can have the finer shape itself. That is so for `tl.split`
-    of neighbours, and for `tl.interleave`. `cpu-fuse` should run again afterwards.
+    of neighbours, and for `tl.interleave`, unless a mask may end between two neighbours.
+    `cpu-fuse` should run again afterwards.
   }];
   let dependentDialects = ["::mlir::linalg::LinalgDialect", "::mlir::tensor::TensorDialect"];
 }

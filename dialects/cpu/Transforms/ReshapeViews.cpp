@@ -1,5 +1,6 @@
 #include "dialects/cpu/Transforms/Passes.h"
 
+#include "dialects/cpu/Analysis/ValueRange.h"
 #include "dialects/cpu/Transforms/Views.h"
 #include "dialects/tt/IR/Dialect.h"
 #include "dialects/tt/IR/Walk.h"
@@ -7,7 +8,6 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -18,10 +18,6 @@ namespace tilewright::cpu {
 #include "dialects/cpu/Transforms/Passes.h.inc"
 
 namespace {
-
-/// A mask that ends inside one of the new rows takes the slow path. That is
-/// rare only if the rows are very short, as pairs are.
-constexpr int64_t kLongestMaskedRow = 8;
 
 bool isReshape(Operation *op) {
   return isa_and_present<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op);
@@ -64,7 +60,7 @@ Value reapply(Builder &builder, linalg::GenericOp nest, Value input) {
 /// A view in a shape that splits some of its dimensions.
 class Refinement {
 public:
-  /// Nothing if the shape or the view's mask does not allow that.
+  /// Nothing for any other shape, or if a mask may end inside a new row.
   static std::optional<Refinement> find(ViewLayout coarse, Region &exact,
                                         ArrayRef<int64_t> shape);
 
@@ -90,8 +86,7 @@ std::optional<Refinement> Refinement::find(ViewLayout coarse, Region &exact,
     if (group.empty() || llvm::product_of(group) != extent)
       return std::nullopt;
     int64_t inner = extent / group.front();
-    std::optional<int64_t> known = getConstantIntValue(size);
-    if (known ? *known % inner != 0 : inner > kLongestMaskedRow)
+    if (countLowZeros(size) < llvm::Log2_64(inner))
       return std::nullopt;
     result.groups.push_back(group);
     shape = shape.drop_front(count);
@@ -112,11 +107,8 @@ ViewLayout Refinement::buildLayout(Builder &builder) const {
     SmallVector<int64_t> steps = computeStrides(group);
     for (int64_t step : steps)
       fine.strides.push_back(builder.mul(stride, step));
-    Value spare = builder.index(steps.front() - 1);
-    Value rest = builder.createOrFold<arith::AndIOp>(size, spare);
-    fine.wrapIf(builder, builder.negate(builder.equal(rest, builder.index(0))));
     fine.sizes.push_back(builder.createOrFold<arith::ShRUIOp>(
-        builder.add(size, spare), builder.index(llvm::Log2_64(steps.front()))));
+        size, builder.index(llvm::Log2_64(steps.front()))));
     fine.sizes.append(builder.indices(group.drop_front()));
   }
   fine.type = coarse.type.clone(shape);
@@ -126,17 +118,14 @@ ViewLayout Refinement::buildLayout(Builder &builder) const {
 ViewElement Refinement::buildFineElement(Builder &builder,
                                          ValueRange indices) const {
   Values joined;
-  Value isInside = builder.boolean(true);
-  for (auto [group, size] : llvm::zip_equal(groups, coarse.sizes)) {
+  for (ArrayRef<int64_t> group : groups) {
     Value position = builder.index(0);
     for (auto [index, step] : llvm::zip(indices, computeStrides(group)))
       position = builder.advance(position, index, step);
     indices = indices.drop_front(group.size());
-    isInside = builder.both(isInside, builder.less(position, size));
     joined.push_back(position);
   }
-  auto [address, mask] = buildElement(builder, coarse, *exact, joined);
-  return {address, builder.both(isInside, mask)};
+  return buildElement(builder, coarse, *exact, joined);
 }
 
 void reshapeLoad(tensor::ExpandShapeOp reshape) {

@@ -151,8 +151,8 @@ public:
   PhaseSplitter(scf::ParallelOp nest, IndexAnalysis &analysis,
                 Division division)
       : nest(nest), analysis(analysis), builder(nest),
-        dim(*analysis.getOnlyDimension(division.dividend)), position(division.dividend),
-        period(division.divisor) {}
+        dim(*analysis.getOnlyDimension(division.dividend)),
+        position(division.dividend), period(division.divisor) {}
 
   void run();
 
@@ -241,9 +241,7 @@ IRMapping PhaseSplitter::mapPhase(ValueRange indices, int64_t phase) {
 }
 
 void PhaseSplitter::run() {
-  auto keep = [&] {
-    builder.clone(*nest)->setAttr(kColdAttribute, builder.getUnitAttr());
-  };
+  auto keep = [&] { builder.clone(*nest); };
   auto unroll = [&] {
     Values extents = nest.getUpperBound();
     extents[dim] = periods.lookup(extents[dim]);
@@ -263,9 +261,8 @@ void PhaseSplitter::run() {
 }
 
 /// A division of an index that makes a load irregular.
-std::optional<Division> findPeriod(scf::ParallelOp nest,
-                                   IndexAnalysis &analysis,
-                                   unsigned maxFields) {
+std::optional<Division>
+findPeriod(scf::ParallelOp nest, IndexAnalysis &analysis, unsigned maxFields) {
   if (findScalarOnlyOp(nest, analysis) || scatters(nest, analysis))
     return std::nullopt;
   for (Operation &op : *nest.getBody()) {

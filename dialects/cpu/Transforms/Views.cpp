@@ -53,11 +53,12 @@ Value createLoadView(Builder &builder, const ViewLayout &layout, Value other,
   return op;
 }
 
-void createStoreView(Builder &builder, const ViewLayout &layout, Value tile,
-                     ElementBuilder element) {
+StoreViewOp createStoreView(Builder &builder, const ViewLayout &layout,
+                            Value tile, ElementBuilder element) {
   auto op = StoreViewOp::create(builder, tile, layout.base, layout.strides,
                                 layout.sizes, layout.starts, layout.wraps);
   fillExactRegion(builder, layout, op.getExact(), element);
+  return op;
 }
 
 } // namespace tilewright::cpu

@@ -38,7 +38,7 @@ using ElementBuilder = llvm::function_ref<ViewElement(mlir::ValueRange)>;
 /// `element` is called only if the view may wrap.
 mlir::Value createLoadView(Builder &builder, const ViewLayout &layout,
                            mlir::Value other, ElementBuilder element);
-void createStoreView(Builder &builder, const ViewLayout &layout,
-                     mlir::Value tile, ElementBuilder element);
+StoreViewOp createStoreView(Builder &builder, const ViewLayout &layout,
+                            mlir::Value tile, ElementBuilder element);
 
 } // namespace tilewright::cpu

@@ -32,7 +32,7 @@ static void detachFromParent(pid_t parent) {
   sigprocmask(SIG_SETMASK, &interrupt, nullptr);
 }
 
-std::vector<char *> makeArgv(MutableArrayRef<std::string> command) {
+std::vector<char *> makeArgv(std::vector<std::string> &command) {
   std::vector<char *> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string &word : command)

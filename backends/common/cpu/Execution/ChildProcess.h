@@ -32,6 +32,6 @@ private:
 };
 
 /// Pointers into `command`, and then null, as `execv` takes them.
-std::vector<char *> makeArgv(llvm::MutableArrayRef<std::string> command);
+std::vector<char *> makeArgv(std::vector<std::string> &command);
 
 } // namespace tilewright

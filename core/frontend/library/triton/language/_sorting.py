@@ -80,7 +80,9 @@ def _on_integers(flat, transform):
     if not flat.dtype.is_floating():
         return transform(flat)
     bits = flat.to(tl.get_int_dtype(flat.dtype.primitive_bitwidth, True), bitcast=True)
-    return _flip_negatives(transform(_flip_negatives(bits))).to(flat.dtype, bitcast=True)
+    # The NaNs that are negative wrap around to the top, since targets differ in the sign of a computed NaN.
+    nans = 2**flat.dtype.fp_mantissa_width - 1 if flat.dtype.primitive_bitwidth > 8 else 0
+    return _flip_negatives(transform(_flip_negatives(bits) - nans) + nans).to(flat.dtype, bitcast=True)
 
 
 def _along_rows(x, dim, transform):
