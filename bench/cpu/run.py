@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument(
         "--kernel",
         action="append",
-        help="a name, a pattern such as 'gemv-*', a set (kernels, inference or held-out), "
+        help="a name, a pattern such as 'gemv-*', a set (kernels, inference, styles or held-out), "
         "or a folder with launch.json and baseline.c; default: all",
     )
     parser.add_argument("--core", action="append", choices=VLENS, help=f"default: {', '.join(Workbench.cores)}")

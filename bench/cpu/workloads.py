@@ -8,7 +8,7 @@ from typing import Any
 
 BENCH = Path(__file__).resolve().parent
 PROJECT = BENCH.parents[1]
-SETS = ("kernels", "inference", "held-out")
+SETS = ("kernels", "inference", "styles", "held-out")
 FOLDERS = {path.parent.name: path.parent for each in SETS for path in sorted(BENCH.glob(f"{each}/*/launch.json"))}
 CLANG = "clang-22"
 
