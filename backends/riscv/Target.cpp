@@ -89,7 +89,7 @@ std::string printCosts(const Core &core) {
       whole(forRegister(VectorOp::FloatDivideByScalar)),
       whole(forRegister(VectorOp::Load)), whole(forRegister(VectorOp::Load, 4)),
       strided,
-      whole(core.getTiming(VectorOp::FloatReduce, {.lmul = 2}).latency),
+      whole(core.getTiming(VectorOp::FloatReduce, {.lmul = 4}).latency),
       std::lround(latency));
 }
 

@@ -1,4 +1,4 @@
-"""The kernels under kernels/, inference/ and held-out/, as launch files that can be varied."""
+"""The kernels in the folders of `SETS`, as launch files that can be varied."""
 
 import json
 from dataclasses import dataclass

@@ -128,3 +128,22 @@ def test_indices_at_the_ends_of_their_range(run, start):
     at = (start + i).astype(np.int32)
     want = [100 * (at < 0) + x[48 + np.fmod(at, 48)], start + i <= -3, min(start, 0) + i <= 0]
     np.testing.assert_array_equal(y, np.concatenate(want))
+
+
+@triton.jit
+def pass_tiles_on(x_ptr, y_ptr, steps):
+    i = tl.arange(0, 64)
+    oldest, older, left, right = tl.load(x_ptr + i), tl.zeros((64,), tl.float32), i * 1.0, i * -1.0
+    for step in range(steps):
+        x = tl.load(x_ptr + step * 64 + i)
+        larger = x > older
+        total = tl.where(larger, oldest + left, right - x)
+        oldest, older, left, right = older, tl.where(larger, x, total), right, left
+    tl.store(y_ptr + i, oldest + 10 * older + 100 * left + 1000 * right)
+
+
+def test_carried_tiles_shift_and_swap(run, interpret):
+    x, got, want = numbers(5 * 64), np.zeros(64, np.float32), np.zeros(64, np.float32)
+    run(pass_tiles_on, [1], x, got, 5)
+    interpret(pass_tiles_on, [1], x, want, 5)
+    np.testing.assert_array_equal(got, want)

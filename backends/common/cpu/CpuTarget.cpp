@@ -68,6 +68,7 @@ static void addLinalgPasses(OpPassManager &passes, const Processor &processor,
   passes.addPass(cpu::createInterleaveViews());
   // Now for the loads that are not views, and for the stores that were joined.
   passes.addPass(cpu::createFuse({.loads = true}));
+  passes.addPass(cpu::createFuseSiblings());
 }
 
 static void addVectorPasses(OpPassManager &passes, const Processor &processor,

@@ -1,5 +1,5 @@
-// What the baselines of inference/ and held-out/ need beyond bench.h. They know
-// their sizes, as each one's comment says.
+// What the baselines of inference/, styles/ and held-out/ need beyond bench.h.
+// They know their sizes, as each one's comment says.
 #pragma once
 #include "bench.h"
 

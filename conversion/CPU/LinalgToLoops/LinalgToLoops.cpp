@@ -77,22 +77,31 @@ void FunctionLowering::passTiles(Operation *terminator, ValueRange sources,
                                  ValueRange targets) {
   Builder builder(terminator);
   std::vector<std::pair<Tile, Tile>> copies;
-  DenseSet<Value> written;
   for (auto [source, target] : llvm::zip_equal(sources, targets)) {
     if (!isTensor(source))
       continue;
     Tile from = tiles.lookup(source);
     Tile to = tiles.lookup(target);
-    if (from.base != to.base || !from.isDense()) {
+    if (from.base != to.base || !from.isDense())
       copies.emplace_back(from, to);
-      written.insert(to.base);
-    }
   }
-  for (auto &[from, to] : copies)
-    if (from.base && written.contains(from.base))
-      from = copyToScratch(builder, from);
-  for (auto &[from, to] : copies)
-    copyTile(builder, from, to, to.getExtents(builder));
+  auto isRead = [&](const std::pair<Tile, Tile> &copy) {
+    return llvm::any_of(copies, [&](const std::pair<Tile, Tile> &other) {
+      return other.first.base == copy.second.base;
+    });
+  };
+  while (!copies.empty()) {
+    auto next = llvm::find_if_not(copies, isRead);
+    if (next == copies.end()) {
+      // Each copy would overwrite a source, as in a swap.
+      for (auto &[from, to] : copies)
+        from = copyToScratch(builder, from);
+      continue;
+    }
+    copyTile(builder, next->first, next->second,
+             next->second.getExtents(builder));
+    copies.erase(next);
+  }
 }
 
 void FunctionLowering::lowerFor(scf::ForOp op) {

@@ -74,7 +74,7 @@ unsigned RegisterPressure::countReserved(unsigned group) const {
 unsigned RegisterPressure::countTemporaries(Operation *op,
                                             unsigned group) const {
   if (auto load = dyn_cast<LoadOp>(op))
-    return isTrue(load.getMask()) ? 0 : getSize(load.getType(), group);
+    return body.varies(load.getMask()) ? getSize(load.getType(), group) : 0;
   const Bundle *bundle = isa<arith::DivFOp>(op) ? body.getBundle(op) : nullptr;
   return bundle ? bundle->size() * getSize(op->getResultTypes()[0], group) : 0;
 }
@@ -181,7 +181,8 @@ SmallVector<Operation *> RegisterPressure::schedule(unsigned group) const {
   unsigned wanted = costs.getLatency() / (group * costs.getArithmetic());
   for (unsigned chains = std::max(wanted, 2U); chains > 1; --chains) {
     SmallVector<Operation *> order = interleave(chains);
-    if (countRegisters(order, group) <= machine.getRegisters())
+    // Groups of different sizes leave gaps between them.
+    if (countRegisters(order, group) + group <= machine.getRegisters())
       return order;
   }
   return llvm::to_vector(body.getOperations());

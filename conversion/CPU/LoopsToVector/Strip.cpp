@@ -143,9 +143,15 @@ Value StripBuilder::buildInside(InsideOp op) {
 }
 
 Value StripBuilder::buildLoad(LoadOp op) {
-  Value mask = getMask(op.getMask());
+  // A branch is cheaper than a mask that is the same in all the lanes.
+  if (!body.varies(op.getMask()))
+    return builder.branch(
+        row.scalars.lookupOrDefault(op.getMask()),
+        [&] { return Values{load(op.getAddress(), op.getType(), {})}; },
+        [&] { return Values{getVector(op.getOther())}; })[0];
+  Value mask = getVector(op.getMask());
   Value loaded = load(op.getAddress(), op.getType(), mask);
-  return mask ? builder.select(mask, loaded, getVector(op.getOther())) : loaded;
+  return builder.select(mask, loaded, getVector(op.getOther()));
 }
 
 void StripBuilder::buildElementwise(Operation *op) {

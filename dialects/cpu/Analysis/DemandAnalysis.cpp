@@ -68,6 +68,8 @@ Demand DemandAnalysis::getLoopDemand(linalg::LinalgOp nest) const {
 
   std::optional<Demand> loops;
   for (OpResult result : nest->getResults()) {
+    if (result.use_empty())
+      continue;
     Demand forResult = everything;
     AffineMap map = nest.getIndexingMapMatchingResult(result);
     for (auto [subscript, size] :

@@ -78,6 +78,15 @@ def Fuse : CpuPass<"cpu-fuse"> {
                         "Also move a load into its one user, if no write comes between">];
 }
 
+def FuseSiblings : CpuPass<"cpu-fuse-siblings"> {
+  let summary = "Join elementwise nests of one shape that read the same tiles";
+  let description = [{
+    `cpu-fuse` gives a nest one main result, so the values and the indices of an `argmax`, or the
+    tiles that a loop carries, each get a nest of their own. This pass joins such neighbours into one
+    nest with several results. What they have in common is then loaded and computed once.
+  }];
+}
+
 def FindBounds : CpuPass<"cpu-find-bounds"> {
   let summary = "Turn bounds masks into valid sizes";
   let description = [{
