@@ -77,21 +77,24 @@ SmallVector<Bundle> findSharedDivisions(ArrayRef<Operation *> operations,
   if (costs.getDivide() <= kCostOfSteps * costs.getArithmetic())
     return {};
 
-  llvm::MapVector<Value, Bundle> byDivisor;
+  // Those that all the rows share may be computed ahead of the others.
+  llvm::MapVector<std::pair<Value, unsigned>, Bundle> byDivisor;
   for (Operation *op : operations) {
     auto division = dyn_cast<arith::DivFOp>(op);
     if (!division || !division.getType().isF32())
       continue;
     // It moves up to the first, so its dividend must be there by then.
-    Bundle &bundle = byDivisor[division.getRhs()];
+    Bundle &bundle =
+        byDivisor[{division.getRhs(), analysis.dependsOn(division, 1)}];
     Operation *dividend = division.getLhs().getDefiningOp();
     if (bundle.empty() || !dividend || dividend->getBlock() != op->getBlock() ||
         dividend->isBeforeInBlock(bundle.front()))
       bundle.push_back(op);
   }
   SmallVector<Bundle> bundles;
-  for (auto &[divisor, bundle] : byDivisor)
-    if (!analysis.dependsOn(divisor, 0) || bundle.size() >= kFewestSharing)
+  for (Bundle &bundle : llvm::make_second_range(byDivisor))
+    if (!analysis.dependsOn(bundle.front()->getOperand(1), 0) ||
+        bundle.size() >= kFewestSharing)
       bundles.push_back(bundle);
   return bundles;
 }

@@ -83,11 +83,11 @@ Value StripBuilder::buildLinear(Value scalar) {
 Value StripBuilder::getVector(Value scalar) {
   if (Value known = vectors.lookupOrNull(scalar))
     return known;
-  // The only varying value without a defining operation is the index.
-  if (body.varies(scalar))
-    return builder.add(getLaneNumbers(scalar.getType()),
-                       builder.splat(start, row.shape));
-  return builder.splat(row.scalars.lookupOrDefault(scalar), row.shape);
+  if (!body.varies(scalar))
+    return builder.splat(row.scalars.lookupOrDefault(scalar), row.shape);
+  assert(isa<BlockArgument>(scalar) && "only the index has no operation");
+  return builder.add(getLaneNumbers(scalar.getType()),
+                     builder.splat(start, row.shape));
 }
 
 Values StripBuilder::access(Value address, Type element, AccessBuilder build) {
