@@ -275,16 +275,3 @@ def test_packed_rows_are_unpacked_in_phases(run, depth):
     x, y, k = numbers(depth, np.int32), np.zeros(16, np.int32), np.arange(depth)
     run(unpack_rows, [1], q, x, y, depth)
     np.testing.assert_array_equal(y, x @ ((q[k // 8] >> (k % 8 * 4)[:, None]) & 15))
-
-
-@triton.jit
-def divide_both(x_ptr, y_ptr, d):
-    rows, columns = tl.arange(0, 4)[:, None], tl.arange(0, 16)[None, :]
-    x, first_row = tl.load(x_ptr + rows * 20 + columns), tl.load(x_ptr + rows * 0 + columns)
-    tl.store(y_ptr + rows * 16 + columns, first_row / d * 3 + x / d)
-
-
-def test_rows_share_only_some_quotients(run):
-    x, y = numbers((4, 20)) + 5, np.zeros((4, 16), np.float32)
-    run(divide_both, [1], x, y, 4.0)
-    np.testing.assert_array_equal(y, (x[0] * 3 + x)[:, :16] / 4)

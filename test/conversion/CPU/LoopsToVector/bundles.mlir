@@ -50,6 +50,34 @@ func.func @shared_divisor(%x: index, %n: index, %divisor: f32) {
   return
 }
 
+// One quotient is the same in all the rows, and is computed ahead of them.
+// CHECK-LABEL: @partly_shared_divisor
+// CHECK: cpu.reduce andi
+// CHECK: scf.for
+// CHECK: cpu.reduce andi
+func.func @partly_shared_divisor(%x: index, %y: index, %divisor: f32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c4 = arith.constant 4 : index
+  %c16 = arith.constant 16 : index
+  %c80 = arith.constant 80 : index
+  %true = arith.constant true
+  scf.parallel (%i, %row) = (%c0, %c0) to (%c16, %c4) step (%c1, %c1) {
+    %offset = arith.muli %i, %c4 : index
+    %skipped = arith.muli %row, %c80 : index
+    %from = arith.addi %x, %offset : index
+    %start = arith.addi %y, %skipped : index
+    %to = arith.addi %start, %offset : index
+    %shared = cpu.load %from if %true else %divisor : f32
+    %own = cpu.load %to if %true else %divisor : f32
+    %0 = arith.divf %shared, %divisor : f32
+    %1 = arith.divf %own, %divisor : f32
+    %sum = arith.addf %0, %1 : f32
+    cpu.store %sum, %to if %true : f32
+  }
+  return
+}
+
 // CHECK-LABEL: @search
 // CHECK: scf.while
 // CHECK: cpu.find_first
