@@ -147,3 +147,47 @@ def test_carried_tiles_shift_and_swap(run, interpret):
     run(pass_tiles_on, [1], x, got, 5)
     interpret(pass_tiles_on, [1], x, want, 5)
     np.testing.assert_array_equal(got, want)
+
+
+@triton.jit
+def recur(x_ptr, y_ptr, gates_ptr, last_ptr, steps, stride, first, columns, ROWS: tl.constexpr):
+    rows, i = tl.arange(0, ROWS)[:, None], tl.arange(0, 64)[None, :]
+    inside = (i >= first) & (i < columns)
+    state, before = tl.full((ROWS, 64), 1, tl.float32), tl.zeros((ROWS, 64), tl.float16)
+    sources = x_ptr + rows * 64 + i
+    for step in range(steps):
+        x = tl.load(sources, inside, 2.0)
+        state = tl.where(i > step, state * tl.load(gates_ptr + step) + before, x - rows)
+        tl.store(y_ptr + 1024 + step * stride + rows * 64 + i, state, inside)
+        before = x.to(tl.float16)
+        sources += 128
+    tl.store(last_ptr + rows * 64 + i, state + before)
+
+
+@pytest.mark.parametrize(
+    ("rows", "steps", "stride", "first", "columns", "shift"),
+    [
+        (1, 7, 64, 0, 64, 2048),
+        (2, 7, -128, 3, 50, 2048),
+        (1, 0, 64, 0, 64, 2048),
+        (1, 7, 64, 1, 2, 2048),
+        (1, 7, 20, 0, 64, 2048),  # The stores of different trips overlap.
+        (1, 7, 128, 0, 64, -891),  # Each trip loads what the one before it stored, in other columns.
+    ],
+)
+def test_a_recurrence_runs_down_its_columns(run, interpret, rows, steps, stride, first, columns, shift):
+    results = []
+    for launcher in (run, interpret):
+        memory, last = numbers(6000), np.zeros((rows, 64), np.float32)
+        gates = np.array([1, -1, 2, 1, 0, -1, 1], np.float32)
+        x, y = (memory, memory[shift:]) if shift > 0 else (memory[-shift:], memory)
+        launcher(recur_in, [1], memory, x, y, gates, last, steps, stride, first, columns, ROWS=rows)
+        results.append(np.append(memory, last))
+    np.testing.assert_array_equal(*results)
+    assert "cpu.carried" in run.compile_again("--print-ir-after=convert-linalg-to-loops").stderr
+
+
+@triton.jit
+def recur_in(memory_ptr, x_ptr, y_ptr, gates_ptr, last_ptr, steps, stride, first, columns, ROWS: tl.constexpr):
+    """The first argument owns the memory, of which the next two are parts."""
+    recur(x_ptr, y_ptr, gates_ptr, last_ptr, steps, stride, first, columns, ROWS)

@@ -5,6 +5,7 @@
 #include "conversion/CPU/LinalgToLoops/Nests.h"
 #include "conversion/CPU/LinalgToLoops/ProductLoops.h"
 #include "conversion/CPU/LinalgToLoops/Products.h"
+#include "conversion/CPU/LinalgToLoops/Recurrences.h"
 #include "conversion/CPU/LinalgToLoops/ReductionLoops.h"
 #include "conversion/CPU/LinalgToLoops/Scans.h"
 #include "conversion/CPU/LinalgToLoops/WrappedViews.h"
@@ -106,8 +107,9 @@ void FunctionLowering::passTiles(Operation *terminator, ValueRange sources,
 
 void FunctionLowering::lowerFor(scf::ForOp op) {
   Builder builder(op);
-  bool hasBuffers =
-      mergeProducts(op, tiles, demands) || mergeReductions(op, tiles, demands);
+  bool hasBuffers = mergeProducts(op, tiles, demands) ||
+                    mergeReductions(op, tiles, demands) ||
+                    interchangeRecurrence(op, tiles, demands);
   for (auto [init, result] :
        llvm::zip(op.getInitArgsMutable(), op.getResults()))
     if (isTensor(result) && !hasBuffers)

@@ -28,7 +28,6 @@ public:
   void build(ValueRange indices);
 
 private:
-  Values subscripts(AffineMap map, ValueRange indices);
   Value getScalar(Value value, ValueRange indices);
 
   Builder &builder;
@@ -39,21 +38,13 @@ private:
   IRMapping scalars;
 };
 
-Values BodyBuilder::subscripts(AffineMap map, ValueRange indices) {
-  return llvm::map_to_vector(map.getResults(), [&](AffineExpr subscript) {
-    if (auto loop = dyn_cast<AffineDimExpr>(subscript))
-      return indices[loop.getPosition()];
-    return builder.index(cast<AffineConstantExpr>(subscript).getValue());
-  });
-}
-
 /// An input is loaded at its first use, which keeps few values alive.
 Value BodyBuilder::getScalar(Value value, ValueRange indices) {
   auto argument = dyn_cast<BlockArgument>(value);
   if (argument && argument.getOwner() == op.getBody() &&
       !scalars.contains(value)) {
     const auto &[tile, map] = inputs[argument.getArgNumber()];
-    scalars.map(value, tile.read(builder, subscripts(map, indices)));
+    scalars.map(value, tile.read(builder, applyMap(builder, map, indices)));
   }
   return scalars.lookupOrDefault(value);
 }
@@ -91,7 +82,8 @@ void BodyBuilder::build(ValueRange indices) {
   builder.setLoc(op.getLoc());
   for (auto [destination, element] : llvm::zip(destinations, elements)) {
     auto &[result, tile] = destination;
-    Values at = subscripts(op.getIndexingMapMatchingResult(result), indices);
+    Values at =
+        applyMap(builder, op.getIndexingMapMatchingResult(result), indices);
     if (isReduced(op, result))
       AccumulateOp::create(builder, *getReductionKind(combiner), element,
                            tile.getAddress(builder, at))

@@ -95,6 +95,14 @@ Values getExtents(Builder &builder, ArrayRef<Value> demand,
   return extents;
 }
 
+Values applyMap(Builder &builder, AffineMap map, ValueRange indices) {
+  return llvm::map_to_vector(map.getResults(), [&](AffineExpr subscript) {
+    if (auto loop = dyn_cast<AffineDimExpr>(subscript))
+      return indices[loop.getPosition()];
+    return builder.index(cast<AffineConstantExpr>(subscript).getValue());
+  });
+}
+
 Operation *buildNest(Builder &builder, ValueRange extents,
                      function_ref<void(ValueRange)> body) {
   if (extents.empty()) {
@@ -203,9 +211,7 @@ Value mayRepeatAddresses(Builder &builder, const Tile &view) {
   return repeats;
 }
 
-/// The lowest address of a view, and the distance to its last byte.
-static std::pair<Value, Value> buildFootprint(Builder &builder,
-                                              const Tile &view) {
+std::pair<Value, Value> buildFootprint(Builder &builder, const Tile &view) {
   Value low = view.base;
   Value span = builder.index(getElementBytes(view.type) - 1);
   for (auto [dim, stride] : llvm::enumerate(view.strides)) {

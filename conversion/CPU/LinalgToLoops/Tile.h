@@ -50,6 +50,10 @@ using Tiles = llvm::SmallVector<Tile, 2>;
 Values getExtents(Builder &builder, llvm::ArrayRef<mlir::Value> demand,
                   llvm::ArrayRef<int64_t> shape);
 
+/// The element that `map` gives for the iteration at `indices`.
+Values applyMap(Builder &builder, mlir::AffineMap map,
+                mlir::ValueRange indices);
+
 /// An `scf.parallel` from zero to `extents`, or just its body if there are
 /// none. Then the result is null.
 mlir::Operation *
@@ -78,6 +82,10 @@ Tile snapshotIf(Builder &builder, const Tile &view, mlir::Value condition);
 
 /// False only if no two elements of `view` share an address.
 mlir::Value mayRepeatAddresses(Builder &builder, const Tile &view);
+
+/// The lowest address of a view, and the distance from there to its last byte.
+std::pair<mlir::Value, mlir::Value> buildFootprint(Builder &builder,
+                                                   const Tile &view);
 
 /// Whether the address ranges of two views meet.
 mlir::Value mayOverlap(Builder &builder, const Tile &first, const Tile &second);

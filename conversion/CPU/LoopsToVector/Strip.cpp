@@ -45,6 +45,7 @@ private:
   void storeSegment(ValueRange fields, Value first, Value stride);
   void buildSegment(const Bundle &segment);
   void buildDivisions(const Bundle &divisions);
+  std::optional<size_t> findCarried(Operation *op);
   void buildOp(Operation *op, Values &totals, ValueRange oldTotals);
   void buildElementwise(Operation *op);
 
@@ -205,6 +206,16 @@ void StripBuilder::buildSegment(const Bundle &segment) {
     vectors.map(field->getResult(0), vector);
 }
 
+/// Which of the totals `op` reads or writes, if it is a carried value's access.
+std::optional<size_t> StripBuilder::findCarried(Operation *op) {
+  if (!op->hasAttr(kCarriedAttribute))
+    return std::nullopt;
+  for (auto [slot, load] : llvm::enumerate(body.getCarriedLoads()))
+    if (getAccess(load)->address == getAccess(op)->address)
+      return slot;
+  return std::nullopt;
+}
+
 void StripBuilder::buildOp(Operation *op, Values &totals,
                            ValueRange oldTotals) {
   if (const Bundle *bundle = body.getBundle(op)) {
@@ -214,6 +225,15 @@ void StripBuilder::buildOp(Operation *op, Values &totals,
                                   : buildSegment(*bundle);
   }
   auto define = [&](Value vector) { vectors.map(op->getResult(0), vector); };
+  if (std::optional<size_t> slot = findCarried(op)) {
+    if (totals.empty())
+      totals = oldTotals;
+    if (auto store = dyn_cast<StoreOp>(op))
+      totals[*slot] = getVector(store.getValue());
+    else
+      define(oldTotals[*slot]);
+    return;
+  }
   TypeSwitch<Operation *>(op)
       .Case([&](InsideOp inside) { define(buildInside(inside)); })
       .Case([&](LoadOp load) { define(buildLoad(load)); })

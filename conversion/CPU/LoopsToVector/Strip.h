@@ -25,8 +25,8 @@ struct Row {
 
 /// Runs the row's operations on the elements from `start`: a whole vector of
 /// them if `length` is null. `totals` are the partial results of the
-/// reductions, as scalars, as vectors or null, and their next values are
-/// returned.
+/// reductions, as scalars, as vectors or null, or else the carried vectors, and
+/// their next values are returned.
 Values buildStrip(Builder &builder, Row &row, mlir::Value start,
                   mlir::Value length, mlir::ValueRange totals);
 

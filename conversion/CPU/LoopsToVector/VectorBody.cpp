@@ -28,6 +28,7 @@ VectorBody::VectorBody(scf::ParallelOp loop, MachineAttr machine)
     divisions = findSharedDivisions(operations, analysis, machine);
   reorder(operations);
   findReductions();
+  findCarriedLoads();
 }
 
 void VectorBody::reorder(SmallVector<Operation *> order) {
@@ -82,6 +83,13 @@ void VectorBody::findReductions() {
   hasColumnTotals = reductions.empty() && !overColumns.empty();
   if (hasColumnTotals)
     reductions = overColumns;
+}
+
+void VectorBody::findCarriedLoads() {
+  for (Operation *op : operations)
+    if (auto load = dyn_cast<LoadOp>(op);
+        load && hasRows && op->hasAttr(kCarriedAttribute))
+      carriedLoads.push_back(load);
 }
 
 const Bundle *VectorBody::getBundle(Operation *op) const {

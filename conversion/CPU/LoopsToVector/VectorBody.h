@@ -21,6 +21,10 @@ public:
   /// one element, or else all the rows to one row.
   llvm::ArrayRef<AccumulateOp> getReductions() const { return reductions; }
   bool reducesColumns() const { return hasColumnTotals; }
+  /// The loads of values that pass from row to row, and can stay in registers.
+  llvm::ArrayRef<LoadOp> getCarriedLoads() const { return carriedLoads; }
+  /// Whether totals or carried values stay in registers down the columns.
+  bool keepsColumns() const { return hasColumnTotals || !carriedLoads.empty(); }
   /// The effects whose operands are all the same along the row.
   llvm::ArrayRef<mlir::Operation *> getUniformEffects() const {
     return uniformEffects;
@@ -53,6 +57,7 @@ public:
 private:
   void findOperations(mlir::Block &block);
   void findReductions();
+  void findCarriedLoads();
 
   mlir::Value position;
   bool hasRows;
@@ -60,6 +65,7 @@ private:
   llvm::SmallVector<mlir::Operation *> operations;
   llvm::SmallVector<AccumulateOp> reductions;
   llvm::SmallVector<mlir::Operation *> uniformEffects;
+  llvm::SmallVector<LoadOp> carriedLoads;
   llvm::SmallVector<Bundle> segments;
   llvm::SmallVector<Bundle> divisions;
   unsigned laneBits = 8;

@@ -124,7 +124,7 @@ bool RowVectorizer::shouldKeepShared() {
   if (kept < std::min(chooseGroup(/*withShared=*/false), kSmallestSharingGroup))
     return false;
   std::optional<int64_t> rows = getUpperBound(loop.getUpperBound()[1]);
-  return body.reducesColumns() || areRowsShort(kept) ||
+  return body.keepsColumns() || areRowsShort(kept) ||
          (machine.getScalable() && body.getReductions().empty() && rows &&
           *rows <= kFewRows);
 }
@@ -291,10 +291,13 @@ void RowVectorizer::buildColumns(Value start, Value length) {
   atStart.map(loop.getInductionVars()[0], start);
   Values addresses;
   Values totals;
-  for (AccumulateOp op : body.getReductions()) {
+  SmallVector<Operation *> accesses(body.getReductions());
+  llvm::append_range(accesses, body.getCarriedLoads());
+  for (Operation *op : accesses) {
+    auto [address, element] = *getAccess(op);
     addresses.push_back(
-        body.getAnalysis().buildCopy(builder, op.getAddress(), atStart));
-    VectorType type = row.shape.clone(op.getValue().getType());
+        body.getAnalysis().buildCopy(builder, address, atStart));
+    VectorType type = row.shape.clone(element);
     totals.push_back(builder.loadVector(type, addresses.back(), length));
   }
   totals = forEachRow(totals, [&](ValueRange current) {
@@ -308,7 +311,7 @@ void RowVectorizer::buildColumns(Value start, Value length) {
 void RowVectorizer::buildVectorPart() {
   if (Value condition = body.getSoughtCondition())
     return forEachRow([&] { buildSearch(condition); });
-  if (!areRowsShort(group) && !body.reducesColumns() && !keepsShared)
+  if (!areRowsShort(group) && !body.keepsColumns() && !keepsShared)
     return forEachRow([&] { buildLongRow(); });
   // The rows share the choice of a length, so their loop goes inside.
   forEachStrip({}, [&](Value start, Value length, ValueRange) {
@@ -317,7 +320,7 @@ void RowVectorizer::buildVectorPart() {
       row.prepare(builder);
       buildSharedVectors(builder, row, start, length);
     }
-    if (body.reducesColumns())
+    if (body.keepsColumns())
       buildColumns(start, length);
     else
       forEachRow([&] { buildShortRow(start, length); });
@@ -362,6 +365,15 @@ void RowVectorizer::reportAccesses(DenseSet<Location> &reported) {
   }
 }
 
+/// For a part of one column, whose only loop runs over the rows.
+void runInOrder(scf::ParallelOp loop) {
+  Builder builder(loop);
+  builder.loop(loop.getLowerBound()[0], loop.getUpperBound()[0],
+               loop.getStep()[0],
+               [&](Value row) { builder.cloneBody(*loop.getBody(), row); });
+  loop.erase();
+}
+
 struct VectorizeRows : impl::VectorizeRowsBase<VectorizeRows> {
   using Base::Base;
 
@@ -376,6 +388,9 @@ struct VectorizeRows : impl::VectorizeRowsBase<VectorizeRows> {
         loop.emitOpError("must be split into rows before it is vectorized");
         return signalPassFailure();
       }
+      if (StoreOp carried = findCarriedStore(loop);
+          carried && !IndexAnalysis(loop).dependsOn(carried.getAddress(), 0))
+        return runInOrder(loop);
       RowVectorizer vectorizer(loop, *machine);
       if (remarks)
         vectorizer.reportAccesses(reported);

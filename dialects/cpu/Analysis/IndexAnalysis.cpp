@@ -58,8 +58,10 @@ IndexAnalysis::IndexAnalysis(Operation *nest, Extensions extensions)
 }
 
 IndexAnalysis::Dependence IndexAnalysis::analyze(Operation *op) const {
-  // No iteration of an scf.parallel writes what another one loads.
-  bool isStableLoad = isa<LoadOp>(op) && isa<scf::ParallelOp>(nest);
+  // No iteration of an scf.parallel writes what another one loads, unless it
+  // says so.
+  bool isStableLoad = isa<LoadOp>(op) && isa<scf::ParallelOp>(nest) &&
+                      !op->hasAttr(kCarriedAttribute);
   if (op->getNumRegions() > 0 || !(isStableLoad || isMemoryEffectFree(op)))
     return {kEveryDim, kEveryDim, false};
 

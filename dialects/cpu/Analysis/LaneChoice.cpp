@@ -22,6 +22,13 @@ std::optional<Access> getAccess(Operation *op) {
   return std::nullopt;
 }
 
+StoreOp findCarriedStore(scf::ParallelOp nest) {
+  for (StoreOp store : nest.getBody()->getOps<StoreOp>())
+    if (store->hasAttr(kCarriedAttribute))
+      return store;
+  return nullptr;
+}
+
 Operation *findScalarOnlyOp(scf::ParallelOp nest,
                             const IndexAnalysis &analysis) {
   auto hasVectorForm = [&](Operation &op) {
@@ -35,6 +42,11 @@ Operation *findScalarOnlyOp(scf::ParallelOp nest,
   for (Operation &op : nest.getBody()->without_terminator())
     if (!hasVectorForm(op))
       return &op;
+  // A row of one element has no loop, which leaves only the rows.
+  StoreOp carried = findCarriedStore(nest);
+  if (carried &&
+      !analysis.dependsOn(carried.getAddress(), nest.getNumLoops() - 1))
+    return carried;
   return nullptr;
 }
 
@@ -175,7 +187,7 @@ double CostEstimate::compute() {
 unsigned chooseLaneDimension(scf::ParallelOp nest, IndexAnalysis &analysis,
                              MachineAttr machine) {
   unsigned best = nest.getNumLoops() - 1;
-  if (scatters(nest, analysis))
+  if (scatters(nest, analysis) || findCarriedStore(nest))
     return best;
 
   double bestCost = CostEstimate(nest, analysis, best, machine).compute();

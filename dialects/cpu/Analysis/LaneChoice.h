@@ -21,6 +21,9 @@ std::optional<Access> getAccess(mlir::Operation *op);
 mlir::Operation *findScalarOnlyOp(mlir::scf::ParallelOp nest,
                                   const IndexAnalysis &analysis);
 
+/// The first store of `nest` that passes a value to the next row, or null.
+StoreOp findCarriedStore(mlir::scf::ParallelOp nest);
+
 /// Whether `nest` has any iteration, at run time.
 mlir::Value buildIsNotEmpty(Builder &builder, mlir::scf::ParallelOp nest);
 

@@ -44,6 +44,11 @@ constexpr llvm::StringLiteral kUnrolledAttribute = "cpu.unrolled";
 /// Where two of those share an address, the later field wins.
 constexpr llvm::StringLiteral kFieldsAttribute = "cpu.fields";
 
+/// On a `cpu.load` and on the `cpu.store` to the same address, in an
+/// `scf.parallel`: they pass a value from each row to the next. So the rows
+/// must run in order, and cannot supply the lanes.
+constexpr llvm::StringLiteral kCarriedAttribute = "cpu.carried";
+
 /// Fewer elements than this are not worth a vector.
 constexpr int64_t kEnoughLanes = 8;
 

@@ -154,7 +154,7 @@ bool NestSplitter::prefersStridedSegments() {
   static_assert(kJammedRows == kStridedFields);
   if (nest.getNumLoops() < 2 || !machine.getScalable() ||
       machine.getMaxFields() < kStridedFields ||
-      nest->hasAttr(kColdAttribute) ||
+      nest->hasAttr(kColdAttribute) || findCarriedStore(nest) ||
       body.getOperations().size() > kMaxJammedOps)
     return false;
   unsigned last = nest.getNumLoops() - 1;
@@ -345,6 +345,8 @@ Operation *NestSplitter::run() {
 StringRef explainScalar(Operation *obstacle) {
   if (isa<PrintOp>(obstacle))
     return "it prints";
+  if (isa<StoreOp>(obstacle))
+    return "each element depends on the one before it";
   if (isa<AccumulateOp>(obstacle))
     return "several elements may count towards the same bin";
   auto isFromAtomic = [](Operation *op) {

@@ -286,6 +286,8 @@ struct UnrollShortLoops : impl::UnrollShortLoopsBase<UnrollShortLoops> {
     unsigned maxFields =
         MachineAttr::lookupOrPlain(getOperation()).getMaxFields();
     getOperation().walk([&](scf::ParallelOp nest) {
+      if (findCarriedStore(nest))
+        return;
       IndexAnalysis analysis(nest, Extensions::Linear);
       if (auto dim = nest->getAttrOfType<IntegerAttr>(kUnrolledAttribute))
         unrollFully(nest, analysis, dim.getInt());
