@@ -167,7 +167,7 @@ def recur(x_ptr, y_ptr, gates_ptr, last_ptr, steps, stride, first, columns, ROWS
 @pytest.mark.parametrize(
     ("rows", "steps", "stride", "first", "columns", "shift"),
     [
-        (1, 7, 64, 0, 64, 2048),
+        (1, 14, 64, 0, 64, 2048),
         (2, 7, -128, 3, 50, 2048),
         (1, 0, 64, 0, 64, 2048),
         (1, 7, 64, 1, 2, 2048),
@@ -179,12 +179,13 @@ def test_a_recurrence_runs_down_its_columns(run, interpret, rows, steps, stride,
     results = []
     for launcher in (run, interpret):
         memory, last = numbers(6000), np.zeros((rows, 64), np.float32)
-        gates = np.array([1, -1, 2, 1, 0, -1, 1], np.float32)
+        gates = np.array([1, -1, 2, 1, 0, -1, 1] * 2, np.float32)
         x, y = (memory, memory[shift:]) if shift > 0 else (memory[-shift:], memory)
         launcher(recur_in, [1], memory, x, y, gates, last, steps, stride, first, columns, ROWS=rows)
         results.append(np.append(memory, last))
     np.testing.assert_array_equal(*results)
-    assert "cpu.carried" in run.compile_again("--print-ir-after=convert-linalg-to-loops").stderr
+    loops = run.compile_again("--print-ir-after=convert-linalg-to-loops").stderr
+    assert ("cpu.carried" in loops) == (run.target == "riscv64-rvv")
 
 
 @triton.jit

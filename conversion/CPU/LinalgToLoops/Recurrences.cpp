@@ -14,6 +14,9 @@ namespace {
 /// With more accesses, the dry run costs what the registers save.
 constexpr size_t kMostAccesses = 8;
 
+/// Prefetchers follow only so many rows at once.
+constexpr int64_t kTripsInBlock = 8;
+
 /// What a loop does in each trip.
 struct Recurrence {
   ArrayRef<int64_t> shape;
@@ -313,15 +316,19 @@ void Interchanger::run(const DemandAnalysis &demands) {
                  tiles.takeOrCopy(builder, *loop.getTiedLoopInit(carried)));
   auto [fits, trips] = testAndCountTrips();
 
-  // The trips are the rows of the nest.
+  // A block of trips gives the rows of the nest.
   Values extents = findExtents(demands);
   size_t row = extents.size() - 1;
-  extents.insert(extents.begin() + row,
-                 builder.select(fits, trips, builder.index(0)));
-  buildNest(builder, extents, [&](ValueRange all) {
-    Values indices = all;
-    indices.erase(indices.begin() + row);
-    buildTrip(all[row], indices);
+  extents.insert(extents.begin() + row, Value());
+  Value end = builder.select(fits, trips, builder.index(0));
+  Value block = builder.index(kTripsInBlock);
+  builder.loop(builder.index(0), end, block, [&](Value first) {
+    extents[row] = builder.min(builder.sub(end, first), block);
+    buildNest(builder, extents, [&](ValueRange all) {
+      Values indices = all;
+      indices.erase(indices.begin() + row);
+      buildTrip(builder.add(first, all[row]), indices);
+    });
   });
   skipIf(builder, loop, fits);
 }
@@ -330,6 +337,9 @@ void Interchanger::run(const DemandAnalysis &demands) {
 
 bool interchangeRecurrence(scf::ForOp loop, TileTable &tiles,
                            const DemandAnalysis &demands) {
+  // Short vectors would each wait for their own last trip.
+  if (!MachineAttr::lookupOrPlain(loop).getScalable())
+    return false;
   std::optional<Recurrence> recurrence = findRecurrence(loop);
   if (recurrence)
     Interchanger(loop, *recurrence, tiles).run(demands);

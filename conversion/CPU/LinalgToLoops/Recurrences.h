@@ -1,7 +1,7 @@
 // Loops that carry tiles from trip to trip, and compute only elementwise.
 //
 // Each column of such a loop is independent of the others. So one nest can take
-// a vector of columns through all the trips, with its carried values in
+// a vector of columns through several trips, with its carried values in
 // registers. That reorders the accesses of different columns, so a dry run
 // first tests that nothing which the loop writes is accessed twice. If that
 // holds, the loop itself makes no trip.
