@@ -16,6 +16,10 @@ namespace tilewright::cpu {
 
 namespace {
 
+/// Where masks are slow, LLVM gives each masked lane of 8 or 16 bits a branch,
+/// and takes seconds to compile a hundred of those.
+constexpr int64_t kMostMaskedNarrowLanes = 32;
+
 Operation *getLoop(Operation *op) {
   return op->getParentOfType<LoopLikeOpInterface>();
 }
@@ -36,7 +40,8 @@ struct Lanes {
 class AccessLowering : LaneLowering {
 public:
   AccessLowering(Operation *op, MachineAttr machine)
-      : LaneLowering(op, machine), loop(getLoop(op)) {}
+      : LaneLowering(op, machine), loop(getLoop(op)),
+        hasSlowMasks(machine.getSlowMasks()) {}
 
   /// Gives the replacements of the results.
   Values lower(Operation *op);
@@ -48,6 +53,7 @@ private:
   Value toPointer(Value address);
   Value load(Type type, Value address, bool isVolatile = false);
   void store(Value value, Value address);
+  Value accessThroughStack(const Lanes &lanes, VectorType type, Value stored);
   Value accessVector(const Lanes &lanes, VectorType type, Value stored);
   Value scaleLength(Value length, VectorType type, int64_t fields);
 
@@ -58,6 +64,7 @@ private:
   Value lowerSingle(Operation *op);
 
   Operation *loop;
+  bool hasSlowMasks;
 };
 
 Type AccessLowering::getStoredType(Type type) {
@@ -112,6 +119,30 @@ void AccessLowering::store(Value value, Value address) {
                         getElementBytes(value.getType()));
 }
 
+/// A whole vector in a buffer, and a loop between that and the valid elements.
+Value AccessLowering::accessThroughStack(const Lanes &lanes, VectorType type,
+                                         Value stored) {
+  auto function =
+      builder.getBlock()->getParent()->getParentOfType<FunctionOpInterface>();
+  Builder entry(&function.front().front());
+  Value slot = LLVM::AllocaOp::create(
+      entry, entry.getType<LLVM::LLVMPointerType>(), getStoredType(type),
+      entry.integer(entry.getI32Type(), 1));
+  Value buffer =
+      entry.toIndex(LLVM::PtrToIntOp::create(entry, entry.getI64Type(), slot));
+
+  store(stored ? stored : builder.zero(type), buffer);
+  Value from = stored ? buffer : lanes.address;
+  Value to = stored ? lanes.address : buffer;
+  builder.loop(builder.index(0), builder.toIndex(lanes.length),
+               builder.index(1), [&](Value lane) {
+                 Value offset = builder.mul(lane, getElementBytes(type));
+                 store(load(type.getElementType(), builder.add(from, offset)),
+                       builder.add(to, offset));
+               });
+  return stored ? Value() : load(type, buffer);
+}
+
 /// Stores `stored`, or loads if it is null.
 Value AccessLowering::accessVector(const Lanes &lanes, VectorType type,
                                    Value stored) {
@@ -123,6 +154,11 @@ Value AccessLowering::accessVector(const Lanes &lanes, VectorType type,
     store(stored, address);
     return {};
   }
+
+  if (isContiguous && !lanes.mask && hasSlowMasks &&
+      type.getNumElements() > kMostMaskedNarrowLanes &&
+      getElementBits(type) < 32)
+    return accessThroughStack(lanes, type, stored);
 
   Type wide = builder.getI64Type();
   Value pointer = toPointer(address);

@@ -57,3 +57,16 @@ module attributes {cpu.machine = #cpu.machine<scalable = true, registerBits = 25
     return %first : index
   }
 }
+
+// -----
+
+// CHECK-LABEL: @many_bytes
+// CHECK: llvm.alloca
+// CHECK: scf.for
+// CHECK-NOT: llvm.masked
+module attributes {cpu.machine = #cpu.machine<scalable = false, registerBits = 256, registers = 16, maxGroup = 2, slowMasks = true>} {
+  func.func @many_bytes(%p: index, %n: index) -> vector<64xi8> {
+    %bytes = cpu.vector_load %p : index length %n -> vector<64xi8>
+    return %bytes : vector<64xi8>
+  }
+}
